@@ -1,0 +1,1 @@
+"""Edge Copilot: checked, cited answers about inspection records, offline."""

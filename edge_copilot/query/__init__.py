@@ -1,0 +1,1 @@
+"""The query language: plans, their text form, and their results."""

@@ -1,0 +1,1 @@
+"""The model catalog, downloads, conversion and the llama.cpp runtime."""

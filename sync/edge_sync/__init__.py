@@ -1,0 +1,1 @@
+"""Log exchange, remotes and the base station."""

@@ -1,0 +1,1 @@
+"""Reserved for the Flet app."""
