@@ -187,6 +187,8 @@ class Engine:
         settings.swa_full = True  # otherwise a sliding window forgets cells that trimming needs again
         settings.n_threads = settings.n_threads_batch = threads
         settings.offload_kqv = settings.op_offload = gpu
+        if not gpu:  # on a CPU, flash attention is the slower way to read a few tokens after a long prefix
+            settings.flash_attn_type = library.LLAMA_FLASH_ATTN_TYPE_DISABLED
         self._context = library.llama_init_from_model(model, settings)
         if not self._context:
             self.vocabulary.close()
@@ -194,7 +196,8 @@ class Engine:
         self._memory = library.llama_get_memory(self._context)
         self._batch = library.llama_batch_init(BATCH, 0, 1)
         # All that a saved state depends on, apart from the weights and the tokens.
-        self.settings = repr((library.__version__, library.llama_print_system_info(), gpu, threads, self.context_size))
+        build = (library.__version__, library.llama_print_system_info())
+        self.settings = repr((build, gpu, threads, self.context_size, settings.flash_attn_type, LANES))
 
     def feed(self, runs: Sequence[Run], logits: bool = True) -> list[Logits]:
         """Evaluate the runs together and, if asked, give the logits that follow each."""
