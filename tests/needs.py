@@ -4,9 +4,8 @@ import importlib.util
 import os
 from pathlib import Path
 
-import pytest
-
 import edge_models
+import pytest
 
 
 def need(found, what):

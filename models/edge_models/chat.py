@@ -16,7 +16,7 @@ from edge_models.llama import Tokens, Vocabulary
 from edge_models.requests import ModelError, Prompt
 
 _PLACEHOLDER = re.compile("\ue000(\\d+)\ue001")
-_FOR_MODELS_WITHOUT_ONE = "{% for m in messages %}{{ m.role | title }}: {{ m.content }}\n\n{% endfor %}Assistant:\n"
+_FOR_MODELS_WITHOUT_ONE = "{% for m in messages %}{{ m.role | title }}:\n{{ m.content }}\n\n{% endfor %}Assistant:\n"
 
 Piece = int | str  # a control token, or text
 
