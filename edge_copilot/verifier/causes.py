@@ -1,0 +1,116 @@
+"""Whether the result gives one thing as the cause of another. Mentioning both is not enough."""
+
+from dataclasses import dataclass
+
+from edge_copilot.verifier import english
+from edge_copilot.verifier.lexer import Term
+from edge_copilot.verifier.passages import Passage, Prose, matches, reports_trouble, spelt_out
+from edge_copilot.verifier.syntax import Clause
+
+
+@dataclass
+class Link:
+    causes: list[Clause]
+    effect: list[Clause]
+    # "A because B" explains A and nothing else. "B, so A" leaves B free to be the cause of more.
+    exclusive: bool
+
+
+def split_at_reason(clauses: list[Clause]) -> list[Clause]:
+    """Rewrite "the cause of A was B", "cause: B" and "B was the cause of A" with plain joints."""
+    found: list[Clause] = []
+    pending = False
+    for clause in clauses:
+        clause = Clause(clause.terms, clause.joints | {"because"}) if pending else clause
+        kinds = [term.kind for term in clause.terms]
+        pending = False
+        if "reason" not in kinds:
+            found.append(clause)
+            continue
+        at = kinds.index("reason")
+        verb = next((place for place in range(len(kinds) - 1, at, -1) if kinds[place] == "copula"), None)
+        if "copula" in kinds[:at] and Clause(clause.terms[:at]).content:
+            found += [Clause(clause.terms[:at], clause.joints), Clause(clause.terms[at:], {"so"})]
+        elif verb is not None:
+            verb = kinds.index("copula", at)
+            found += [Clause(clause.terms[:verb], clause.joints), Clause(clause.terms[verb:], {"because"})]
+        else:
+            found.append(clause)
+            pending = True
+    return found
+
+
+def links(clauses: list[Clause]) -> list[Link]:
+    found = []
+    for position, clause in enumerate(clauses):
+        before = next(([other] for other in reversed(clauses[:position]) if other.content or other.of("reason")), [])
+        if "because" in clause.joints:
+            end = position + 1
+            # "...and heat" adds a cause, and "...and it was replaced" does not.
+            while end < len(clauses) and clauses[end].joints == {"and"} and not clauses[end].of("copula", "auxiliary"):
+                end += 1
+            found.append(Link(clauses[position:end], before or clauses[end : end + 1], exclusive=True))
+        elif "so" in clause.joints and before:
+            found.append(Link(before, [clause], exclusive=False))
+    return found
+
+
+def _terms(clauses: list[Clause]) -> list[Term]:
+    return spelt_out(term for clause in clauses for term in clause.terms)
+
+
+def _within(terms: list[Term], source: list[Term]) -> bool:
+    generic = english.GENERIC_TROUBLE if reports_trouble(source) else frozenset()
+    return all(term.key in generic or any(matches(term, other) for other in source) for term in terms)
+
+
+def objection(prose: Prose, cause: Clause, effect: list[Clause], passages: list[Passage]) -> str | None:
+    """`passages` are one document's, so a cause cannot be borrowed from another record."""
+    why, what = prose.claimed(_terms([cause]), passages), prose.claimed(_terms(effect), passages)
+    if not why:
+        return None
+    of_what = f' of "{effect[0].text}"' if what else ""
+    refusal = f'The result does not give "{" ".join(term.text for term in why)}" as the cause{of_what}.'
+    if prose.objection(_terms([cause]), passages) or prose.objection(_terms(effect), passages):
+        return refusal
+    specific = [term for term in why if term.key not in english.GENERIC_TROUBLE] or why
+    best = max(sum(map(passage.has, specific)) for passage in passages)
+    homes = [passage for passage in passages if sum(map(passage.has, specific)) == best]
+    return (
+        None
+        if any(_explains(home, [t for t in specific if home.has(t)], what, passages) for home in homes)
+        else refusal
+    )
+
+
+def _explains(home: Passage, why: list[Term], what: list[Term], passages: list[Passage]) -> bool:
+    """Whether the sentence that holds the cause lets it explain this effect."""
+    for link in links(home.clauses):
+        start = next(place for place, clause in enumerate(home.clauses) if clause is link.causes[0])
+        ahead, behind = _terms(home.clauses[:start]), _terms(home.clauses[start:])
+        cause = behind if link.exclusive else ahead + _terms(link.causes)
+        effect = ahead or _terms(link.effect) if link.exclusive else _terms(home.clauses[start + 1 :])
+        if _within(why, cause) and (_within(what, effect) if what else reports_trouble(effect) or not effect):
+            return True
+        if _within(why, cause) and link.exclusive and not home.is_cause and not reports_trouble(effect):
+            return False
+        if _within(why, effect) and not _within(why, cause) and what and _within(what, cause):
+            return False
+    specific = [term for term in what if term.key not in english.GENERIC_TROUBLE]
+    sources = [passage for passage in passages if specific and all(map(passage.has, specific))]
+    # The root cause has no cause of its own, and what is explained elsewhere is not explained by this.
+    if (
+        sources
+        and home not in sources
+        and all(source.is_cause or _is_explained(source, specific) for source in sources)
+    ):
+        return False
+    return home.is_cause or any(
+        reports_trouble(clause.content) and any(matches(term, other) for term in why for other in clause.content)
+        for clause in home.clauses
+    )
+
+
+def _is_explained(passage: Passage, what: list[Term]) -> bool:
+    effects = (_terms(link.effect) for link in links(passage.clauses) if link.exclusive)
+    return any(_within(what, effect) and not reports_trouble(effect) for effect in effects)

@@ -1,0 +1,143 @@
+"""What a statement says of a row: each cell, number and date in it, as a test that a row passes or fails."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from edge_copilot.verifier import english
+from edge_copilot.verifier.lexer import Term
+from edge_copilot.verifier.passages import matches
+from edge_copilot.verifier.statements import counted
+from edge_copilot.verifier.syntax import COMPARATIVES, Clause
+from edge_copilot.verifier.table import Table
+
+
+class Beyond(Exception):
+    """The clause speaks of something that the rows do not hold. Only the result's prose can support it."""
+
+
+@dataclass
+class Condition:
+    term: Term
+    # The columns that it may be about. It holds if any of them passes.
+    columns: list[int]
+    test: Callable[[int, int], bool]
+
+    def holds(self, row: int) -> bool:
+        return any(self.test(row, column) for column in self.columns)
+
+
+def columns_meant(terms: list[Term], position: int, candidates: list[int], table: Table) -> list[int]:
+    """Of the candidate columns, those whose labels the nearest words name."""
+    following = counted(terms, position)
+    nearest = sorted(
+        (place for place, term in enumerate(terms) if term.kind in ("word", "total", "mean", "median")),
+        key=lambda place: (not any(terms[place] is t for t in following), place > position, abs(place - position)),
+    )
+    # "Total" and "cost" may describe any amount, so a more telling word goes first.
+    vague = english.GENERIC_LABELS.union(*english.UNIT_WORDS.values())
+    for place in sorted(nearest, key=lambda place: terms[place].key in vague):
+        candidates = [column for column in candidates if terms[place].key in table.labels[column]] or candidates
+    measures = [column for column in candidates if table.columns[column].role == "measure"]
+    return measures or candidates
+
+
+def conditions(clause: Clause, table: Table) -> list[Condition]:
+    found = []
+    terms = clause.terms
+    for position, term in enumerate(terms):
+        if term.kind == "cell":
+            found.append(_cell(term, table))
+        elif term.kind == "number":
+            found.append(_number(terms, position, table))
+        elif term.kind == "date":
+            found.append(_date(terms, position, table))
+        elif term.kind == "id" and _is_about_a_source(terms, position, table):
+            raise Beyond(f'The result does not say that "{clause.text}".')
+        elif term.kind in ("word", "id", "section"):
+            found += _word(term, clause, table)
+    return found
+
+
+def _is_about_a_source(terms: list[Term], position: int, table: Table) -> bool:
+    """Something that is only cited has no row, so the rows cannot say what it is or has."""
+    is_subject = any(term.kind in ("copula", "auxiliary") for term in terms[position + 1 : position + 2])
+    return is_subject and not any(matches(terms[position], source) for source in table.context)
+
+
+def _cell(term: Term, table: Table) -> Condition:
+    denied = term.negated != term.inverted
+
+    def test(row: int, column: int) -> bool:
+        return table.cell(row, column) is not None and (row in term.rows[column]) != denied
+
+    return Condition(term, list(term.rows), test)
+
+
+def _number(terms: list[Term], position: int, table: Table) -> Condition:
+    term = terms[position]
+    quantity = term.quantity
+    assert quantity is not None
+    numbers = table.of_kind("number", "lat", "lon")
+    fitting = [column for column in numbers if quantity.fits_unit(table.units[column])]
+    phrase = counted(terms, position)
+    if not quantity.unit and phrase and phrase[-1].text.endswith("s") and phrase[0] is terms[position + 1]:
+        fitting = [column for column in fitting if any(word.key in table.labels[column] for word in phrase)]
+    if not fitting:
+        raise Beyond(f'"{term.text}" is not in the result{", in that unit" if quantity.unit else ""}.')
+    columns = columns_meant(terms, position, fitting, table)
+    # A column that the clause names, and that has no number of its own, is the one meant, whatever its unit.
+    words = {other.key for other in terms if other.kind == "word"} - table.nouns.keys()
+    named = [column for column in numbers if words & table.labels[column]]
+    alone = sum(other.kind in ("number", "highest", "lowest") for other in terms) == 1
+    if named and alone and not set(named) & set(columns):
+        return Condition(term, named, lambda *_: False)
+    # "3 °C below ambient" is -3.
+    following = terms[position + 1].kind if position + 1 < len(terms) else None
+    if following == "less" and not any(other.kind == "than" for other in terms):
+        quantity = replace(quantity, value=-quantity.value)
+
+    def test(row: int, column: int) -> bool:
+        actual = table.number(row, column)
+        stated = replace(quantity, unit=quantity.unit or table.units[column])
+        return actual is not None and stated.covers(actual) != term.negated
+
+    return Condition(term, columns, test)
+
+
+def _date(terms: list[Term], position: int, table: Table) -> Condition:
+    term = terms[position]
+    if not (dated := table.of_kind("date", "time", "bucket")):
+        raise Beyond(f'"{term.text}" is not in the result.')
+
+    def test(row: int, column: int) -> bool:
+        actual = table.moment(row, column)
+        return actual is not None and term.moment is not None and term.moment.covers(actual) != term.negated
+
+    return Condition(term, columns_meant(terms, position, dated, table), test)
+
+
+def _word(term: Term, clause: Clause, table: Table) -> list[Condition]:
+    labelled = [column for column, words in enumerate(table.labels) if term.key in words]
+    flags = [column for column in labelled if table.columns[column].kind == "bool"]
+    if flags and term.key not in table.nouns:
+        return [Condition(term, flags, lambda row, column: table.cell(row, column) == (not term.negated))]
+    passed_on = any(
+        other.negated and other.kind in ("number", "date", "cell", *COMPARATIVES, "highest", "lowest")
+        for other in clause.terms
+    )
+    plain = replace(term, negated=False) if passed_on else term
+    amounts = [column for column in labelled if table.columns[column].kind == "number"]
+    if amounts and term.negated and not passed_on:
+        return [Condition(term, amounts, lambda row, column: table.number(row, column) == 0)]
+    if amounts and term.text.endswith("s") and len(clause.content) - len(clause.of("subject")) == 1:
+        return [Condition(term, amounts, lambda row, column: bool(table.number(row, column)))]
+    if any(matches(plain, source) for source in table.context):
+        return []
+    opposed = any(matches(replace(term, negated=not term.negated), source) for source in table.context)
+    if (labelled or term.key in table.nouns) and not plain.negated and not (opposed and term.key not in table.nouns):
+        return []
+    if term.key in table.citable and not term.negated:
+        return []
+    raise Beyond(
+        f'The result says the opposite about "{term.text}".' if opposed else f'"{term.text}" is not in the result.'
+    )

@@ -1,0 +1,70 @@
+"""The word lists of english.toml, ready for look-up."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from importlib.resources import files
+from typing import TypeVar
+
+import snowballstemmer
+
+_DATA = tomllib.loads(files(__package__).joinpath("english.toml").read_text(encoding="utf-8"))
+_T = TypeVar("_T")
+Phrases = Mapping[tuple[str, ...], _T]
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    # A stemmer keeps state, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+_SYNONYMS = {_stem(word): _stem(line.split()[0]) for line in _DATA["synonyms"] for word in line.split()}
+
+
+def root(word: str) -> str:
+    """The same for every form of a word and for its synonyms."""
+    stem = _stem(word.casefold())
+    return _SYNONYMS.get(stem, stem)
+
+
+def _roots(words: str) -> frozenset[str]:
+    return frozenset(root(word) for word in words.split())
+
+
+def _phrases(table: str) -> Phrases[str]:
+    return {tuple(phrase.split("_")): name for name, phrases in _DATA[table].items() for phrase in phrases.split()}
+
+
+def longest(phrases: Phrases[_T], words: Sequence[str], start: int, limit: int = 4) -> tuple[int, _T] | None:
+    """The length and meaning of the longest phrase that begins at `start`."""
+    for length in range(min(limit, len(words) - start), 0, -1):
+        if (phrase := tuple(words[start : start + length])) in phrases:
+            return length, phrases[phrase]
+    return None
+
+
+MONTHS: list[str] = _DATA["months"].split()
+ABBREVIATIONS: list[str] = _DATA["abbreviations"].split()
+CONTRACTIONS: dict[str, str] = _DATA["contractions"]
+NUMBERS: dict[str, int] = _DATA["numbers"]
+SCALES: dict[str, int] = _DATA["scales"]
+SUFFIXES: dict[str, int] = _DATA["suffixes"]
+ORDINALS: dict[str, int] = _DATA["ordinals"]
+
+NEUTRAL = _roots(_DATA["neutral"])
+TROUBLE = _roots(_DATA["trouble"])
+GENERIC_TROUBLE = _roots(_DATA["generic_trouble"])
+TENTATIVE = _roots(_DATA["tentative"])
+GENERIC_LABELS = _roots(_DATA["generic_labels"])
+
+UNITS = _phrases("units")
+ROLES = _phrases("roles")
+BOUNDS = _phrases("bounds")
+TRAILING_BOUNDS = _phrases("trailing_bounds")
+DATE_BOUNDS = _phrases("date_bounds")
+
+UNIT_WORDS = {unit: _roots(dimension["words"]) for dimension in _DATA["dimensions"] for unit in dimension["units"]}
+OPERATOR_UNITS: dict[str, list[str]] = {
+    word: dimension["units"] for dimension in _DATA["dimensions"] for word in dimension["operators"].split()
+}

@@ -1,0 +1,167 @@
+"""Terms into clauses: numbers get their units and bounds, operators their roles, and "not" its scope."""
+
+from dataclasses import dataclass, field, replace
+
+from edge_copilot.verifier import english
+from edge_copilot.verifier.lexer import Term, lex, number_term
+from edge_copilot.verifier.values import Moment, Quantity
+
+JOINTS = ("and", "pause", "turn", "because", "so")
+SUPERLATIVES = ("highest", "lowest", "newest", "oldest")
+COMPARATIVES = ("more", "less", "same", "later", "earlier")
+GLUE = ("filler", "pronoun", "copula", "auxiliary", "preposition", "than", "not", "reason", "neutral")
+
+
+@dataclass
+class Clause:
+    terms: list[Term] = field(default_factory=list)
+    # The kinds of the joints that lead into it.
+    joints: set[str] = field(default_factory=set)
+
+    def of(self, *kinds: str) -> list[Term]:
+        return [term for term in self.terms if term.kind in kinds]
+
+    @property
+    def content(self) -> list[Term]:
+        return [term for term in self.terms if term.kind not in GLUE]
+
+    @property
+    def text(self) -> str:
+        return " ".join(term.text for term in self.terms).replace(" s ", "'s ")
+
+
+def content(text: str) -> list[Term]:
+    return [term for clause in clauses(lex(text)) for term in clause.content]
+
+
+def clauses(terms: list[Term]) -> list[Clause]:
+    found = [Clause()]
+    for term in tagged(terms):
+        if term.kind not in JOINTS:
+            found[-1].terms.append(term)
+        elif found[-1].terms:
+            found.append(Clause(joints={term.kind}))
+        else:
+            found[-1].joints.add(term.kind)
+    for clause in found:
+        # "Under §4" compares nothing.
+        if clause.of("section") and clause.terms[0].kind == "less":
+            clause.terms[0].kind = "preposition"
+        _scope(clause)
+    return [clause for clause in found if clause.terms]
+
+
+def tagged(terms: list[Term]) -> list[Term]:
+    terms = _with_units(_spelt_numbers(terms))
+    words = _words(terms)
+    found: list[Term] = []
+    position = 0
+    while position < len(terms):
+        length, term = _bounded(terms, words, position) or _operator(terms[position], words, position)
+        found.append(term)
+        position += length
+    return found
+
+
+def _words(terms: list[Term]) -> list[str]:
+    return [term.text.casefold() if term.kind == "word" else "" for term in terms]
+
+
+def _spelt_numbers(terms: list[Term]) -> list[Term]:
+    """Join "two hundred and six", and "1.2 million"."""
+    words = [*_words(terms), "", ""]
+    found: list[Term] = []
+    start = 0
+    while start < len(terms):
+        first, end = terms[start].quantity, start + (terms[start].quantity is not None)
+        done, value, step = 0.0, first.value if first else 0.0, first.step if first else 1.0
+        room = 0 if first else 100
+        while True:
+            word = words[end]
+            if english.NUMBERS.get(word, room) < room:
+                value += english.NUMBERS[word]
+                room, step = 10 if english.NUMBERS[word] >= 20 else 0, 1
+            elif word in english.SCALES and end - start < 12:
+                value, room = (value or 1) * english.SCALES[word], 100
+                step *= english.SCALES[word] if english.SCALES[word] >= 1000 else 1
+                done, value = (done + value, 0) if english.SCALES[word] >= 1000 else (done, value)
+            elif not (word == "and" and end > start and room == 100 and words[end + 1] in english.NUMBERS):
+                break
+            end += 1
+        if end - start > (first is not None):
+            text = " ".join(term.text for term in terms[start:end])
+            found.append(number_term(text, Quantity(done + value, step, first.unit if first else None)))
+        else:
+            found.append(terms[start])
+        start = max(end, start + 1)
+    return found
+
+
+def _with_units(terms: list[Term]) -> list[Term]:
+    words = _words(terms)
+    found: list[Term] = []
+    position = 0
+    while position < len(terms):
+        term = terms[position]
+        position += 1
+        if quantity := term.quantity:
+            start = position
+            if found and quantity.unit is None and found[-1].text.isupper() and found[-1].text in english.UNIT_WORDS:
+                quantity = replace(quantity, unit=found.pop().text)
+            if (unit := english.longest(english.UNITS, words, position)) and quantity.unit in (None, unit[1]):
+                quantity, position = replace(quantity, unit=unit[1]), position + unit[0]
+            if bound := english.longest(english.TRAILING_BOUNDS, words, position):
+                quantity, position = replace(quantity, bound=bound[1]), position + bound[0]
+            text = " ".join([term.text, *(part.text for part in terms[start:position])])
+            term = replace(term, text=text.replace("° ", "°").replace(" %", "%"), quantity=quantity)
+            # A bare 2026 may be a year or a number.
+            if term.text.isdecimal() and len(term.text) == 4 and 1900 <= quantity.value < 2100:
+                term.moment = Moment(year=int(quantity.value))
+        found.append(term)
+    return found
+
+
+def _bounded(terms: list[Term], words: list[str], position: int) -> tuple[int, Term] | None:
+    """A number or date, together with the "more than" or "before" that leads it."""
+    for phrases in (english.DATE_BOUNDS, english.BOUNDS):
+        if not (bound := english.longest(phrases, words, position)):
+            continue
+        end = position + bound[0]
+        named = end < len(terms) and words[end] in ("the", "its")
+        if end + named >= len(terms):
+            continue
+        term = terms[end + named]
+        text = " ".join(part.text for part in terms[position : end + named + 1])
+        if phrases is english.DATE_BOUNDS and term.moment:
+            return bound[0] + named + 1, Term("date", text, term.key, moment=replace(term.moment, bound=bound[1]))
+        if phrases is english.BOUNDS and term.quantity and term.quantity.bound == "=":
+            quantity = replace(term.quantity, bound=bound[1])
+            return bound[0] + named + 1, replace(term, text=text, quantity=quantity, moment=None, named=named)
+    return None
+
+
+def _operator(term: Term, words: list[str], position: int) -> tuple[int, Term]:
+    if role := english.longest(english.ROLES, words, position):
+        return role[0], Term(role[1], " ".join(words[position : position + role[0]]), term.key)
+    if words[position] in english.ORDINALS:
+        return 1, Term("ordinal", term.text, str(english.ORDINALS[words[position]]))
+    return 1, replace(term, kind="neutral") if term.kind == "word" and term.key in english.NEUTRAL else replace(term)
+
+
+def _scope(clause: Clause) -> None:
+    """A "not" covers the next phrase. With no phrase after it ("a leak was not found"), it covers what came before."""
+    negating = reached = tentative = False
+    for term in clause.terms:
+        if term.kind == "not":
+            negating, reached = not negating or reached, False
+        elif term.kind in ("preposition", "than") and reached:
+            negating = reached = False
+        elif term.kind not in GLUE:
+            term.negated, term.tentative = negating, tentative
+            reached = negating
+            tentative = tentative or term.key in english.TENTATIVE
+    if negating and not reached:
+        for term in clause.content:
+            term.negated = True
+        if not clause.content:
+            clause.terms.append(Term("word", "not", "not", negated=True))
