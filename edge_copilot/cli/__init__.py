@@ -1,0 +1,45 @@
+"""The command line. Each module here adds its commands with `register`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from edge_models.requests import ModelError
+
+from edge_copilot.errors import CopilotError
+
+MODULES = ("files", "asking", "models")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="edge-copilot", description="Checked, cited answers about inspection records."
+    )
+    parser.add_argument("--home", metavar="DIR", help="the folder that holds the data (or set EDGE_COPILOT_HOME)")
+    parser.add_argument("--version", action="version", version=version("edge-copilot"))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in MODULES:
+        import_module(f"{__name__}.{name}").register(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A Windows console or pipe may lack ° or §, which must not cost the answer.
+            stream.reconfigure(errors="replace")
+    args = build_parser().parse_args(arguments)
+    try:
+        return int(args.run(args))
+    except (CopilotError, ModelError) as error:
+        print(f"edge-copilot: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 Cell = str | int | float | bool | None
-# `date` and `time` cells are ISO text. A `bucket` is "2026", "2026-Q3", "2026-09", or a day (a week goes by its Monday).
+# `date` and `time` cells are ISO text. A `bucket` is "2026", "2026-Q3", "2026-09" or a day (a week is its Monday).
 Kind = Literal["id", "text", "category", "number", "bool", "date", "time", "bucket", "lat", "lon"]
 # A list has one `key` column. A total has up to two `group` columns and one `measure`. In a list, `measure` marks
 # the number that was asked about, if any.
@@ -54,7 +54,9 @@ class Result:
     sql: str = ""
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        # Not asdict(self), which would copy every cell.
+        parts = {name: [asdict(item) for item in getattr(self, name)] for name in ("columns", "quotations")}
+        return vars(self) | parts
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Result":

@@ -1,0 +1,3 @@
+from edge_copilot.cli import main
+
+raise SystemExit(main())

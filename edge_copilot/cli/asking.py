@@ -1,0 +1,51 @@
+"""ask, query and verify."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from edge_copilot import Answer, Copilot
+from edge_copilot.cli import shared
+from edge_copilot.cli.shared import Commands, print_json, say
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("query", help="run a plan, with no model")
+    parser.add_argument("plan", metavar="PLAN", help='for example "jobs where at during 2026 sum cost by area"')
+    _add_answer_options(parser)
+    parser.set_defaults(run=_query)
+
+    parser = commands.add_parser("verify", help="check a text against a result: exit 0 if it is supported, else 1")
+    parser.add_argument("result_id", metavar="RESULT_ID")
+    parser.add_argument("text", metavar="TEXT")
+    shared.add_user(parser)
+    parser.set_defaults(run=_verify)
+
+
+def _add_answer_options(parser: argparse.ArgumentParser) -> None:
+    shared.add_user(parser)
+    shared.add_today(parser)
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="write the visual as PNG or SVG")
+    shared.add_json(parser)
+
+
+def _show(answer: Answer, args: argparse.Namespace) -> int:
+    if args.chart and not shared.write_chart(answer, args.chart):
+        print(f"There is no result to draw, so {args.chart} was not written.", file=sys.stderr)
+    if args.json:
+        print_json(answer.to_json())
+    else:
+        shared.print_answer(answer)
+    return 0
+
+
+def _query(args: argparse.Namespace) -> int:
+    with Copilot(args.home) as copilot:
+        return _show(copilot.query(args.plan, user=args.user, today=shared.today_of(args)), args)
+
+
+def _verify(args: argparse.Namespace) -> int:
+    with Copilot(args.home) as copilot:
+        verdict = copilot.verify(args.result_id, args.text, user=args.user)
+    say("Supported." if verdict.supported else "\n".join(verdict.reasons))
+    return 0 if verdict.supported else 1

@@ -1,0 +1,60 @@
+"""import and export."""
+
+import argparse
+import sys
+
+from edge_copilot import Copilot
+from edge_copilot.cli.shared import Commands, add_json, print_json, say
+from edge_copilot.store.importer import ImportReport
+
+MOST_LINES_SHOWN = 50
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("import", help="load records and documents")
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="folders or files")
+    parser.add_argument("--pack", metavar="DIR", help="the pack that describes them, if it is not a shipped one")
+    parser.add_argument("--replace", action="store_true", help="retract imported records that their file no longer has")
+    parser.add_argument("--force", action="store_true", help="take these values even if the store has newer ones")
+    add_json(parser)
+    parser.set_defaults(run=_import)
+
+    parser = commands.add_parser("export", help="write every record and document in the layout that import reads")
+    parser.add_argument("folder", metavar="DIR")
+    parser.set_defaults(run=_export)
+
+
+def import_with_progress(
+    copilot: Copilot, paths: list[str], pack: str | None = None, replace: bool = False, force: bool = False
+) -> ImportReport:
+    from tqdm import tqdm
+
+    with tqdm(desc="Importing", unit=" files", disable=None, leave=False) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        return copilot.import_files(paths, pack=pack, replace=replace, force=force, progress=progress)
+
+
+def _import(args: argparse.Namespace) -> int:
+    with Copilot(args.home) as copilot:
+        report = import_with_progress(copilot, args.paths, args.pack, args.replace, args.force)
+    for file, line, cause in report.set_aside[:MOST_LINES_SHOWN]:
+        print(f"Set aside: {file}{f', line {line}' if line else ''}: {cause}.", file=sys.stderr)
+    if report.rejected > MOST_LINES_SHOWN:
+        print(f"{report.rejected - MOST_LINES_SHOWN:,} more lines were set aside.", file=sys.stderr)
+    for warning in report.warnings:
+        print(warning, file=sys.stderr)
+    if args.json:
+        print_json(report.counts())
+    else:
+        say(", ".join(f"{count:,} {name}" for name, count in report.counts().items()) + ".")
+    return 0
+
+
+def _export(args: argparse.Namespace) -> int:
+    with Copilot(args.home) as copilot:
+        say(f"Wrote {copilot.export(args.folder):,} records and documents to {args.folder}.")
+    return 0

@@ -1,0 +1,105 @@
+"""The one public class. The command line, the app and the benchmarks all go through it."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import platformdirs
+from edge_models.requests import Runtime
+
+from edge_copilot.answer import Answer, answer_from
+from edge_copilot.errors import PlanError
+from edge_copilot.query.plan import Plan
+from edge_copilot.query.result import Result
+from edge_copilot.query.runner import run_plan
+from edge_copilot.query.session import Session
+from edge_copilot.query.text import parse_plan
+from edge_copilot.store.exporter import export
+from edge_copilot.store.importer import ImportReport, import_paths
+from edge_copilot.store.private import PrivateStore
+from edge_copilot.store.shared import Store
+from edge_copilot.visuals import VISUAL_TYPES
+
+if TYPE_CHECKING:
+    from edge_copilot.verifier import Verdict
+
+PathLike = str | os.PathLike[str]
+
+
+def default_home() -> Path:
+    return Path(os.environ.get("EDGE_COPILOT_HOME") or platformdirs.user_data_path("edge-copilot", False) / "home")
+
+
+class Copilot:
+    """A home folder, open. Use one from one thread at a time.
+
+    `model` is a catalog name, a GGUF file, a runtime, "none", or by default the model in use if there is one.
+    """
+
+    def __init__(self, home: PathLike | None = None, *, model: str | Runtime | None = None) -> None:
+        self.home = Path(home).expanduser() if home else default_home()
+        self.store = Store(self.home)
+        self.private = PrivateStore(self.home)
+        self._model = model
+        self._session: Session | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+        self.private.close()
+
+    @property
+    def session(self) -> Session:
+        """The store as it is now, with its documents read."""
+        if self._session is None or self._session.generation != self.store.generation:
+            self._session = Session(self.store)
+        return self._session
+
+    def import_files(
+        self,
+        paths: Sequence[PathLike],
+        *,
+        pack: PathLike | None = None,
+        replace: bool = False,
+        force: bool = False,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> ImportReport:
+        """Load records and documents, all or nothing. `progress` is told the files done and their number."""
+        files, folder = [Path(path) for path in paths], Path(pack) if pack else None
+        return import_paths(self.store, files, pack=folder, replace=replace, force=force, progress=progress)
+
+    def export(self, folder: PathLike) -> int:
+        """Write everything in the layout that import reads, and return the number of records and documents."""
+        return export(self.store, Path(folder))
+
+    def query(self, plan: str | Plan, *, user: str = "", today: date | None = None) -> Answer:
+        """Run a plan with no model, and keep its result."""
+        started = time.perf_counter()
+        parsed = parse_plan(plan) if isinstance(plan, str) else plan
+        if parsed.visual and parsed.visual not in VISUAL_TYPES:
+            raise PlanError(f"There is no visual {parsed.visual!r}. The visuals are: {', '.join(VISUAL_TYPES)}.")
+        result = run_plan(
+            self.session, parsed, today, lambda name: [row[0] for row in self.result(name, user=user).rows]
+        )
+        self.private.keep(result, user)
+        answer = answer_from(result, parsed.visual)
+        answer.seconds = answer.seconds_to_result = time.perf_counter() - started
+        return answer
+
+    def result(self, result_id: str, *, user: str = "") -> Result:
+        """A result that was kept for this user."""
+        return self.private.result(result_id, user)
+
+    def verify(self, result_id: str, text: str, *, user: str = "") -> "Verdict":
+        """Whether a result supports a text, and if not, why."""
+        from edge_copilot.verifier import verify
+
+        return verify(text, self.result(result_id, user=user))

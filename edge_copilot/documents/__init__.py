@@ -1,0 +1,1 @@
+"""Reading manuals, procedures and reports: their sections, values and facts."""

@@ -1,0 +1,163 @@
+"""From a pack's files to a checked `Pack`."""
+
+import hashlib
+import json
+import re
+import tomllib
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from edge_copilot.datafiles import build
+from edge_copilot.errors import PackError
+from edge_copilot.packs.schema import Field, Pack, Rule, Topic
+
+FORMAT = 1
+MAX_PACK_BYTES = 2_000_000
+_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_BUILTIN = Path(__file__).parent
+
+
+def builtin_names() -> list[str]:
+    return sorted(file.parent.name for file in _BUILTIN.glob("*/pack.toml"))
+
+
+def builtin_files(name: str) -> dict[str, str]:
+    if name not in builtin_names():
+        raise PackError(f"This release has no pack {name!r}. It has: {', '.join(builtin_names())}.")
+    return read_pack_folder(_BUILTIN / name)
+
+
+def read_pack_folder(folder: Path) -> dict[str, str]:
+    if not (folder / "pack.toml").is_file():
+        raise PackError(f"{folder} is not a pack: it has no pack.toml.")
+    paths = sorted([*folder.glob("*.toml"), *folder.glob("sql/*.sql")])
+    if sum(path.stat().st_size for path in paths) > MAX_PACK_BYTES:
+        raise PackError(f"The pack in {folder} is over the limit of {MAX_PACK_BYTES:,} bytes.")
+    try:
+        return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8-sig") for path in paths}
+    except (OSError, UnicodeDecodeError) as error:
+        raise PackError(f"The pack in {folder} cannot be read as UTF-8 text: {error}") from error
+
+
+def load_pack(files: dict[str, str]) -> Pack:
+    return _load(json.dumps(files, sort_keys=True))
+
+
+@lru_cache(maxsize=4)
+def _load(serialised: str) -> Pack:
+    data: dict[str, Any] = {"sql": {}}
+    for name, text in json.loads(serialised).items():
+        if name.endswith(".sql"):
+            data["sql"][PurePosixPath(name).stem] = text
+            continue
+        try:
+            declared = tomllib.loads(text)
+        except tomllib.TOMLDecodeError as error:
+            raise PackError(f"{name}: {error}") from error
+        for key, value in declared.items():
+            data[key] = {**data.get(key, {}), **value} if isinstance(value, dict) else value
+    if data.get("format") != FORMAT:
+        raise PackError(f"The pack has format {data.get('format')!r}, and this release reads format {FORMAT}.")
+    pack = build(Pack, {**data, "fingerprint": hashlib.sha256(serialised.encode()).hexdigest()}, "pack")
+    topics: dict[str, Topic] = {}
+    for topic in sorted(pack.topics.values(), key=lambda topic: _depth(pack, topic)):
+        topics[topic.name] = _complete(topic, topics, pack)
+    pack = replace(pack, topics=topics)
+    _check(pack)
+    return pack
+
+
+def _depth(pack: Pack, topic: Topic) -> int:
+    """How many topics it is built on."""
+    seen = [topic.name]
+    while topic.extends:
+        _known([topic.extends], pack.topics, f"topics.{topic.name}", "topic")
+        if topic.extends in seen:
+            raise PackError(f"These topics extend each other in a circle: {', '.join(seen)}.")
+        topic = pack.topics[topic.extends]
+        seen.append(topic.name)
+    return len(seen)
+
+
+def _resolved(field: Field, pack: Pack) -> Field:
+    if field.like:
+        topic, _, name = field.like.partition(".")
+        _known([topic], pack.topics, f"The field {field.name}", "topic")
+        _known([name], pack.topics[topic].fields, f"The field {field.name}", "field")
+        field = replace(pack.topics[topic].fields[name], name=field.name, sql=field.sql)
+    return replace(field, type="id") if field.link else field
+
+
+def _complete(topic: Topic, earlier: dict[str, Topic], pack: Pack) -> Topic:
+    """Add what a topic gets from the topic it extends, from its asset and from its rule."""
+    own = {name: _resolved(field, pack) for name, field in topic.fields.items()}
+    if not topic.extends:
+        carries = pack.assets.field in own or topic.name == pack.assets.topic
+        carried = {name: replace(_resolved(f, pack), sql="") for name, f in pack.assets.carried.items() if carries}
+        return replace(topic, fields={"id": Field("id", "id", topic.noun), **own, **carried})
+    parent = earlier[topic.extends]
+    if topic.rule and "outcome" in parent.fields:
+        raise PackError(f"topics.{topic.name} has a rule, so it cannot extend {parent.name}, which has one too.")
+    inherited = {name: replace(field, sql="") for name, field in parent.fields.items()}
+    outcome = _outcome_fields(topic.rule) if topic.rule else {}
+    shown = topic.show or parent.show
+    if topic.rule:
+        shown = tuple(
+            dict.fromkeys((*shown, "outcome", *(("measured", "limit") if topic.rule.unit else ()), "evidence"))
+        )
+    return replace(
+        topic,
+        fields={**inherited, **outcome, **own},
+        show=shown,
+        text=topic.text or parent.text,
+        amount=topic.amount or parent.amount,
+        evidence=(*topic.evidence, *(["evidence"] if topic.rule else [])),
+    )
+
+
+def _outcome_fields(rule: Rule) -> dict[str, Field]:
+    fields = [
+        Field("outcome", "category"),
+        Field("measured", "number", unit=rule.unit),
+        Field("limit", "number", unit=rule.unit),
+        Field("due", "time"),
+        Field("evidence", "text"),
+    ]
+    return {field.name: field for field in fields}
+
+
+def _check(pack: Pack) -> None:
+    try:
+        ZoneInfo(pack.timezone)
+    except (KeyError, ValueError, OSError) as error:
+        raise PackError(f"The pack's time zone {pack.timezone!r} is unknown.") from error
+    names = [*pack.sources, *pack.topics, *pack.settings, *pack.facts, *pack.notices, *pack.sql, *pack.assets.carried]
+    names += [name for topic in pack.topics.values() for name in topic.fields]
+    if bad := [name for name in names if not _NAME.fullmatch(name)]:
+        raise PackError(f"The name {bad[0]!r} must be lower-case letters, digits and underscores.")
+    _known([pack.assets.topic, pack.people], pack.topics, "The pack", "topic")
+    _known([pack.assets.source], pack.sources, "assets", "source")
+    for source in pack.sources.values():
+        used = [source.key, source.time, *source.required, *source.searched, *re.findall(r"{(\w+)}", source.path)]
+        _known(used, source.columns, f"sources.{source.name}", "column")
+    for path in [*(source.path for source in pack.sources.values()), *(s.path for s in pack.shelves.values())]:
+        if re.search(r"^/|\.\.|[\\:]", path):
+            raise PackError(f"The path {path!r} must stay inside the folder that is imported.")
+    for topic in pack.topics.values():
+        where = f"topics.{topic.name}"
+        if not topic.extends and topic.name not in pack.sql:
+            raise PackError(f"{where} needs sql/{topic.name}.sql, or a topic to extend.")
+        _known([field.link for field in topic.fields.values()], pack.topics, where, "topic")
+        _known([field.fact for field in topic.fields.values()], pack.facts, where, "fact")
+        _known([*topic.show, topic.card, *topic.evidence, topic.amount], topic.fields, where, "field")
+        _known([name for field in topic.fields.values() for name in field.brings], topic.fields, where, "field")
+        cited = [*topic.cites, *(name for field in topic.fields.values() for name in field.cites)]
+        _known(cited, {**pack.settings, **pack.notices, **pack.lookups}, where, "setting")
+
+
+def _known(names: list[str], declared: dict[str, Any], where: str, what: str) -> None:
+    if missing := [name for name in names if name and name not in declared]:
+        raise PackError(f"{where} names the {what} {missing[0]!r}, which is not declared.")

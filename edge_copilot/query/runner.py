@@ -1,0 +1,210 @@
+"""Running a plan: its rows, and the records that they came from."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+
+from edge_copilot.errors import PlanError
+from edge_copilot.packs import Field
+from edge_copilot.query import plan as p
+from edge_copilot.query.compiler import Compiler
+from edge_copilot.query.describe import Describer
+from edge_copilot.query.headline import headline
+from edge_copilot.query.remarks import Remarks
+from edge_copilot.query.result import Cell, Column, Result, Role
+from edge_copilot.query.session import Session
+from edge_copilot.query.text import format_plan
+from edge_copilot.store.database import quoted
+
+_CITED = re.compile(r"(?:^|, )([\w./-]*\d[\w./-]*)(?=$|, |: )")
+Expression = Callable[[str], str]
+
+
+def no_earlier_results(result_id: str) -> list[Cell]:
+    raise PlanError(f"There is no result {result_id}.")
+
+
+def run_plan(
+    session: Session, plan: p.Plan, today: date | None = None, earlier: Callable[[str], list[Cell]] = no_earlier_results
+) -> Result:
+    # One transaction, so that the rows and what is said of them come from the same state of the store.
+    with session.store.db:
+        return _Run(session, plan, today, earlier).result()
+
+
+class _Run:
+    def __init__(
+        self, session: Session, plan: p.Plan, today: date | None, earlier: Callable[[str], list[Cell]]
+    ) -> None:
+        self.session, self.plan, self.pack = session, plan, session.pack
+        self.topic = self.pack.topic(plan.topic)
+        self.clock = session.clock(min(plan.as_of, today or plan.as_of) if plan.as_of else today)
+        self.compiler = Compiler(self.pack, self.clock, earlier)
+        self.describer = Describer(self.pack, self.clock.today, session.name_of)
+
+    def fetch(self, sql: str) -> list[list[Cell]]:
+        return [list(row) for row in self.session.fetch(sql, self.compiler.bindings)]
+
+    def result(self) -> Result:
+        plan = self.plan
+        details = {} if plan.measure else self._details()
+        sql = self.compiler.select(plan, lambda row: [expression(row) for expression in details.values()])
+        rows = self.fetch(sql)
+        columns = self._totals(plan.measure) if plan.measure else [self._column("id", "key"), *details]
+        for index, column in enumerate(columns):
+            for row in rows if column.kind == "bool" else ():
+                row[index] = None if row[index] is None else bool(row[index])
+        result = Result(
+            columns,
+            rows,
+            plan=format_plan(plan),
+            title=self.describer.title(plan),
+            reading=self.describer.reading(plan),
+            noun=self.topic.nouns,
+            today=str(self.clock.today),
+            timezone=self.pack.timezone,
+            sql=self.session.complete(sql),
+        )
+        measures = [index for index, column in enumerate(columns) if column.role == "measure"]
+        if len(rows) == 1 and measures and isinstance(value := rows[0][measures[0]], int | float):
+            result.value = value
+        result.sources = self._sources(result)
+        self._name_groups(result)
+        Remarks(self.session, self.compiler, plan, result).add()
+        result.headline = headline(result, plan, self.topic)
+        return result
+
+    def _column(self, path: str, role: Role = "detail") -> Column:
+        field = self.compiler.field(self.plan.topic, path)
+        label = self.topic.noun if path == "id" else self.describer.label(self.plan.topic, path)
+        return Column(path, label, field.type, role, field.unit or None, field.additive)
+
+    def _totals(self, measure: p.Measure) -> list[Column]:
+        plan = self.plan
+        groups = [
+            Column(group.bucket, group.bucket, "bucket", "group")
+            if group.bucket
+            else self._column(group.field, "group")
+            for group in plan.groups
+        ]
+        extreme = self.pack.field(plan.topic, measure.field).type if measure.op in ("min", "max") else "number"
+        total = Column(
+            "_".join(filter(None, (measure.op, measure.field))),
+            self.describer.title(plan).lower() if plan.overall else self.describer.measure(plan.topic, measure),
+            extreme,
+            "measure",
+            None if plan.overall == "count" else self.describer.unit(plan.topic, measure) or None,
+            measure.op in ("count", "sum") and not plan.overall,
+        )
+        return [total] if plan.overall else [*groups, total]
+
+    def _details(self) -> dict[Column, Expression]:
+        """A list shows what was asked for, the topic's usual fields, and whatever it was narrowed by."""
+        plan, compiler = self.plan, self.compiler
+        asked = [*plan.show, *([plan.order.field] if plan.order and plan.order.field else [])]
+        used = [*asked, *p.fields_in(plan.where + plan.then)]
+        brought = [name for path in used if "." not in path for name in compiler.field(plan.topic, path).brings]
+        usual = () if self.topic.card in plan.show else self.topic.show
+        paths = [*usual, *used, *brought, *(name for name in self.topic.evidence if not self.topic.card)]
+        numbers = [path for path in dict.fromkeys(asked) if compiler.field(plan.topic, path).type == "number"]
+        measured = numbers[0] if len(numbers) == 1 else self.topic.amount if plan.visual and not numbers else ""
+        details: dict[Column, Expression] = {}
+        for path in dict.fromkeys([*paths, *filter(None, [measured])]):
+            field = compiler.field(plan.topic, path)
+            if path != "id" and not field.long and not field.hidden:
+                details[self._column(path, "measure" if path == measured else "detail")] = self._value(path)
+                if field.fact and field.type != "text" and "." not in path and path in used:
+                    details[Column(f"{path}_quote", "quotation", "text")] = self._raw(f"{path}_quote")
+        for index, condition in enumerate(plan.where):
+            details |= self._evidence(condition, index)
+        if plan.visual == "map":
+            details |= {self._column(path): self._value(path) for path in self._position(plan.topic)}
+        return details
+
+    def _value(self, path: str) -> Expression:
+        return lambda row: self.compiler.value(self.plan.topic, row, path)
+
+    def _raw(self, name: str) -> Expression:
+        return lambda row: f"{row}.{quoted(name)}"
+
+    def _evidence(self, condition: p.Condition, index: int) -> dict[Column, Expression]:
+        """The passage that matched, or the related records or their total."""
+        compiler, topic = self.compiler, self.plan.topic
+        if isinstance(condition, p.Matches) and compiler.field(topic, condition.field).long:
+            value, wanted = self._value(condition.field), compiler.bind(condition.text)
+            return {Column(f"passage_{index}", "passage", "text"): lambda row: f"passage_with({value(row)}, {wanted})"}
+        if not isinstance(condition, p.Has):
+            return {}
+        alias, other = compiler.alias(), self.pack.topic(condition.topic)
+        if condition.measure:
+            label, unit = (
+                self.describer.measure(other.name, condition.measure),
+                self.describer.unit(other.name, condition.measure),
+            )
+            column = Column(
+                f"total_{index}", label, "number", "measure", unit or None, condition.measure.op in ("count", "sum")
+            )
+            chosen = compiler.measure(other.name, alias, condition.measure)
+        else:
+            column = Column(f"evidence_{index}", other.nouns, "text")
+            chosen = f"group_concat({alias}.id, ', ' ORDER BY {alias}.id)"
+        return {column: lambda row: f"(SELECT {chosen} {compiler.related(topic, row, condition, alias)})"}
+
+    def _position(self, topic: str) -> list[str]:
+        fields = self.pack.topics[topic].fields
+        own = [name for name, field in fields.items() if field.type in ("lat", "lon")]
+        asset = self.pack.assets
+        if own or asset.field not in fields:
+            return own
+        return [f"{asset.field}.{name}" for name in self._position(asset.topic)]
+
+    def _sources(self, result: Result) -> list[str]:
+        plan, compiler = self.plan, self.compiler
+        if not plan.measure:
+            cited = [
+                i
+                for i, c in enumerate(result.columns)
+                if c.name in self.topic.evidence or c.name.startswith("evidence_")
+            ]
+            evidence = (
+                found for row in result.rows for index in cited for found in _CITED.findall(str(row[index] or ""))
+            )
+            return list(dict.fromkeys([*(str(row[0]) for row in result.rows), *evidence]))
+        row = compiler.alias()
+        keys = [compiler.group(plan.topic, row, group) for group in plan.groups if plan.top or plan.having]
+        kept = {tuple(cells[: len(keys)]) for cells in result.rows}
+        rows = self.fetch(f"SELECT {', '.join([f'{row}.id', *keys])} {compiler.rows(plan, row)}")
+        return sorted(str(cells[0]) for cells in rows if plan.overall or tuple(cells[1:]) in kept)
+
+    def _linked(self, column: Column) -> Field | None:
+        plan = self.plan
+        if column.kind != "id":
+            return None
+        field = self.pack.field(plan.topic, column.name)
+        return replace(field, link=field.link or plan.topic)
+
+    def _name_groups(self, result: Result) -> None:
+        """Give names to the entities in a result, and to a map its positions."""
+        for index, column in enumerate(list(result.columns)):
+            field = self._linked(column)
+            names = self.session.names.get(field.link, {}) if field else {}
+            result.names |= {str(row[index]): names[str(row[index])] for row in result.rows if row[index] in names}
+            if not field or not names or column.role != "group":
+                continue
+            if field.link != self.pack.assets.topic or len(self.plan.groups) == 1:
+                result.columns.append(Column(f"{column.name}_name", "name", "text"))
+                for row in result.rows:
+                    row.append(names.get(str(row[index])))
+            if self.plan.visual == "map" and len(self.plan.groups) == 1:
+                self._add_positions(result, field.link)
+        if self.plan.groups and (field := self._linked(result.columns[0])):
+            result.noun = self.pack.topics[field.link].nouns
+
+    def _add_positions(self, result: Result, topic: str) -> None:
+        fields = [field for field in self.pack.topics[topic].fields.values() if field.type in ("lat", "lon")]
+        chosen = ", ".join(["id", *(quoted(field.name) for field in fields)])
+        places = {row[0]: row[1:] for row in self.fetch(f"SELECT {chosen} FROM {quoted(topic)}")}
+        result.columns += [Column(field.name, field.title, field.type) for field in fields]
+        for row in result.rows:
+            row += places.get(row[0], [None] * len(fields))

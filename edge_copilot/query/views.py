@@ -1,0 +1,145 @@
+"""The pack's topics as SQL, with the documents' values bound in and later records left out."""
+
+import json
+import re
+from datetime import date
+from functools import cached_property
+
+from edge_copilot.errors import PackError
+from edge_copilot.packs import Pack, Topic
+from edge_copilot.rules.book import RuleBook
+from edge_copilot.rules.kinds import KINDS
+from edge_copilot.rules.settings import EVERYWHERE
+from edge_copilot.store.database import quoted
+from edge_copilot.store.tables import table_name
+from edge_copilot.times import END_OF_TIME, day_end, day_start
+
+Binding = str | int | float | None
+_SETTING = re.compile(r"@(\w+)\((\w+)(?:, *([^()]+))?\)")
+_RELATION = re.compile(r"\b(?:FROM|JOIN)\s+\"?(\w+)", re.IGNORECASE)
+_NOTICE_COLUMNS = ("item", "document", "issued", "starts", "ends", "amended_at")
+
+
+class Views:
+    """Named SELECTs, which a query takes in as common table expressions."""
+
+    def __init__(self, pack: Pack, book: RuleBook) -> None:
+        self.pack, self.book = pack, book
+        self.bindings: dict[str, Binding] = {}
+        self._names: dict[tuple[type, Binding], str] = {}
+
+    def prelude(self, sql: str) -> str:
+        """The WITH clause for everything that some SQL reads."""
+        needed: dict[str, None] = {}
+
+        def visit(text: str, trail: tuple[str, ...]) -> None:
+            for name in _RELATION.findall(text):
+                if name in trail:
+                    raise PackError(f"The pack's SQL goes in a circle: {' > '.join((*trail, name))}.")
+                if name in self.definitions and name not in needed:
+                    visit(self.definitions[name], (*trail, name))
+                    needed[name] = None
+
+        visit(sql, ())
+        parts = [f"{quoted(name)} AS {self._sharing(name)} (\n{self.definitions[name]}\n)" for name in needed]
+        return "WITH " + ",\n".join(parts) + "\n" if parts else ""
+
+    def _sharing(self, name: str) -> str:
+        return "MATERIALIZED" if name.startswith("notice_") else "NOT MATERIALIZED"
+
+    @cached_property
+    def definitions(self) -> dict[str, str]:
+        pack = self.pack
+        visible = "_from <= :horizon AND (_until > :horizon OR _until = '" + END_OF_TIME + "')"
+        found = {f"source_{name}": f"SELECT * FROM {table_name(name)} WHERE {visible}" for name in pack.sources}
+        found |= {f"notice_{name}": self._notice(name) for name in pack.notices}
+        found |= {name: sql.strip() for name, sql in pack.sql.items()}
+        found |= {name: self._topic(topic) for name, topic in pack.topics.items()}
+        return {name: _SETTING.sub(lambda m: self.setting(m[1], m[2], m[3]), sql) for name, sql in found.items()}
+
+    def bind(self, value: Binding) -> str:
+        name = self._names.setdefault((type(value), value), f"v{len(self._names)}")
+        self.bindings[name] = value
+        return f":{name}"
+
+    def setting(self, name: str, row: str, moment: str | None = None, *, position: bool = False) -> str:
+        """A setting's value for a row at a moment, or its position in the book. NULL where none is in force."""
+        if name not in self.book.values:
+            raise PackError(f"The pack's SQL uses the setting {name!r}, which is not declared.")
+        moment = moment or f"{row}.at"
+        branches = []
+        for index, value in enumerate(self.book.values[name]):
+            tests = (
+                [] if value.scope == EVERYWHERE else [f"{row}.{quoted(value.scope[0])} = {self.bind(value.scope[1])}"]
+            )
+            for op, day in ((">=", value.start), ("<", value.until)):
+                if day:
+                    # A date alone sorts before that day's first instant, so each is compared with its own kind.
+                    first = day_start(date.fromisoformat(day), self.pack.zone)
+                    tests.append(f"{moment} {op} iif(length({moment}) = 10, {self.bind(day)}, {self.bind(first)})")
+            branches.append(f"WHEN {' AND '.join(tests) or '1'} THEN {index if position else self.bind(value.value)}")
+        return f"(CASE {' '.join(branches)} END)" if branches else "NULL"
+
+    def _notice(self, name: str) -> str:
+        notices, zone = self.book.notices[name], self.pack.zone
+
+        def begin(day: str) -> str:
+            return day_start(date.fromisoformat(day), zone) if day else ""
+
+        rows = [
+            (
+                item,
+                notice.document,
+                begin(notice.issued),
+                begin(notice.start),
+                day_end(date.fromisoformat(notice.end), zone) if notice.end else None,
+                min(
+                    (begin(n.issued) for n in notices if notice.document in n.amends and item in n.items), default=None
+                ),
+            )
+            for notice in notices
+            for item in notice.items
+        ]
+        columns = ", ".join(f"value ->> {index} AS {column}" for index, column in enumerate(_NOTICE_COLUMNS))
+        listed = f"SELECT {columns} FROM json_each({self.bind(json.dumps(rows))})"
+        return f"SELECT *, coalesce(amended_at <= :horizon, 0) AS amended FROM ({listed}) WHERE issued <= :horizon"
+
+    def _topic(self, topic: Topic) -> str:
+        sql = f"SELECT * FROM {quoted(topic.extends)}" if topic.extends else self._with_asset(topic)
+        layers = []
+        for name, field in topic.fields.items():
+            if field.sql:
+                layers.append({name: field.sql})
+            elif field.fact and not (topic.extends and name in self.pack.topics[topic.extends].fields):
+                layers.append(self._fact_columns(name, field.fact))
+        ruled = KINDS[topic.rule.kind](topic.rule) if topic.rule else []
+        # Fields can build on which evidence won. Every other kind of rule builds on the fields.
+        first = topic.rule and topic.rule.kind == "precedence"
+        for layer in ruled + layers if first else layers + ruled:
+            columns = ", ".join(f"({expression}) AS {quoted(name)}" for name, expression in layer.items())
+            sql = f"SELECT t.*, {columns}\nFROM ({sql}) t"
+        return f"SELECT * FROM ({sql}) t WHERE {topic.where}" if topic.where else sql
+
+    @staticmethod
+    def _fact_columns(name: str, fact: str) -> dict[str, str]:
+        """A fact's value and quotation: by the pack's patterns, or else as the model read it."""
+        read = f"FROM facts WHERE path = t.document AND name = '{fact}'"
+        return {
+            name: f"coalesce((SELECT value {read}), model_fact(t.document, '{fact}', 0))",
+            f"{name}_quote": f"coalesce((SELECT quote {read}), model_fact(t.document, '{fact}', 1))",
+        }
+
+    def _with_asset(self, topic: Topic) -> str:
+        assets, body = self.pack.assets, self.pack.sql[topic.name].strip()
+        if topic.name == assets.topic:
+            body = f"SELECT t.*, t.id AS {quoted(assets.field)} FROM (\n{body}\n) t"
+        elif assets.field not in topic.fields:
+            return body
+        if not assets.carried:
+            return body
+        moment = "t.at" if topic.dated else ":now"
+        carried = ", ".join(f"({f.sql.replace(':moment', moment)}) AS {quoted(n)}" for n, f in assets.carried.items())
+        key = quoted(self.pack.sources[assets.source].key)
+        # Assets have no time of their own, so their newest row is the only one that is needed.
+        joined = f"{table_name(assets.source)} a ON a.{key} = t.{quoted(assets.field)} AND a._until = '{END_OF_TIME}'"
+        return f"SELECT t.*, {carried}\nFROM (\n{body}\n) t LEFT JOIN {joined}"

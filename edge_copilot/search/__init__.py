@@ -1,0 +1,1 @@
+"""One search over manuals, reports and notes."""

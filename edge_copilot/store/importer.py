@@ -1,0 +1,244 @@
+"""Import: files in, new versions out, all in one transaction."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from edge_copilot.errors import InputError
+from edge_copilot.packs import read_pack_folder
+from edge_copilot.store import reading
+from edge_copilot.store.database import quoted
+from edge_copilot.store.finding import Found, identify, list_files, matching_builtin
+from edge_copilot.store.log import DOCUMENT, RECORD, Change, Entry
+from edge_copilot.store.rows import BadRecord, column_name
+from edge_copilot.store.shared import Store
+from edge_copilot.store.tables import BATCH, table_name
+from edge_copilot.store.versions import same_content, standing
+from edge_copilot.times import END_OF_TIME
+
+Progress = Callable[[int, int], None]
+
+
+class SetAside(NamedTuple):
+    file: str
+    line: int
+    cause: str
+
+
+@dataclass
+class ImportReport:
+    """The counts are of records and documents together."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    stale: int = 0
+    retracted: int = 0
+    set_aside: list[SetAside] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def rejected(self) -> int:
+        return len(self.set_aside)
+
+    def counts(self) -> dict[str, int]:
+        always = {name: getattr(self, name) for name in ("added", "updated", "unchanged", "rejected")}
+        return always | {name: count for name in ("stale", "retracted") if (count := getattr(self, name))}
+
+
+def import_paths(
+    store: Store,
+    paths: Sequence[Path],
+    *,
+    pack: Path | None = None,
+    replace: bool = False,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> ImportReport:
+    files = list_files(paths)
+    with store.writing():
+        if pack is not None:
+            store.use_pack(json.dumps({"files": read_pack_folder(pack)}, sort_keys=True))
+        elif not store.has_pack:
+            store.use_pack(matching_builtin(files))
+        run = _Import(store, replace, force)
+        found = run.identify(files, named=set(list_files(path for path in paths if path.is_file())))
+        for done, file in enumerate(found, 1):
+            run.read(file)
+            if progress:
+                progress(done, len(found))
+        run.finish()
+    return run.report
+
+
+class _Import:
+    def __init__(self, store: Store, replace: bool, force: bool) -> None:
+        self.store, self.tables, self.replace, self.force = store, store.tables, replace, force
+        self.db, self.pack = store.db, self.tables.pack
+        self.report = ImportReport()
+        self.known = {row[0]: row[1:] for row in self.db.execute("SELECT * FROM imported_files")}
+        self.new_documents: dict[str, str] = {}
+        # Updates wait for the end, when it is known whether the export as a whole is older than what is stored.
+        self.updates: dict[tuple[str, str], Change] = {}
+        self.retractions: list[Change] = []
+        self.digests: dict[str, tuple[bytes, int, str]] = {}
+        self.newest = self.newest_stored = ""
+        self.cut_short = False
+
+    def identify(self, files: list[str], named: set[str]) -> list[Found]:
+        documents = {path.rpartition("/")[2]: path for (path,) in self.db.execute("SELECT path FROM documents")}
+        # In an export, a stray README is no manual. In a folder of nothing else, documents are what was meant.
+        found = {path: identify(self.pack, path, documents if path in named else None) for path in files}
+        if not any(found.values()):
+            found = {path: identify(self.pack, path, documents) for path in files}
+        if not any(found.values()):
+            layout = ", ".join(dict.fromkeys(source.path for source in self.pack.sources.values()))
+            raise InputError(f"Found nothing that the pack {self.pack.name} reads. It expects {layout}.")
+        if unread := [path for path, file in found.items() if not file]:
+            more = f" and {len(unread) - 1} more" if len(unread) > 1 else ""
+            self.report.warnings.append(f"Not part of this pack's layout, so not read: {unread[0]}{more}.")
+        return [file for file in found.values() if file]
+
+    def read(self, file: Found) -> None:
+        is_document = file.collections == (DOCUMENT,)
+        try:
+            limit = reading.MAX_DOCUMENT_BYTES if is_document else reading.MAX_FILE_BYTES
+            data = reading.read_bytes(Path(file.path), limit)
+            digest = sha256(data).digest()
+            known_digest, count, newest = self.known.get(file.place, (b"", 0, ""))
+            self.newest_stored = max(self.newest_stored, newest)
+            if digest == known_digest and not (self.force or self.replace):
+                self.report.unchanged += count
+                self.newest = max(self.newest, newest)
+                return
+            text, guessed = reading.decode(data)
+        except BadRecord as error:
+            self._set_aside(file, 0, str(error), "")
+            return
+        if guessed:
+            self.report.warnings.append(f"{file.path} is not UTF-8, and was read as Windows-1252.")
+        self.db.execute("DELETE FROM set_aside WHERE file = ?", (file.path,))
+        faults = self.report.rejected + self.report.stale
+        count, latest = self._document(file, text) if is_document else self._records(file, text)
+        self.newest = max(self.newest, latest)
+        # An earlier export of a file ends sooner, yet has more than the odd record that a hand-made patch has.
+        self.cut_short |= latest < newest and count > 2
+        if file.place:
+            clean = faults == self.report.rejected + self.report.stale
+            self.digests[file.place] = digest if clean else b"", count, max(latest, newest)
+
+    def _document(self, file: Found, text: str) -> tuple[int, str]:
+        assert file.place
+        if "\0" in text:
+            self._set_aside(file, 0, "it is not text", "")
+        elif entries := self.store.log.histories(DOCUMENT, [file.place]).get(file.place):
+            self._compare(Change(DOCUMENT, DOCUMENT, file.place, text), entries)
+        else:
+            self.new_documents[file.place] = text
+            if len(self.new_documents) >= BATCH // 4:
+                self._write_documents()
+        return 1, ""
+
+    def _write_documents(self) -> None:
+        self.store.log.append(Change(DOCUMENT, DOCUMENT, path, text) for path, text in self.new_documents.items())
+        self.tables.refresh(DOCUMENT, self.new_documents)
+        self.report.added += len(self.new_documents)
+        self.new_documents.clear()
+
+    def _records(self, file: Found, text: str) -> tuple[int, str]:
+        count, newest = 0, ""
+        for name in file.collections:
+            source = self.pack.sources[name]
+            whole = file.path.lower().endswith(".json")
+            rejected = self.report.rejected
+            good = self._valid(
+                file, name, reading.json_records(text, source.array) if whole else reading.json_lines(text)
+            )
+            histories = self.store.log.histories(name, good)
+            for key, entries in histories.items():
+                self._compare(Change(RECORD, name, key, good[key][1]), entries)
+            new = {key: item for key, item in good.items() if key not in histories} if histories else good
+            if new:
+                _, texts, records, rows = zip(*new.values(), strict=True)
+                versions = self.store.log.append(Change(RECORD, name, *pair) for pair in zip(new, texts, strict=True))
+                self.tables.add(name, list(rows), list(records), versions)
+                self.report.added += len(new)
+            # A line that was set aside may be the very record that seems to be gone.
+            if self.replace and file.place and rejected == self.report.rejected:
+                self._retract_absent(name, file.place, good.keys())
+            count += len(good)
+            newest = max(newest, max((item[3][-1] for item in good.values()), default=""))
+        return count, newest
+
+    def _valid(self, file: Found, name: str, lines: Iterable[reading.Line]) -> dict[str, tuple[int, str, Any, Any]]:
+        maker = self.tables.makers[name]
+        good: dict[str, tuple[int, str, Any, Any]] = {}
+        for number, text, record in lines:
+            try:
+                if isinstance(record, BadRecord):
+                    raise record
+                row = maker.row(record)
+                key = row[maker.key_index]
+                if key not in good:
+                    good[key] = number, text, record, row
+                elif good[key][2] == record:
+                    self.report.unchanged += 1
+                else:
+                    raise BadRecord(f"{key} is also on line {good[key][0]}, with other values")
+            except BadRecord as error:
+                self._set_aside(file, number, str(error), text)
+        return good
+
+    def _compare(self, change: Change, entries: list[Entry]) -> None:
+        now = standing(entries)
+        imported = [entry for entry in entries if not entry.meta]
+        # An export builds on the last export, so an edit made in the field becomes its rival and is not lost.
+        base = now if self.force or not imported else standing(imported)
+        if any(same_content(change.kind, change.content, s.current.content) for s in (now, base)):
+            self.report.unchanged += 1
+        elif (
+            not self.force
+            and base.current.content is not None
+            and any(same_content(change.kind, change.content, entry.content) for entry in entries)
+        ):
+            self.report.stale += 1
+        else:
+            self.updates[change.collection, change.key] = change._replace(parents=base.parents)
+
+    def _retract_absent(self, name: str, place: str, present: Iterable[str]) -> None:
+        source, maker = self.pack.sources[name], self.tables.makers[name]
+        parts = zip(source.path.split("/"), place.split("/"), strict=True)
+        scope = {slot[1:-1]: value for slot, value in parts if slot.startswith("{")}
+        where = "".join(f" AND {quoted(column_name(column))} = ?" for column in scope)
+        rows = self.db.execute(
+            f"SELECT * FROM {table_name(name)} WHERE _until = ?{where}", (END_OF_TIME, *scope.values())
+        )
+        absent = {str(row[maker.key_index]) for row in rows} - set(present)
+        for key, entries in self.store.log.histories(name, absent).items():
+            if not any(entry.meta for entry in entries):
+                self.retractions.append(Change(RECORD, name, key, None, standing(entries).parents))
+
+    def _set_aside(self, file: Found, line: int, cause: str, text: str) -> None:
+        item = SetAside(file.path, line, cause)
+        self.db.execute("INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?, ?)", (*item, text[:10_000]))
+        if self.db.changes() or not line:
+            self.report.set_aside.append(item)
+
+    def finish(self) -> None:
+        self._write_documents()
+        if self.cut_short and self.newest < self.newest_stored and not self.force:
+            self.report.stale += len(self.updates) + len(self.retractions)
+            self.digests = {place: (b"", count, newest) for place, (_, count, newest) in self.digests.items()}
+        else:
+            self.store.write([*self.updates.values(), *self.retractions])
+            self.report.updated, self.report.retracted = len(self.updates), len(self.retractions)
+        if self.report.stale:
+            self.report.warnings.append(
+                f"This export is stale: for {self.report.stale} records the store has something newer, which was kept. "
+                "Import with --force to go back to the export's values."
+            )
+        rows = [(place, *facts) for place, facts in self.digests.items()]
+        self.db.executemany("INSERT OR REPLACE INTO imported_files VALUES (?, ?, ?, ?)", rows)

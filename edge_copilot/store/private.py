@@ -1,0 +1,43 @@
+"""What never leaves the device. Every row that comes from a person has an owner."""
+
+import json
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path
+
+from edge_copilot.errors import InputError
+from edge_copilot.query.result import Result
+from edge_copilot.store.database import open_database, transaction
+from edge_copilot.times import stamp
+
+MIGRATIONS = [
+    """
+    CREATE TABLE results (id TEXT PRIMARY KEY, owner TEXT NOT NULL, created TEXT NOT NULL, result TEXT NOT NULL);
+    -- What a model read from a shared document. A NULL value means that it found none.
+    CREATE TABLE model_facts (
+        version TEXT, fact TEXT, model TEXT, path TEXT, value, quote TEXT, PRIMARY KEY (version, fact, model));
+    """
+]
+
+
+class PrivateStore:
+    def __init__(self, home: Path) -> None:
+        self.db = open_database(home / "private.db", MIGRATIONS)
+        # A power cut may cost the last result, which can be asked for again, and no answer waits for the disk.
+        self.db.pragma("synchronous", "normal")
+
+    def close(self) -> None:
+        self.db.close()
+
+    def keep(self, result: Result, owner: str) -> None:
+        """Store a result, giving it an id if it has none."""
+        result.id = result.id or f"R-{secrets.token_hex(5)}"
+        with transaction(self.db):
+            row = result.id, owner, stamp(datetime.now(UTC)), json.dumps(result.to_json())
+            self.db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", row)
+
+    def result(self, result_id: str, owner: str) -> Result:
+        found = self.db.execute("SELECT result FROM results WHERE id = ? AND owner = ?", (result_id, owner)).get
+        if found is None:
+            raise InputError(f"There is no result {result_id} for {owner or 'a user with no id'}.")
+        return Result.from_json(json.loads(found))

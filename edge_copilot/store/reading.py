@@ -1,0 +1,109 @@
+"""Reading users' files into records, one bad line at a time."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from edge_copilot.store.rows import BadRecord
+
+MAX_FILE_BYTES = 200_000_000
+MAX_DOCUMENT_BYTES = 5_000_000
+MAX_RECORD_CHARACTERS = 1_000_000
+MAX_DEPTH = 32
+_MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+
+# A line number, the record's text, and the record or the reason why there is none.
+Line = tuple[int, str, Any]
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        if path.stat().st_size > limit:
+            raise BadRecord(f"the file is over the limit of {limit // 1_000_000} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise BadRecord(f"the file cannot be read: {error.strerror}") from error
+
+
+def decode(data: bytes) -> tuple[str, bool]:
+    """The text, and whether some of it was not UTF-8 and was read as Windows-1252."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and b"\0" in data[:2] and len(data) > 1:
+        encoding = "utf-16-le" if data[0] else "utf-16-be"
+    try:
+        return data.decode(encoding), False
+    except UnicodeDecodeError as error:
+        if encoding.startswith("utf-16"):
+            raise BadRecord(f"the file is not valid UTF-16 at byte {error.start}") from error
+    lines = []
+    for line in data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True):
+        try:
+            lines.append(line.decode())
+        except UnicodeDecodeError:
+            lines.append(line.decode("cp1252", errors="replace"))
+    return "".join(lines), True
+
+
+def _refuse_constant(name: str) -> None:
+    raise BadRecord(f"{name} is not a JSON number")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+
+
+def _too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        holders = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
+        level = [child for holder in holders for child in holder]
+    return bool(level)
+
+
+def parse(text: str) -> Any:
+    """The value in some stripped JSON text, or a `BadRecord` that says what is wrong."""
+    try:
+        value, end = _DECODER.raw_decode(text)
+        if end < len(text):
+            raise json.JSONDecodeError("Extra data", text, end)
+        if "\\ud" in text or "\\uD" in text:
+            json.dumps(value, ensure_ascii=False).encode()
+        if text.count("[") + text.count("{") > MAX_DEPTH and _too_deep(value):
+            raise RecursionError
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}" if "\n" in text else f"column {error.colno}"
+        return BadRecord(f"it is not valid JSON ({error.msg.removesuffix(' at')} at {where})")
+    except RecursionError:
+        return BadRecord(f"it is nested deeper than the limit of {MAX_DEPTH}")
+    except UnicodeEncodeError:
+        return BadRecord("it holds half of a Unicode character")
+    except ValueError as error:
+        return BadRecord(str(error))
+    return value
+
+
+def json_lines(text: str) -> Iterator[Line]:
+    # Not splitlines(): U+2028 may stand inside a JSON string.
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    for number, line in enumerate(text.split("\n"), 1):
+        line = line.strip(" \t\ufeff\x1a")
+        if len(line) > MAX_RECORD_CHARACTERS:
+            yield number, line, BadRecord(f"it is over the limit of {MAX_RECORD_CHARACTERS:,} characters")
+        elif line:
+            yield number, line, parse(line)
+
+
+def json_records(text: str, array: str) -> Iterator[Line]:
+    """The one record in a JSON file, or those in its named array, numbered by position."""
+    value = parse(text.strip())
+    if isinstance(value, BadRecord):
+        yield 1, text, value
+        return
+    records = value.get(array, []) if array and isinstance(value, dict) else value if array else [value]
+    if not isinstance(records, list):
+        yield 1, text, BadRecord(f"{array} must be a list")
+        return
+    for number, record in enumerate(records, 1):
+        yield number, json.dumps(record, ensure_ascii=False), record

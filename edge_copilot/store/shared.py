@@ -1,0 +1,106 @@
+"""The store that every user of a device shares, and that sync exchanges."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from edge_copilot.errors import StoreError
+from edge_copilot.packs import Pack, builtin_files, load_pack
+from edge_copilot.store import log
+from edge_copilot.store.database import open_database, transaction
+from edge_copilot.store.log import PACK, Change, Entry, Log
+from edge_copilot.store.tables import Tables
+from edge_copilot.store.versions import same_content, standing
+
+MIGRATIONS = [
+    log.SCHEMA
+    + """
+    CREATE TABLE imported_files (place TEXT PRIMARY KEY, digest BLOB, records INTEGER, newest TEXT) WITHOUT ROWID;
+    CREATE TABLE set_aside (file TEXT, line INTEGER, cause TEXT, text TEXT, PRIMARY KEY (file, line, cause));
+    """
+]
+
+
+def pack_from(content: str) -> Pack:
+    """A pack entry names a pack that ships with the product, so that upgrades reach it, or holds one whole."""
+    said = json.loads(content)
+    return load_pack(builtin_files(said["builtin"]) if "builtin" in said else said["files"])
+
+
+class Store:
+    """One connection, for one thread at a time. Open another `Store` for another thread."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.path = home / "shared.db"
+        self.db = open_database(self.path, MIGRATIONS)
+        self.log = Log(self.db)
+        self._loaded: tuple[str, Tables] | None = None
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with transaction(self.db):
+            yield
+            self.log.set_setting("generation", self.generation + 1)
+
+    @property
+    def generation(self) -> int:
+        """Changes with every write, so that readers know when to drop what they cached."""
+        return int(self.log.setting("generation") or 0)
+
+    @property
+    def has_pack(self) -> bool:
+        return bool(self.log.histories(PACK, [PACK]))
+
+    @property
+    def pack(self) -> Pack:
+        return self.tables.pack
+
+    @property
+    def tables(self) -> Tables:
+        """The derived tables, rebuilt first if the pack or the release has changed."""
+        entries = self.log.histories(PACK, [PACK]).get(PACK)
+        if not entries:
+            raise StoreError(f"Nothing has been imported into {self.home}. Run `import FOLDER`, or `demo`.")
+        current = standing(entries).current
+        if not self._loaded or self._loaded[0] != current.version:
+            self._loaded = current.version, Tables(self.log, pack_from(current.content or "{}"))
+        tables = self._loaded[1]
+        if self.log.setting("layout") != tables.layout:
+            with self.writing():
+                tables.rebuild()
+        return tables
+
+    def use_pack(self, content: str) -> None:
+        entries = self.log.histories(PACK, [PACK]).get(PACK)
+        now = standing(entries) if entries else None
+        if not now or not same_content(PACK, now.current.content, content):
+            self.write([Change(PACK, PACK, PACK, content, now.parents if now else "")])
+
+    def write(self, changes: list[Change]) -> list[str]:
+        """Add changes to this device's log, and return their version ids once they are on disk."""
+        with self.writing():
+            versions = self.log.append(changes)
+            self._derive(changes)
+        return versions
+
+    def receive(self, entries: list[Entry]) -> None:
+        """Add other writers' entries. The caller has checked them, and that none is here already."""
+        with self.writing():
+            self.log.insert(entries)
+            self._derive(entries)
+
+    def _derive(self, changes: Iterable[Change | Entry]) -> None:
+        if not self.has_pack:
+            return
+        touched: dict[str, list[str]] = defaultdict(list)
+        for change in changes:
+            touched[change.collection].append(change.key)
+        tables = self.tables
+        for collection, keys in touched.items():
+            tables.refresh(collection, keys)
