@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from edge_bench.verifier_cases import Case, cases
+from edge_bench.verifier_cases import Case, cases, freestyle
 from edge_copilot.verifier import verify
 
 MIN_CAUGHT = 0.99
@@ -61,8 +61,10 @@ def main(arguments: list[str] | None = None) -> int:
     for kind in sorted(generated.tried.keys() - {"true"}):
         print(f"{kind:<12} {generated.refused[kind]:>5} of {generated.tried[kind]:>5} caught")
     print(f"Generated: {generated.summary()}")
+    free = score(freestyle())
+    print(f"Free style: {free.summary()}")
     if options.mistakes:
-        print(*generated.mistakes, sep="\n")
+        print(*generated.mistakes, *free.mistakes, sep="\n")
     return int(generated.caught_share < MIN_CAUGHT or generated.refused_share > MAX_REFUSED)
 
 

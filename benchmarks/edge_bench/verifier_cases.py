@@ -198,3 +198,12 @@ def cases(seed: int, rounds: int) -> Iterator[Case]:
             for pattern in _DATA["patterns"][shape]:
                 for kind, wording in pattern.items():
                     yield Case(kind, wording.format(**(trade | slots)), result)
+
+
+def freestyle() -> Iterator[Case]:
+    """Sentences that no pattern made."""
+    text = files(__package__).joinpath("verifier_freestyle.toml").read_text(encoding="utf-8")
+    for found in tomllib.loads(text)["sets"]:
+        result = Result.from_json({"columns": [], "rows": [], "quotations": [], **found["result"]})
+        result = _quoted(result.reading, result.quotations) if result.quotations else result
+        yield from (Case(kind, sentence, result) for kind in ("true", "false") for sentence in found[kind])
