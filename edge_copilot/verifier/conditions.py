@@ -9,6 +9,7 @@ from edge_copilot.verifier.passages import matches
 from edge_copilot.verifier.statements import counted
 from edge_copilot.verifier.syntax import COMPARATIVES, Clause
 from edge_copilot.verifier.table import Table
+from edge_copilot.verifier.values import Quantity
 
 
 class Beyond(Exception):
@@ -82,6 +83,9 @@ def _number(terms: list[Term], position: int, table: Table) -> Condition:
     phrase = counted(terms, position)
     if not quantity.unit and phrase and phrase[-1].text.endswith("s") and phrase[0] is terms[position + 1]:
         fitting = [column for column in fitting if any(word.key in table.labels[column] for word in phrase)]
+    shared = [c for c in numbers if table.columns[c].role == "measure" and table.columns[c].additive]
+    if not fitting and quantity.unit == "%" and shared and not table.is_cut and any(t.kind == "total" for t in terms):
+        return _share(term, quantity, shared[0], table)
     if not fitting:
         raise Beyond(f'"{term.text}" is not in the result{", in that unit" if quantity.unit else ""}.')
     columns = columns_meant(terms, position, fitting, table)
@@ -102,6 +106,15 @@ def _number(terms: list[Term], position: int, table: Table) -> Condition:
         return actual is not None and stated.covers(actual) != term.negated
 
     return Condition(term, columns, test)
+
+
+def _share(term: Term, quantity: Quantity, measure: int, table: Table) -> Condition:
+    whole = sum(table.number(row, measure) or 0 for row in table.everything)
+
+    def test(row: int, column: int) -> bool:
+        return whole > 0 and quantity.covers(100 * (table.number(row, column) or 0) / whole) != term.negated
+
+    return Condition(term, [measure], test)
 
 
 def _date(terms: list[Term], position: int, table: Table) -> Condition:
@@ -136,7 +149,7 @@ def _word(term: Term, clause: Clause, table: Table) -> list[Condition]:
     opposed = any(matches(replace(term, negated=not term.negated), source) for source in table.context)
     if (labelled or term.key in table.nouns) and not plain.negated and not (opposed and term.key not in table.nouns):
         return []
-    if term.key in table.citable and not term.negated:
+    if (term.key in table.citable or term.key in english.ROW_VERBS) and not term.negated:
         return []
     raise Beyond(
         f'The result says the opposite about "{term.text}".' if opposed else f'"{term.text}" is not in the result.'

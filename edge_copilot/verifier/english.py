@@ -14,18 +14,18 @@ Phrases = Mapping[tuple[str, ...], _T]
 
 
 @lru_cache(maxsize=20_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
-_SYNONYMS = {_stem(word): _stem(line.split()[0]) for line in _DATA["synonyms"] for word in line.split()}
+_SYNONYMS = {stem(word): stem(line.split()[0]) for line in _DATA["synonyms"] for word in line.split()}
 
 
 def root(word: str) -> str:
     """The same for every form of a word and for its synonyms."""
-    stem = _stem(word.casefold())
-    return _SYNONYMS.get(stem, stem)
+    own = stem(word.casefold())
+    return _SYNONYMS.get(own, own)
 
 
 def _roots(words: str) -> frozenset[str]:
@@ -45,6 +45,7 @@ def longest(phrases: Phrases[_T], words: Sequence[str], start: int, limit: int =
 
 
 MONTHS: list[str] = _DATA["months"].split()
+QUARTERS: list[str] = _DATA["quarters"].split()
 ABBREVIATIONS: list[str] = _DATA["abbreviations"].split()
 CONTRACTIONS: dict[str, str] = _DATA["contractions"]
 NUMBERS: dict[str, int] = _DATA["numbers"]
@@ -56,6 +57,7 @@ NEUTRAL = _roots(_DATA["neutral"])
 TROUBLE = _roots(_DATA["trouble"])
 GENERIC_TROUBLE = _roots(_DATA["generic_trouble"])
 TENTATIVE = _roots(_DATA["tentative"])
+ROW_VERBS = _roots(_DATA["row_verbs"])
 GENERIC_LABELS = _roots(_DATA["generic_labels"])
 
 UNITS = _phrases("units")

@@ -18,6 +18,8 @@ class Term:
     quantity: Quantity | None = None
     moment: Moment | None = None
     negated: bool = False
+    # Negated only through its verb: "did not open the valve" agrees with "the valve was not opened".
+    in_object: bool = False
     tentative: bool = False
     # A limit that is named and not stated: "below the 10 ppm level" also says that the level is 10 ppm.
     named: bool = False
@@ -41,6 +43,7 @@ _DATES = [
         r"(?P<first>\d\d?)[/.](?P<second>\d\d?)[/.]{Y}",
         r"{Y}[- ]q(?P<quarter>[1-4])\b",
         r"q(?P<quarter>[1-4])\b(?: (?:of )?{Y})?",
+        rf"(?P<nth>{'|'.join(english.QUARTERS)}) quarter\b(?: (?:of )?{{Y}})?",
         r"{Y}-(?P<month>0[1-9]|1[0-2])(?![\d-])",
         r"{D}[ -](?:of )?{M}(?:,?[ -]{Y})?(?:,? (?:at )?{T})?",
         r"{M} (?:the )?{D}(?:,? {Y})?(?:,? (?:at )?{T})?",
@@ -134,6 +137,8 @@ def _moment(found: dict[str, str | None]) -> Moment:
     parts = {name: int(text) for name, text in found.items() if text and text.isdecimal()}
     if name := found.get("name"):
         parts["month"] = [month[:3] for month in english.MONTHS].index(name[:3].lower()) + 1
+    if nth := found.get("nth"):
+        parts["quarter"] = english.QUARTERS.index(nth.lower()) + 1
     if "first" in parts:
         low, high = sorted((parts["first"], parts["second"]))
         # 03/04/2026 means different days to different readers, so it matches neither.

@@ -44,7 +44,7 @@ def matches(claim: Term, source: Term) -> bool:
     same = claim.key == source.key or (claim.kind == source.kind and claim.kind in _BY_ROLE)
     if claim.kind in ("id", "section"):
         return same and (source.negated or not claim.negated)
-    return same and claim.negated == source.negated and (claim.tentative or not source.tentative)
+    return same and (claim.in_object or claim.negated == source.negated) and (claim.tentative or not source.tentative)
 
 
 _BY_ROLE = ("highest", "lowest", "more", "less", "later", "earlier", "rose", "fell", "all", "total", "mean", "newest")
@@ -123,7 +123,7 @@ class Prose:
     def objection(self, terms: list[Term], passages: list[Passage]) -> str | None:
         """Neighbouring words must share a sentence of one document, so words from all over it make no new claim."""
         said = self.claimed(terms, passages)
-        homes = [[passage for passage in passages if _holds(passage, term)] for term in said]
+        homes = [[passage for passage in passages if _holds(passage, term, passages)] for term in said]
         for term, found in zip(said, homes, strict=True):
             if not found:
                 return self._absence(term, passages)
@@ -155,12 +155,17 @@ def reports_trouble(terms: Iterable[Term]) -> bool:
     return any(term.kind == "word" and (term.key in english.TROUBLE) != term.negated for term in terms)
 
 
-def _holds(passage: Passage, term: Term) -> bool:
+def _holds(passage: Passage, term: Term, document: list[Passage]) -> bool:
     if passage.has(term):
         return True
     generic = term.key in english.GENERIC_TROUBLE and not term.negated
-    denied = passage.has(replace(term, negated=True))
-    return generic and not denied and (passage.is_cause or reports_trouble(passage.terms))
+    if not generic:
+        return False
+    # "No fault in the valve" leaves room for a failure, and "it had not failed" does not.
+    word = english.stem(term.text.casefold())
+    denials = (other for part in document for other in part.terms if other.negated)
+    denied = passage.has(replace(term, negated=True)) or any(english.stem(t.text.casefold()) == word for t in denials)
+    return not denied and (passage.is_cause or reports_trouble(passage.terms))
 
 
 def _belongs(terms: list[Term], position: int, said: list[Term], passage: Passage) -> bool:
@@ -176,15 +181,26 @@ def _belongs(terms: list[Term], position: int, said: list[Term], passage: Passag
         for place, term in enumerate(passage.terms)
         if (term.quantity and term.quantity.unit == unit.unit if unit else term.moment)
     ]
+    if value.quantity and value.quantity.is_limit:
+        rivals = [place for place in rivals if (other := passage.terms[place].quantity) and other.is_limit]
+    clause_of = [number for number, clause in enumerate(passage.clauses) for _ in clause.content]
     words = [(place, term) for place, term in enumerate(terms) if not (term.quantity or term.moment)]
     words = [(place, term) for place, term in words if passage.has(term) and any(term is other for other in said)]
     before, after = [t for place, t in words if place < position], [t for place, t in words if place > position]
     if len(rivals) < 2 or not words:
         return True
+    # A word that the source keeps in another number's clause cannot go with this one.
+    if sum(bool(term.quantity or term.moment) for term in terms) == 1:
+        numbered = [c.content for c in passage.clauses if any(passage.terms[r] is t for r in rivals for t in c.terms)]
+        elsewhere = [term for part in numbered if not any(matches(value, t) for t in part) for term in part]
+        rest = [term for term in passage.terms if not any(term is other for other in elsewhere)]
+        if any(not any(matches(word, term) for term in rest) for _, word in words):
+            return False
     for neighbour, leads in [*((term, True) for term in before[-1:]), *((term, False) for term in after[:1])]:
         for spot in (place for place, term in enumerate(passage.terms) if matches(neighbour, term)):
             # A word usually comes before its number, unless the claim has it after.
-            nearest = min(rivals, key=lambda place: (leads and place < spot, abs(place - spot), place < spot))
+            beside = [place for place in rivals if clause_of[place] == clause_of[spot]] or rivals
+            nearest = min(beside, key=lambda place: (leads and place < spot, abs(place - spot), place < spot))
             if nearest in places or (not leads and spot - 1 in places):
                 return True
     return False

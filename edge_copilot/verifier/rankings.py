@@ -11,7 +11,7 @@ from edge_copilot.verifier.statements import Statement
 from edge_copilot.verifier.syntax import COMPARATIVES, SUPERLATIVES, Clause, content
 from edge_copilot.verifier.table import Table
 
-_SIGNS = {"highest": 1, "newest": 1, "more": 1, "later": 1, "rose": 1, "same": 0}
+_SIGNS = {"highest": 1, "newest": 1, "more": 1, "later": 1, "rose": 1, "same": 0, "differs": 0}
 _TEMPORAL = ("newest", "oldest", "later", "earlier")
 
 
@@ -27,12 +27,16 @@ def _operators(statement: Statement, *kinds: str) -> list[tuple[Clause, int]]:
     return [(c, place) for c in statement.clauses for place, term in enumerate(c.terms) if term.kind in kinds]
 
 
-def _column(clause: Clause, position: int, table: Table) -> int:
+def _column(clause: Clause, position: int, table: Table, statement: Statement | None = None) -> int:
     term = clause.terms[position]
     candidates = table.of_kind("date", "time", "bucket") if term.kind in _TEMPORAL else table.of_kind("number")
     if units := english.OPERATOR_UNITS.get(term.text):
         candidates = [column for column in candidates if table.units[column] in units]
     columns = columns_meant(clause.terms, position, candidates, table)
+    if len(columns) > 1 and statement:
+        # In "it scored 71, the lowest", an earlier clause names the column.
+        terms = [other for part in statement.clauses for other in part.terms]
+        columns = columns_meant([*terms, term], len(terms), columns, table)
     if len(columns) != 1:
         raise Beyond(f'The result has no one column that shows "{term.text}".')
     return columns[0]
@@ -55,11 +59,10 @@ def _score(rows: set[int], column: int, table: Table) -> float | None:
 def _guard_cut(term: Term, table: Table) -> None:
     """The last of a top five is not the lowest of all, and one row alone is no ranking."""
     asked = [other for other in table.context if other.kind in SUPERLATIVES]
-    sized = any(other.quantity and other.quantity.value == len(table.everything) for other in table.context)
     if len(table.everything) < 2:
         if not any(other.kind == term.kind for other in (*asked, *content(table.result.headline))):
             raise Beyond(f'The result has no other rows, so it does not show "{term.text}".')
-    elif asked and sized and all(_sign(other) != _sign(term) for other in asked):
+    elif table.is_cut and all(_sign(other) != _sign(term) for other in asked):
         raise Beyond(f'The result holds only one end of the ranking, so it does not show "{term.text}".')
 
 
@@ -103,7 +106,7 @@ def ranks(
         _guard_cut(term, table)
         if len(table.everything) < 2 and not term.negated:
             continue
-        column = _column(clause, position, table)
+        column = _column(clause, position, table, source)
         places = _places(statement, clause, position, len(subjects))
         places = range(places.start + passed, places.stop + passed)
         # "The dearest of the idle pumps" ranks only those. A detail in another clause does not narrow it.
@@ -164,7 +167,7 @@ def comparisons(statement: Statement, table: Table) -> Iterator[str]:
         for mine, theirs in _sides(statement, clause, position, table):
             if mine is None or theirs is None:
                 yield f'The result lacks a value for "{clause.text}".'
-            elif ((mine > theirs) - (mine < theirs) == _sign(term)) == term.negated:
+            elif ((mine > theirs) - (mine < theirs) == _sign(term)) == (term.negated != (term.kind == "differs")):
                 yield f'"{term.text}" is the wrong comparison in "{clause.text}".'
             elif (amount := gap(statement)) and amount.quantity:
                 unit = table.units[_column(clause, position, table)]
@@ -196,7 +199,7 @@ def _sides(
     if term.kind in ("rose", "fell") and len(own) == 2 and (times := table.of_kind("bucket", "date", "time")):
         earlier, later = sorted(own, key=lambda rows: _score(rows, times[0], table) or 0)
         return [(_score(later, column, table), _score(earlier, column, table))]
-    if term.kind == "same" and len(own) > 1:
+    if term.kind in ("same", "differs") and len(own) > 1:
         return [(scores[0], score) for score in scores[1:]]
     rest = Clause(clause.terms[cut:])
     others = [score for row in table.everything.difference(*own) if (score := _score({row}, column, table)) is not None]

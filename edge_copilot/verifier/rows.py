@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 from statistics import fmean, median
 
 from edge_copilot.formatting import format_number
@@ -26,6 +26,8 @@ def objections(statement: Statement, table: Table) -> list[str]:
 
 
 def _named(statement: Statement, stated: list[Condition], table: Table) -> Iterator[str]:
+    if statement.of("range"):
+        raise Beyond("A range cannot be checked against named rows.")
     subjects = list(product(*statement.subjects.values()))
     selections = [rankings.rows_of(terms) for terms in subjects]
     everyone = set().union(*selections)
@@ -70,21 +72,28 @@ def _unnamed(statement: Statement, stated: list[Condition], table: Table) -> Ite
         }
     amounts = [condition for condition in stated if condition.term.kind == "number"]
     chosen = {row for row in scope if all(condition.holds(row) for condition in stated if condition not in amounts)}
+    if statement.of("range"):
+        yield from _range(amounts, chosen, table)
+        return
     if statement.of(*SUPERLATIVES):
         chosen = rankings.leaders(statement, chosen, table)
-    elif table.result.value is not None and statement.of("none"):
-        yield from [f"The result is {format_number(table.result.value)}, not none."] if table.result.value else []
+    elif table.value is not None and statement.of("none"):
+        yield from [f"The result is {format_number(table.value)}, not none."] if table.value else []
         return
-    elif table.result.value is not None and not amounts and (statement.of("all", "majority") or not table.result.value):
-        raise Beyond(f"The result says only that the number is {format_number(table.result.value)}.")
-    elif statement.of("count", "none", "majority", "some", "all") and table.result.value is None:
-        summed = [c for c in amounts if statement.of(*_AGGREGATES) and _holds(c, chosen, statement, table)]
+    elif table.value is not None and not amounts and (statement.of("all", "majority") or not table.value):
+        raise Beyond(f"The result says only that the number is {format_number(table.value)}.")
+    elif statement.of("count", "none", "majority", "some", "all") and table.value is None:
+        # "The five pumps cost $9" is their total.
+        as_one = statement.of(*_AGGREGATES) or any(
+            a.text == "the" and b.kind == "count" for a, b in pairwise(statement.terms)
+        )
+        summed = [c for c in amounts if as_one and _holds(c, chosen, statement, table)]
         alike = {row for row in chosen if all(c.holds(row) for c in amounts if c not in summed)}
         yield from _counts(statement, alike, table, scope)
         return
     plural = any(term.key in table.nouns and term.text.endswith("s") for term in statement.of("word"))
     general = plural and not amounts and any(table.columns[c.columns[0]].kind in ("category", "bool") for c in stated)
-    if not table.everything and table.result.value is None and any(clause.content for clause in statement.clauses):
+    if not table.everything and table.value is None and any(clause.content for clause in statement.clauses):
         raise Beyond(f"The result has no {table.result.noun}.")
     if stated and (
         (not chosen and table.everything) or (general and chosen != scope and not statement.of(*SUPERLATIVES))
@@ -96,13 +105,22 @@ def _unnamed(statement: Statement, stated: list[Condition], table: Table) -> Ite
             yield _mismatch(condition, chosen, "", table)
 
 
+def _range(ends: list[Condition], rows: set[int], table: Table) -> Iterator[str]:
+    values = {row: value for row in rows if ends and (value := table.number(row, ends[0].columns[0])) is not None}
+    if len(ends) != 2 or not values:
+        raise Beyond("A range needs its lowest and its highest number.")
+    low, high = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
+    if not any(ends[0].holds(first) and ends[1].holds(last) for first, last in ((low, high), (high, low))):
+        yield f"The range is from {format_number(values[low])} to {format_number(values[high])}."
+
+
 def _holds(condition: Condition, rows: set[int], statement: Statement, table: Table) -> bool:
     """Of several rows, an amount must be true of each, or be their total or average."""
     quantity = condition.term.quantity
     if condition.term.kind != "number" or quantity is None:
         return all(map(condition.holds, rows))
-    if table.result.value is not None and len(rows) != 1:
-        return quantity.covers(table.result.value) != condition.term.negated
+    if table.value is not None and len(rows) != 1:
+        return quantity.covers(table.value) != condition.term.negated
     clause = next(clause for clause in statement.clauses if any(term is condition.term for term in clause.terms))
     asked = clause.of(*_AGGREGATES) or statement.of(*_AGGREGATES)
     kind = next((kind for kind in _AGGREGATES if any(term.kind == kind for term in asked)), None)
@@ -146,7 +164,7 @@ def _counts(statement: Statement, alike: set[int], table: Table, scope: set[int]
                 for rows in (alike, scope)
             )
             truths = {
-                "all": have == of > 0 or bool(statement.subjects),
+                "all": have == of > 0 or bool(statement.subjects and not nouns),
                 "none": not have,
                 "some": have > 0,
                 "majority": have > of / 2,

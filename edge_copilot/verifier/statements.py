@@ -21,6 +21,10 @@ class Statement:
     is_rival: bool = False
     previous: "Statement | None" = None
 
+    @property
+    def terms(self) -> list[Term]:
+        return [term for clause in self.clauses for term in clause.terms]
+
     def of(self, *kinds: str) -> list[Term]:
         return [term for clause in self.clauses for term in clause.of(*kinds)]
 
@@ -41,6 +45,10 @@ def resolve(clause: Clause, before: Clause | None, table: Table) -> Clause:
             term.kind = "date" if not term.quantity or table.of_kind("date", "time", "bucket") else term.kind
     for position, term in enumerate(terms):
         term.kind = _role(terms, position, table)
+    # "It comes second" counts from the top, if that is how the rows are sorted.
+    kinds = [term.kind for term in terms]
+    if "ordinal" in kinds and not set(kinds) & set(SUPERLATIVES) and table.is_descending:
+        terms.insert(kinds.index("ordinal") + 1, Term("highest", "highest", "highest"))
     # In "no pump is idle", the "no" counts pumps and denies nothing else.
     for position in (place for place, term in enumerate(terms) if term.kind == "none"):
         for term in terms[position:]:
@@ -116,12 +124,14 @@ def _role(terms: list[Term], position: int, table: Table) -> str:
     counts_rows = noun is not None and not measured
     opens = not any(other.kind in ("subject", "pronoun") for other in terms[:position])
     stands_alone = opens and after is not None and (after.kind in ("copula", "auxiliary") or after.text == "of")
-    if term.kind == "number" and term.quantity and not term.quantity.unit and table.result.value is None:
+    if term.kind == "number" and term.quantity and not term.quantity.unit and table.value is None:
         if (before and before.kind in SUPERLATIVES and before.text in ("top", "bottom")) or (
             after and after.kind in SUPERLATIVES
         ):
             return "size" if not measured or term.quantity.value <= len(table.everything) else "number"
         if before and before.text == "of" and any(other.kind in _QUANTIFIERS for other in terms[:position]):
+            return "population"
+        if before and before.text == "of" and terms[position - 1].text == "the" and not phrase:
             return "population"
         if counts_rows or (stands_alone and not measured) or (position == 0 and after and after.kind == "cell"):
             return "count"
@@ -129,7 +139,7 @@ def _role(terms: list[Term], position: int, table: Table) -> str:
         term.kind == "not"
         and term.text in ("no", "none")
         and opens
-        and (counts_rows or term.text == "none" or (measured and table.result.value is not None))
+        and (counts_rows or term.text == "none" or (measured and table.value is not None))
     ):
         return "none"
     if term.text == "most" and position == 0 and (counts_rows or stands_alone):
@@ -163,7 +173,9 @@ def statements(clauses: list[Clause], previous: Statement | None) -> list[Statem
                 current.rival = found[-1] if is_rival else current.rival
             found[-1].clauses.append(clause)
             for term in clause.of("subject"):
-                found[-1].subjects.setdefault(next(iter(term.rows)), []).append(term)
+                named = found[-1].subjects.setdefault(next(iter(term.rows)), [])
+                # An id and its name are one subject.
+                named += [] if any(term.rows == other.rows for other in named) else [term]
     for statement in found:
         _inherit(statement, first=statement is found[0])
     return found
@@ -173,6 +185,7 @@ def _starts_anew(clause: Clause, current: Statement) -> bool:
     named = {column for term in clause.of("subject") for column in term.rows}
     competes = (
         named & set(current.subjects),
+        named and current.of("all", "none", "majority", "some"),
         clause.of(*_QUANTIFIERS, "other") and (current.of(*_QUANTIFIERS) or current.subjects),
         clause.of(*SUPERLATIVES, "next") and current.of(*SUPERLATIVES) and not current.subjects,
     )

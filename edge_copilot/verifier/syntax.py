@@ -8,7 +8,7 @@ from edge_copilot.verifier.values import Moment, Quantity
 
 JOINTS = ("and", "pause", "turn", "because", "so")
 SUPERLATIVES = ("highest", "lowest", "newest", "oldest")
-COMPARATIVES = ("more", "less", "same", "later", "earlier")
+COMPARATIVES = ("more", "less", "same", "differs", "later", "earlier")
 GLUE = ("filler", "pronoun", "copula", "auxiliary", "preposition", "than", "not", "reason", "neutral")
 
 
@@ -43,11 +43,14 @@ def clauses(terms: list[Term]) -> list[Clause]:
             found.append(Clause(joints={term.kind}))
         else:
             found[-1].joints.add(term.kind)
+    hedged = False
     for clause in found:
         # "Under §4" compares nothing.
         if clause.of("section") and clause.terms[0].kind == "less":
             clause.terms[0].kind = "preposition"
-        _scope(clause)
+        _scope(clause, tentative=hedged and "because" in clause.joints)
+        # The doubt in "probably caused by X" belongs to X.
+        hedged = any(term.kind == "neutral" and term.key in english.TENTATIVE for term in clause.terms[-1:])
     return [clause for clause in found if clause.terms]
 
 
@@ -148,18 +151,20 @@ def _operator(term: Term, words: list[str], position: int) -> tuple[int, Term]:
     return 1, replace(term, kind="neutral") if term.kind == "word" and term.key in english.NEUTRAL else replace(term)
 
 
-def _scope(clause: Clause) -> None:
+def _scope(clause: Clause, tentative: bool) -> None:
     """A "not" covers the next phrase. With no phrase after it ("a leak was not found"), it covers what came before."""
-    negating = reached = tentative = False
+    negating = reached = in_object = False
     for term in clause.terms:
         if term.kind == "not":
             negating, reached = not negating or reached, False
         elif term.kind in ("preposition", "than") and reached:
-            negating = reached = False
+            negating = reached = in_object = False
+        elif term.kind == "filler" and reached:
+            in_object = True
         elif term.kind not in GLUE:
-            term.negated, term.tentative = negating, tentative
+            term.negated, term.tentative, term.in_object = negating, tentative, in_object
             reached = negating
-            tentative = tentative or term.key in english.TENTATIVE
+        tentative = tentative or term.key in english.TENTATIVE
     if negating and not reached:
         for term in clause.content:
             term.negated = True

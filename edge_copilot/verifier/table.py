@@ -9,12 +9,13 @@ from edge_copilot.formatting import format_cell, local_time
 from edge_copilot.query.result import Cell, Result
 from edge_copilot.verifier import english
 from edge_copilot.verifier.lexer import Term, id_key, lex
-from edge_copilot.verifier.syntax import GLUE, JOINTS, content, tagged
+from edge_copilot.verifier.syntax import GLUE, JOINTS, SUPERLATIVES, content, tagged
 from edge_copilot.verifier.values import Moment
 
 # Longer text is prose, and is checked as a passage.
 _MAX_PHRASE = 8
 _MAX_PHRASE_TEXT = 80
+_MAX_ZONE_ROWS = 1000
 
 
 @dataclass
@@ -39,12 +40,14 @@ class Table:
         self.columns = result.columns
         self.everything = set(range(len(result.rows)))
         self.identity = [place for place, column in enumerate(self.columns) if column.role in ("key", "group")]
+        # A top-one has a value too, but is still a row about something.
+        self.value = None if self.identity and len(result.rows) == 1 else result.value
         self.units = [self._unit(column.unit) for column in self.columns]
         self.labels = [self._label(place) for place in range(len(self.columns))]
         self.nouns = self._nouns()
         self._quoted = quoted = {quotation.text for quotation in result.quotations}
         # The reading of a search repeats the question, whose words are no evidence.
-        self.is_search = any(cell in quoted for row in result.rows for cell in row) or bool(quoted and not result.rows)
+        self.is_search = any(cell in quoted for row in result.rows for cell in row) or bool(quoted and not self.columns)
         self.context = [] if self.is_search else [*content(result.reading), *content(result.title)]
         asked = {term.key for term in content(f"{result.reading} {result.title}")}
         # An id that the question filters by can go by its name, and the other way round.
@@ -86,6 +89,18 @@ class Table:
         cells = [(self.cell(row, place), self.columns[place]) for place in self.identity]
         return ", ".join(self.result.names.get(str(c)) or format_cell(c, of, self.result) for c, of in cells)
 
+    @property
+    def is_descending(self) -> bool:
+        measures = [place for place in self.of_kind("number") if self.columns[place].role == "measure"]
+        values = [self.number(row, place) or 0 for place in measures[:1] for row in range(len(self.everything))]
+        return bool(values) and values == sorted(values, reverse=True) and not self.of_kind("bucket", "date", "time")
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the question asked for a top N, so that other rows exist."""
+        sized = any(term.quantity and term.quantity.value == len(self.everything) for term in self.context)
+        return sized and any(term.kind in SUPERLATIVES for term in self.context)
+
     @cached_property
     def citable(self) -> set[str]:
         """The keys of the records and sections that the result cites."""
@@ -112,6 +127,9 @@ class Table:
         words = label_words(column.label) | english.UNIT_WORDS.get(unit or "", frozenset())
         if column.kind == "number" and not (words - english.GENERIC_LABELS or unit):
             words |= label_words(self.result.noun)
+        if column.kind == "time":
+            times = (local_time(str(row[place]), self.result.timezone) for row in self.result.rows[:_MAX_ZONE_ROWS])
+            words |= label_words(" ".join({f"{time:%Z}" for time in times if time}))
         return words | label_words(unit or "")
 
     def _nouns(self) -> dict[str, int | None]:
