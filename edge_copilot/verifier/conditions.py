@@ -7,7 +7,7 @@ from edge_copilot.verifier import english
 from edge_copilot.verifier.lexer import Term
 from edge_copilot.verifier.passages import matches
 from edge_copilot.verifier.statements import counted
-from edge_copilot.verifier.syntax import COMPARATIVES, Clause
+from edge_copilot.verifier.syntax import COMPARATIVES, Clause, content
 from edge_copilot.verifier.table import Table
 from edge_copilot.verifier.values import Quantity
 
@@ -78,6 +78,10 @@ def _number(terms: list[Term], position: int, table: Table) -> Condition:
     term = terms[position]
     quantity = term.quantity
     assert quantity is not None
+    if any(other.kind == "neutral" and other.key in english.RULE_WORDS for other in terms):
+        stated = (other for text in table.result.remarks for other in content(text))
+        if not quantity.is_limit or not any(o.quantity and o.quantity.value == quantity.value for o in stated):
+            raise Beyond(f'The result does not give "{term.text}" as that limit.')
     numbers = table.of_kind("number", "lat", "lon")
     fitting = [column for column in numbers if quantity.fits_unit(table.units[column])]
     phrase = counted(terms, position)

@@ -57,6 +57,7 @@ NEUTRAL = _roots(_DATA["neutral"])
 TROUBLE = _roots(_DATA["trouble"])
 GENERIC_TROUBLE = _roots(_DATA["generic_trouble"])
 TENTATIVE = _roots(_DATA["tentative"])
+RULE_WORDS = _roots(_DATA["rule_words"])
 ROW_VERBS = _roots(_DATA["row_verbs"])
 GENERIC_LABELS = _roots(_DATA["generic_labels"])
 

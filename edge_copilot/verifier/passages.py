@@ -172,8 +172,12 @@ def _belongs(terms: list[Term], position: int, said: list[Term], passage: Passag
     """Where a sentence has several like numbers or dates, this one must be the one that goes with its neighbours."""
     value = terms[position]
     places = [place for place, term in enumerate(passage.terms) if matches(value, term)]
-    counted = [_counted(passage.terms, place) for place in places]
-    if (noun := _counted(terms, position)) and all(other and not noun & other for other in counted):
+    clause_of = [number for number, clause in enumerate(passage.clauses) for _ in clause.content]
+    counted = [
+        _counted(passage.terms, place) or {term.key for term in passage.clauses[clause_of[place]].content}
+        for place in places
+    ]
+    if (noun := _counted(terms, position)) and not any(noun & other for other in counted):
         return False
     unit = passage.terms[places[0]].quantity
     rivals = [
@@ -183,7 +187,6 @@ def _belongs(terms: list[Term], position: int, said: list[Term], passage: Passag
     ]
     if value.quantity and value.quantity.is_limit:
         rivals = [place for place in rivals if (other := passage.terms[place].quantity) and other.is_limit]
-    clause_of = [number for number, clause in enumerate(passage.clauses) for _ in clause.content]
     words = [(place, term) for place, term in enumerate(terms) if not (term.quantity or term.moment)]
     words = [(place, term) for place, term in words if passage.has(term) and any(term is other for other in said)]
     before, after = [t for place, t in words if place < position], [t for place, t in words if place > position]

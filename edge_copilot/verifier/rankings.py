@@ -58,12 +58,12 @@ def _score(rows: set[int], column: int, table: Table) -> float | None:
 
 def _guard_cut(term: Term, table: Table) -> None:
     """The last of a top five is not the lowest of all, and one row alone is no ranking."""
-    asked = [other for other in table.context if other.kind in SUPERLATIVES]
-    if len(table.everything) < 2:
-        if not any(other.kind == term.kind for other in (*asked, *content(table.result.headline))):
-            raise Beyond(f'The result has no other rows, so it does not show "{term.text}".')
-    elif table.is_cut and all(_sign(other) != _sign(term) for other in asked):
-        raise Beyond(f'The result holds only one end of the ranking, so it does not show "{term.text}".')
+    words = (*table.context, *content(table.result.headline)) if len(table.everything) < 2 else table.context
+    asked = any(other.kind == term.kind for other in words)
+    if len(table.everything) < 2 and not asked:
+        raise Beyond(f'The result has no other rows, so it does not show "{term.text}".')
+    if table.is_cut and not asked:
+        raise Beyond(f'The result holds only part of the ranking, so it does not show "{term.text}".')
 
 
 def _places(statement: Statement, clause: Clause, position: int, count: int) -> range:

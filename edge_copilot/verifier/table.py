@@ -148,6 +148,10 @@ class Table:
             for row in self.everything:
                 if (cell := self.cell(row, place)) is not None and len(str(cell)) <= _MAX_PHRASE_TEXT:
                     holders[str(cell)].add(row)
+            # "Idle (awaiting parts)" is also "idle", and "awaiting parts".
+            for value in list(holders) if self.columns[place].kind == "category" else []:
+                for piece in value.removesuffix(")").split(" (") if value.endswith(")") else []:
+                    holders[piece] |= holders[value]
             for value, rows in holders.items():
                 name = self.result.names.get(value)
                 if value in self._quoted:

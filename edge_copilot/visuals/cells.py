@@ -54,9 +54,13 @@ def labels(values: list[Cell], column: Column, result: Result) -> list[str]:
     return [plain(text) or "(blank)" for text in (named if len(set(named)) == len(set(values)) else own)]
 
 
+def heading(column: Column) -> str:
+    return plain(column.label[:1].upper() + column.label[1:])
+
+
 def titled(column: Column) -> str:
     """An axis title with its unit."""
-    label = plain(column.label[:1].upper() + column.label[1:])
+    label = heading(column)
     return f"{label} ({plain(column.unit)})" if column.unit and column.unit not in label else label
 
 

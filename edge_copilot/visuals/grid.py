@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from edge_copilot.query.result import Cell, Result
-from edge_copilot.visuals.cells import cells, column, is_number, labels
+from edge_copilot.visuals.cells import cells, column, heading, is_number, labels
 from edge_copilot.visuals.periods import periods_of
 
 
@@ -29,8 +29,8 @@ def axis(
     values = cells(result, name)
     if name is None:
         return Axis([""], {None: 0}, [0])
-    heading = column(result, name)
-    if heading.kind == "bucket" and (over_time := _time_axis(values, periods or limit)):
+    by = column(result, name)
+    if by.kind == "bucket" and (over_time := _time_axis(values, periods or limit)):
         return over_time
     numbers: dict[Cell, list[float]] = defaultdict(list)
     for value, number in zip(values, cells(result, measure), strict=True):
@@ -44,14 +44,14 @@ def axis(
         value for value in numbers if value not in sizes
     ]
     kept = ranked if len(ranked) <= limit else ranked[: limit - pool]
-    found = Axis(labels(kept, heading, result), {value: place for place, value in enumerate(kept)}, [])
+    found = Axis(labels(kept, by, result), {value: place for place, value in enumerate(kept)}, [])
     if pool and (rest := ranked[len(kept) :]):
         found.labels.append(f"{len(rest):,} others")
         found.pooled = True
         found.places.update(dict.fromkeys(rest, len(kept)))
     elif len(kept) < len(ranked):
         found.note = (
-            f"{heading.label}: only the {len(kept)} {'lowest' if rising else 'highest'} of {len(ranked):,} are drawn."
+            f"{heading(by)}: only the {len(kept)} {'lowest' if rising else 'highest'} of {len(ranked):,} are drawn."
         )
     found.ticks = list(range(len(found.labels)))
     return found

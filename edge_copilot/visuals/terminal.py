@@ -5,7 +5,7 @@ import unicodedata
 from itertools import zip_longest
 
 from edge_copilot.query.result import Result
-from edge_copilot.visuals.cells import plain, shown
+from edge_copilot.visuals.cells import heading, plain, shown
 
 _CELL_WIDTH = 60
 
@@ -15,7 +15,7 @@ def text_table(result: Result, max_rows: int = 40) -> str:
     if not result.rows or not result.columns:
         return f"No {plain(result.noun)}."
     rows = result.rows[: max(max_rows, 0)]
-    texts = [[plain(column.label) for column in result.columns]]
+    texts = [[heading(column) for column in result.columns]]
     texts += [[shown(cell, column, result) for cell, column in zip(row, result.columns, strict=True)] for row in rows]
     wrapped = [[textwrap.wrap(text, _CELL_WIDTH, break_on_hyphens=False) or [""] for text in row] for row in texts]
     widths = [max(_width(line) for cell in cells for line in cell) for cells in zip(*wrapped, strict=True)]

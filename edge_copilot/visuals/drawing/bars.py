@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 
 from edge_copilot.formatting import MISSING
 from edge_copilot.query.result import Column, Result
-from edge_copilot.visuals.cells import column, plain, titled
+from edge_copilot.visuals.cells import column, heading, titled
 from edge_copilot.visuals.drawing.page import Page
 from edge_copilot.visuals.drawing.style import BACKING, COLOURS, INK, MUTED, OTHER, RULE, amount, brief, number_axis
 from edge_copilot.visuals.drawing.text import clip, width
@@ -30,7 +30,7 @@ def draw_bars(page: Page, result: Result, visual: Visual) -> None:
     palette = [*COLOURS[: len(series.labels) - series.pooled], OTHER]
     if visual.series:
         entries = [(label, palette[place], "s") for place, label in enumerate(series.labels)]
-        page.legend(plain(column(result, visual.series).label), entries)
+        page.legend(heading(column(result, visual.series)), entries)
     page.caption(titled(measure))
     thickness = 0.72 / lanes
     # Each bar's middle, start, length and colour, and how far each lane reaches.

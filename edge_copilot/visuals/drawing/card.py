@@ -2,7 +2,7 @@
 
 from edge_copilot.formatting import format_number
 from edge_copilot.query.result import Result
-from edge_copilot.visuals.cells import plain, shown
+from edge_copilot.visuals.cells import heading, plain, shown
 from edge_copilot.visuals.drawing.page import Page, leading
 from edge_copilot.visuals.drawing.style import COLOURS, MUTED
 from edge_copilot.visuals.drawing.text import width, wrap
@@ -20,22 +20,23 @@ def draw_card(page: Page, result: Result, visual: Visual) -> None:
     elif measure:
         _feature(page, shown(fields[measure], measure, result), 36)
     elif label := next((column for column in fields if column.name == visual.label), None):
-        # Where the title already names the record, its first category (a status) is the news.
+        # Where the title already names the record, the category that it asks for (a status) is the news.
         states = [column for column, cell in fields.items() if column.kind == "category" and cell is not None]
+        states = [column for column in states if column.label.casefold() in result.title.casefold()]
         if states and label != states[0] and str(fields[label]) in result.title.split():
             del fields[label]
             label = states[0]
-            page.paragraph(label.label, 10, max_lines=1, color=MUTED)
+            page.paragraph(heading(label), 10, max_lines=1, color=MUTED)
         _feature(page, shown(fields.pop(label), label, result), 20)
     if measure:
         fields.pop(measure, None)
         if measure.label.casefold() != result.title.casefold():
-            page.paragraph(measure.label, 10, max_lines=2, color=MUTED)
+            page.paragraph(heading(measure), 10, max_lines=2, color=MUTED)
     if fields:
         page.y += 0.12
     for column, cell in list(fields.items())[:_MAX_FIELDS]:
         page.rule()
-        names = wrap(column.label, _LABEL_ROOM - 0.15, 10, max_lines=2)
+        names = wrap(heading(column), _LABEL_ROOM - 0.15, 10, max_lines=2)
         values = wrap(shown(cell, column, result), page.room - _LABEL_ROOM, 10, max_lines=12)
         for place, line in enumerate(names):
             page.text(0, page.y + 0.08 + place * leading(10), line, 10, color=MUTED)

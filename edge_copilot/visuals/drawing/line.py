@@ -9,7 +9,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 
 from edge_copilot.formatting import local_time
 from edge_copilot.query.result import Cell, Result
-from edge_copilot.visuals.cells import cells, column, is_number, plain, titled
+from edge_copilot.visuals.cells import cells, column, is_number, heading, titled
 from edge_copilot.visuals.drawing.page import Page
 from edge_copilot.visuals.drawing.style import BACKING, COLOURS, MARKERS, amount, number_axis
 from edge_copilot.visuals.grid import axis
@@ -42,7 +42,7 @@ def draw_line(page: Page, result: Result, visual: Visual) -> None:
     )
     if visual.series and not loose:
         entries = [(series.labels[place], COLOURS[place], MARKERS[place]) for place in sorted(lines)]
-        page.legend(plain(column(result, visual.series).label), entries)
+        page.legend(heading(column(result, visual.series)), entries)
     page.caption(titled(measure))
     axes = page.axes(3.4, left=0.65, right=0.3, below=0.3 if periods else 0.42)
     bridged = [_plot(axes, sorted(points), place, periods is not None, loose) for place, points in lines.items()]

@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from edge_copilot.formatting import format_cell
 from edge_copilot.query.result import Cell, Result
-from edge_copilot.visuals.cells import cells, column, is_number, labels, plain
+from edge_copilot.visuals.cells import cells, column, heading, is_number, labels, plain
 from edge_copilot.visuals.drawing.page import Page
 from edge_copilot.visuals.drawing.scale import colour_scale
 from edge_copilot.visuals.drawing.style import COLOURS, INK, MARKERS, MUTED, OTHER, RULE, WASH
@@ -87,19 +87,19 @@ def _shades(page: Page, result: Result, visual: Visual, places: list[_Place]) ->
 def _categories(page: Page, result: Result, visual: Visual, places: list[_Place]) -> list[_Layer]:
     if visual.color is None:
         return [(places, [COLOURS[0]], "o")]
-    heading = column(result, visual.color)
+    by = column(result, visual.color)
     ranked = [value for value, _ in Counter(place.value for place in places).most_common()]
     kept = ranked if len(ranked) <= MAX_SERIES else ranked[: MAX_SERIES - 1]
     layers: list[_Layer] = []
     entries = []
-    for rank, (value, name) in enumerate(zip(kept, labels(kept, heading, result), strict=True)):
+    for rank, (value, name) in enumerate(zip(kept, labels(kept, by, result), strict=True)):
         members = [place for place in places if place.value == value]
         layers.append((members, [COLOURS[rank]], MARKERS[rank]))
         entries.append((f"{name} ({len(members):,})", COLOURS[rank], MARKERS[rank]))
     if rest := [place for place in places if place.value not in kept]:
         layers.insert(0, (rest, [OTHER], MARKERS[-1]))
         entries.append((f"Others ({len(rest):,})", OTHER, MARKERS[-1]))
-    page.legend(plain(heading.label), entries)
+    page.legend(heading(by), entries)
     return layers
 
 

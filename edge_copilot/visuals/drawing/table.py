@@ -1,7 +1,7 @@
 """The first rows of a result, as a ruled table."""
 
 from edge_copilot.query.result import Column, Result
-from edge_copilot.visuals.cells import cells, plain, shown, table_columns
+from edge_copilot.visuals.cells import cells, heading, shown, table_columns
 from edge_copilot.visuals.drawing.page import Page, leading
 from edge_copilot.visuals.drawing.style import INK, MUTED, OTHER
 from edge_copilot.visuals.drawing.text import width, wrap
@@ -22,7 +22,7 @@ def draw_table(page: Page, result: Result, visual: Visual) -> None:
     widths = _widths(page, columns, texts)
     if len(widths) < len(columns):
         page.note(f"Not shown: {', '.join(column.label for column in columns[len(widths) :])}.")
-    _row(page, columns, widths, [column.label for column in columns], max_lines=3, heading=True)
+    _row(page, columns, widths, [heading(column) for column in columns], max_lines=3, bold=True)
     page.rule(OTHER)
     drawn = 0
     for row in zip(*texts, strict=True):
@@ -41,13 +41,13 @@ def _widths(page: Page, columns: list[Column], texts: list[list[str]]) -> list[f
     needed: list[float] = []
     for column, column_texts in zip(columns, texts, strict=True):
         body = max(width(text, _SIZE) for text in column_texts)
-        heading = width(plain(column.label), _SIZE, bold=True)
-        words = [width(word, _SIZE, bold=True) for word in plain(column.label).split()]
-        least = min(max(min(body, _PROSE) if column.kind == "text" else body, heading / 2.2, *words, 0.2), 3.0)
+        head = width(heading(column), _SIZE, bold=True)
+        words = [width(word, _SIZE, bold=True) for word in heading(column).split()]
+        least = min(max(min(body, _PROSE) if column.kind == "text" else body, head / 2.2, *words, 0.2), 3.0)
         if sum(needed) + least + _GAP * len(needed) > _MAX_ROOM:
             break
         needed.append(least)
-        wanted.append(max(body, heading, least))
+        wanted.append(max(body, head, least))
     gaps = _GAP * (len(needed) - 1)
     page.room = max(page.room, sum(needed) + gaps)
     spare = page.room - gaps - sum(needed)
@@ -60,15 +60,15 @@ def _widths(page: Page, columns: list[Column], texts: list[list[str]]) -> list[f
 
 
 def _row(
-    page: Page, columns: list[Column], widths: list[float], texts: list[str], max_lines: int, heading: bool = False
+    page: Page, columns: list[Column], widths: list[float], texts: list[str], max_lines: int, bold: bool = False
 ) -> None:
     x, height = 0.0, 1
     for column, room, text in zip(columns, widths, texts, strict=False):
-        lines = wrap(text, room, _SIZE, max_lines, heading)
+        lines = wrap(text, room, _SIZE, max_lines, bold)
         right = column.kind in ("number", "lat", "lon") and len(widths) > 1
-        style = {"ha": "right" if right else "left", "color": MUTED if heading else INK}
+        style = {"ha": "right" if right else "left", "color": MUTED if bold else INK}
         for place, line in enumerate(lines):
-            page.text(x + room * right, page.y + 0.06 + place * leading(_SIZE), line, _SIZE, heading, **style)
+            page.text(x + room * right, page.y + 0.06 + place * leading(_SIZE), line, _SIZE, bold, **style)
         x += room + _GAP
         height = max(height, len(lines))
     page.y += 0.11 + height * leading(_SIZE)
