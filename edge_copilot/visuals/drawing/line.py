@@ -9,7 +9,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 
 from edge_copilot.formatting import local_time
 from edge_copilot.query.result import Cell, Result
-from edge_copilot.visuals.cells import cells, column, is_number, heading, titled
+from edge_copilot.visuals.cells import cells, column, heading, is_number, titled
 from edge_copilot.visuals.drawing.page import Page
 from edge_copilot.visuals.drawing.style import BACKING, COLOURS, MARKERS, amount, number_axis
 from edge_copilot.visuals.grid import axis

@@ -1,0 +1,130 @@
+"""The binding documents in force on a day, as short units that can be ranked and quoted."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from edge_copilot.documents.editions import Edition
+from edge_copilot.documents.outline import Section, Statement
+from edge_copilot.documents.quantities import english
+from edge_copilot.search.passages import Passage
+from edge_copilot.search.terms import Term
+from edge_copilot.words import stems
+
+# What a word is worth when it stands near the unit rather than in it.
+_IN_HEADING, _IN_SECTION, _IN_OTHER_ROW, _IN_TITLE = 1.0, 0.75, 0.3, 0.7
+_NUMBERING = re.compile(r"^[\d.]+\s+")
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """A sentence, a list item or a table row, with the words around it."""
+
+    edition: Edition
+    section: Section
+    statement: Statement
+    # Stems, nearest first, each with what a match there is worth.
+    layers: tuple[tuple[frozenset[str], float], ...]
+
+    @cached_property
+    def text(self) -> str:
+        """The words as written. A row's cells are given with their headers."""
+        cells, headers = self.statement.cells, self.statement.lead.split(" | ")
+        if not cells or len(cells) != len(headers):
+            return self.statement.text
+        if self.statement.protocol and len(cells) > 1:
+            return "; ".join([f"{cells[0]}: {cells[1]}", *map(": ".join, zip(headers[2:], cells[2:], strict=True))])
+        return "; ".join(f"{header}: {cell}" if header else cell for header, cell in zip(headers, cells, strict=True))
+
+    @cached_property
+    def meaning(self) -> str:
+        """What the embedding model reads."""
+        lead = "" if self.statement.cells else self.statement.lead
+        return " ".join(f"{_NUMBERING.sub('', self.section.heading)}: {lead} {self.text}".split())
+
+    @property
+    def name(self) -> str:
+        return self.edition.document.name
+
+    @property
+    def title(self) -> str:
+        return " · ".join(dict.fromkeys([self.edition.document.title, self.section.heading]))
+
+    def credit(self, term: Term) -> float:
+        return max(term.credit(held) * worth for held, worth in self.layers)
+
+
+class Handbook:
+    def __init__(self, editions: list[Edition], day: str, hide_later: bool) -> None:
+        self.editions = [edition for edition in editions if _in_force(edition, editions, day, hide_later)]
+        self.units = [unit for edition in self.editions for unit in _units(edition)]
+        self._places = [
+            frozenset[str]().union(*(held for unit in units for held, _ in unit.layers[:2]))
+            for _, units in groupby(self.units, lambda unit: unit.statement.citation)
+        ]
+
+    def rarity(self, term: Term) -> float:
+        """From 0 for a term that every section has, to 1 for one that none has."""
+        return rarity(sum(term.credit(held) ** 2 for held in self._places), len(self._places))
+
+    def beside(self, unit: Unit) -> list[Unit]:
+        """The units of the same section."""
+        return [other for other in self.units if other.section is unit.section and other.edition is unit.edition]
+
+
+def rarity(holders: float, among: int) -> float:
+    return max(0.0, 1 - math.log1p(holders) / math.log(among + 2))
+
+
+def passage_of(units: list[Unit]) -> Passage:
+    """Units of one section, a line for each row or item."""
+    text = "".join(f"{chr(10) if unit.statement.lead or _is_listed(unit) else ' '}{unit.text}" for unit in units)
+    citations = {unit.statement.citation for unit in units}
+    return Passage(citations.pop() if len(citations) == 1 else units[0].section.citation, text.strip(), units[0].title)
+
+
+def _is_listed(unit: Unit) -> bool:
+    return unit.section.text[:2] in ("- ", "* ", "1.")
+
+
+def _in_force(edition: Edition, editions: list[Edition], day: str, hide_later: bool) -> bool:
+    document = edition.document
+    if edition.until and edition.until <= day:
+        return False
+    if hide_later and not document.code and document.dated > day:
+        return False
+    # A revision that has yet to take effect gives way to the one before it, where that is known.
+    return document.effective <= day or not any(
+        other.until == document.effective and (other.path == edition.path or other.document.code == document.code)
+        for other in editions
+    )
+
+
+def _units(edition: Edition) -> Iterator[Unit]:
+    document = edition.document
+    title = frozenset(stems(f"{document.title} {document.name}"))
+    headings: dict[str, str] = {}
+    for section in document.sections:
+        number = section.heading.partition(" ")[0].rstrip(".")
+        headings[number] = section.heading
+        above = headings.get(number.rpartition(".")[0], "") if "." in number else ""
+        heading = (
+            frozenset(stems(_NUMBERING.sub("", section.heading))) if section is not document.sections[0] else title
+        )
+        prose = frozenset(stems(" ".join([above, *(s.text for s in section.statements if not s.cells)])))
+        rows = frozenset(stems(" ".join(s.text for s in section.statements if s.cells)))
+        for statement in section.statements:
+            if section is document.sections[0] and english("document_code").match(statement.text):
+                continue
+            own = frozenset(stems(f"{statement.lead} {statement.text}"))
+            layers = (
+                (own, 1.0),
+                (own | heading, _IN_HEADING),
+                (own | heading | prose, _IN_SECTION),
+                (own | heading | title, _IN_TITLE),
+                (rows, _IN_OTHER_ROW),
+            )
+            yield Unit(edition, section, statement, layers)

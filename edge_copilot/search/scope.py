@@ -1,0 +1,102 @@
+"""Which documents a question names, and what is left of it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from edge_copilot.documents.editions import Edition
+from edge_copilot.documents.quantities import pattern
+from edge_copilot.query.session import Session
+from edge_copilot.search.handbook import Handbook, Unit
+from edge_copilot.search.terms import ENGLISH, words_of
+from edge_copilot.store.database import quoted
+
+DOCUMENT_WORDS: list[str] = ENGLISH["documents"].split()
+_ANY_DOCUMENT = rf"(?:{'|'.join(DOCUMENT_WORDS)})s?"
+
+
+@dataclass
+class Scope:
+    """`types` holds the names of manuals, which leave the general documents in. `documents` leaves nothing else in."""
+
+    rest: str
+    types: list[str] = field(default_factory=list)
+    documents: list[str] = field(default_factory=list)
+    # Section numbers and protocol ids.
+    labels: list[str] = field(default_factory=list)
+    names_asset: bool = False
+    names_document: bool = False
+
+    def admits(self, unit: Unit) -> bool:
+        if self.labels and not any(_has_label(unit, label) for label in self.labels):
+            return False
+        if self.documents:
+            return unit.name in self.documents or unit.name in self.types
+        return not (self.types and unit.edition.shelf.scope) or unit.name in self.types
+
+    def take(self, expression: str) -> list[str]:
+        """Remove what matches from the question, and return it."""
+        wanted = re.compile(rf"(?<![\w-])(?:{expression})(?:['’]?s)?(?![\w-])", re.IGNORECASE)
+        found = [match[match.lastindex or 0] for match in wanted.finditer(self.rest)]
+        self.rest = wanted.sub(" ", self.rest)
+        return found
+
+
+def read_scope(question: str, handbook: Handbook, session: Session, now: str) -> Scope:
+    scope = Scope(question)
+    manuals = [edition for edition in handbook.editions if edition.shelf.scope]
+    for name, edition in sorted(_names(handbook.editions), key=lambda named: -len(named[0])):
+        if scope.take(name):
+            (scope.types if edition.shelf.scope else scope.documents).append(edition.document.name)
+            scope.names_document |= not edition.shelf.scope
+    for kind in _types_of_assets(scope, {edition.shelf.scope for edition in manuals}, session, now):
+        scope.types.append(kind)
+        scope.names_asset = True
+    scope.types = list(dict.fromkeys(scope.types))
+    scope.labels = scope.take(ENGLISH["asks"]["section"])
+    protocols = {word for unit in handbook.units for word in unit.statement.citation.replace("§", "").split()[1:]}
+    for protocol in sorted(protocols):
+        if (parts := re.fullmatch(r"([A-Z]+)-0?(\d+)", protocol)) and scope.take(f"{parts[1]}-?0?{parts[2]}"):
+            scope.labels.append(protocol)
+    # "A manual inspection" names no document.
+    named = scope.take(rf"(?<!\ba ){_ANY_DOCUMENT}(?! (?:inspection|check|reading))")
+    scope.names_document |= bool(named or scope.labels)
+    return scope
+
+
+def _has_label(unit: Unit, label: str) -> bool:
+    cited = unit.statement.citation.removeprefix(unit.name).replace("§", "").split()
+    return any(word == label or word.startswith(f"{label}.") for word in cited) or label in unit.section.heading.split()
+
+
+def _names(editions: list[Edition]) -> Iterator[tuple[str, Edition]]:
+    """Regular expressions for what each document may be called."""
+    for edition in editions:
+        document = edition.document
+        for name in filter(None, (document.name, document.code)):
+            if edition.shelf.scope or not name.isalpha():
+                yield "[ _-]?".join(map(re.escape, re.findall(r"[^\W\d_]+|\d+", name))), edition
+        if edition.shelf.scope:
+            continue
+        # "The spill SOP" names the "Spill Response SOP": some of its words, then the sort of document that it is.
+        *words, last = words_of(document.title) or [""]
+        if words and pattern(_ANY_DOCUMENT).fullmatch(last):
+            word = "(?:" + "|".join(re.escape(word.removesuffix("s")) + "s?" for word in words if word != "and") + ")"
+            yield rf"{word}(?:(?: and)?[ -]{word})* {last}", edition
+
+
+def _types_of_assets(scope: Scope, fields: set[str], session: Session, now: str) -> Iterator[str]:
+    topic = session.pack.topics[session.pack.assets.topic]
+    if not re.search(r"\d", scope.rest):
+        return
+    said = {_loosely(match[0]): match[0] for match in re.finditer(r"[^\W\d_]+[ #-]{0,2}\d[\w-]*", scope.rest)}
+    for name in sorted(fields & topic.fields.keys()):
+        for key, kind in session.fetch(f"SELECT id, {quoted(name)} FROM {quoted(topic.name)}", {"now": now}):
+            if _loosely(key) in said:
+                scope.take(re.escape(said[_loosely(key)]))
+                yield str(kind)
+
+
+def _loosely(key: str) -> str:
+    """An id without its case, separators and leading zeros."""
+    return re.sub(r"[\W_]+0*", "", key.lower())
