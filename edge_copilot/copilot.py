@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -93,6 +93,21 @@ class Copilot:
         answer = answer_from(result, parsed.visual)
         answer.seconds = answer.seconds_to_result = time.perf_counter() - started
         return answer
+
+    def record(
+        self,
+        topic: str,
+        values: Mapping[str, object],
+        *,
+        user: str = "",
+        photos: Sequence[PathLike] = (),
+        today: date | None = None,
+    ) -> Answer:
+        """Add a record. It is on disk when this returns, and its id is the answer's first citation."""
+        from edge_copilot.field.desk import Desk
+        from edge_copilot.field.recording import record
+
+        return record(Desk(self, user, today), topic, values, [Path(photo) for photo in photos])
 
     def result(self, result_id: str, *, user: str = "") -> Result:
         """A result that was kept for this user."""

@@ -50,6 +50,8 @@ def _convert(shape: Any, data: object, where: str) -> object:
         }
     if isinstance(shape, type) and dataclasses.is_dataclass(shape):
         return _record(shape, _expect(dict, data, where), where)
+    if shape is float and type(data) is int:
+        return data
     return _expect(shape, data, where)
 
 

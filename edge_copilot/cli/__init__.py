@@ -12,7 +12,7 @@ from edge_models.requests import ModelError
 
 from edge_copilot.errors import CopilotError
 
-MODULES = ("files", "asking", "models")
+MODULES = ("files", "asking", "recording", "models")
 
 
 def build_parser() -> argparse.ArgumentParser:

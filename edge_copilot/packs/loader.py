@@ -67,6 +67,7 @@ def _load(serialised: str) -> Pack:
         topics[topic.name] = _complete(topic, topics, pack)
     pack = replace(pack, topics=topics)
     _check(pack)
+    _check_forms(pack)
     return pack
 
 
@@ -156,6 +157,24 @@ def _check(pack: Pack) -> None:
         _known([name for field in topic.fields.values() for name in field.brings], topic.fields, where, "field")
         cited = [*topic.cites, *(name for field in topic.fields.values() for name in field.cites)]
         _known(cited, {**pack.settings, **pack.notices, **pack.lookups}, where, "setting")
+
+
+def _check_forms(pack: Pack) -> None:
+    _known(list(pack.forms), pack.sources, "forms", "source")
+    for form in pack.forms.values():
+        where, inputs = f"forms.{form.name}", form.inputs.values()
+        needed = [column for item in inputs for columns in item.needs.values() for column in columns]
+        implied = [column for item in inputs for column in item.implies]
+        columns = [form.author, form.saved, *form.inputs, *needed, *implied, *(item.after for item in inputs)]
+        _known(columns, pack.sources[form.name].columns, where, "column")
+        for path in [*(item.field for item in inputs if item.field), *form.verdicts]:
+            topic, _, name = path.rpartition(".")
+            _known([form.topic, topic], pack.topics, where, "topic")
+            _known([name], pack.topics[topic or form.topic].fields, where, "field")
+    for procedure in pack.procedures.values():
+        where, duties = f"procedures.{procedure.name}", procedure.duties.values()
+        _known([procedure.topic, *(duty.topic for duty in duties)], pack.topics, where, "topic")
+        _known([name for duty in duties for name in duty.cites], pack.settings, where, "setting")
 
 
 def _known(names: list[str], declared: dict[str, Any], where: str, what: str) -> None:

@@ -11,7 +11,9 @@ import apsw
 
 FORMAT = 1
 RECORD, DOCUMENT, PACK, CORRECTION = "record", "document", "pack", "correction"
-KNOWN_KINDS = (RECORD, DOCUMENT, PACK, CORRECTION)
+# Each of these is its own collection too. No source can have a name with a hyphen.
+RULE_CHANGE, PROPOSAL, CLAIM = "rule-change", "rule-proposal", "unconfirmed-claim"
+KNOWN_KINDS = (RECORD, DOCUMENT, PACK, CORRECTION, RULE_CHANGE, PROPOSAL, CLAIM)
 
 SCHEMA = """
 CREATE TABLE entries (

@@ -9,7 +9,7 @@ from edge_copilot.documents.facts import read_facts
 from edge_copilot.packs import Pack, Source
 from edge_copilot.search import index
 from edge_copilot.store.database import quoted
-from edge_copilot.store.log import CORRECTION, DOCUMENT, Entry, Log
+from edge_copilot.store.log import CLAIM, CORRECTION, DOCUMENT, PROPOSAL, RULE_CHANGE, Entry, Log
 from edge_copilot.store.overlays import Overlay, State, lay_over
 from edge_copilot.store.rows import BadRecord, RowMaker, column_name, dig
 from edge_copilot.store.shelves import shelf_of
@@ -53,7 +53,7 @@ class Tables:
         for source in self.pack.sources.values():
             self._create(source)
         index.create(self.db)
-        for collection in (CORRECTION, *self.pack.sources, DOCUMENT):
+        for collection in (CORRECTION, *self.pack.sources, DOCUMENT, RULE_CHANGE, PROPOSAL, CLAIM):
             self.refresh(collection, self.log.keys(collection))
         self.db.execute("DELETE FROM imported_files")
         self.log.set_setting("layout", self.layout)

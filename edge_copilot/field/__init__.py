@@ -1,0 +1,1 @@
+"""Work in the field: recording, correcting and changing rules, each as an entry in the log."""

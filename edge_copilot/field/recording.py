@@ -1,0 +1,137 @@
+"""Adding a record: read it, check it, save it, then say what the rules make of it."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from edge_copilot.answer import Answer
+from edge_copilot.errors import InputError
+from edge_copilot.field.checks import check, implied, linked
+from edge_copilot.field.desk import Desk, content_of, new_id, say
+from edge_copilot.field.forms import Record, Sheet, find_sheet, general_words, with_values
+from edge_copilot.field.replies import Reply
+from edge_copilot.field.values import read_value, shown, when
+from edge_copilot.formatting import format_number
+from edge_copilot.store.blobs import put_blob, read_attachment
+from edge_copilot.store.database import quoted
+from edge_copilot.store.log import RECORD, Change
+from edge_copilot.store.rows import dig
+from edge_copilot.times import read_instant, stamp
+
+MAX_PHOTOS = 100
+FAR_KILOMETRES = 1.0
+POSITION = "position"
+
+
+def record(desk: Desk, topic: str, given: Mapping[str, object], photos: Sequence[Path] = ()) -> Answer:
+    sheet = find_sheet(desk.pack, topic)
+    values, position = read_values(desk, sheet, given)
+    if not photos and not {c for c, value in values.items() if value is not None} - {sheet.asset, sheet.source.time}:
+        raise InputError(f"There is nothing to record. Give FIELD=VALUE for some of: {', '.join(sheet.slots)}.")
+    key, values = new_id(sheet.form.prefix), _completed(desk, sheet, values)
+    content = with_values({sheet.source.key: key}, values) | position
+    check(desk, sheet, content, sheet.slots)
+    observed = desk.now
+    if sheet.source.time:
+        observed = datetime.fromisoformat(read_instant(dig(content, sheet.source.time), desk.pack.zone))
+    if sheet.form.saved and desk.now - observed > timedelta(days=1):
+        content[sheet.form.saved] = stamp(desk.now)
+    files = keep_photos(desk, photos)
+    if files:
+        content[sheet.form.photos] = list(files)
+    desk.write("record", [Change(RECORD, sheet.source.name, key, content_of(content), meta=photo_meta(files))])
+
+    reply = Reply(desk, key)
+    told = [f"{sheet.slots[c].title} {shown(desk.pack, sheet.slots[c], v)}" for c, v in values.items() if v is not None]
+    told += [say("photos" if len(files) > 1 else "photo", count=len(files))] if files else []
+    reply.add(say("saved", noun=sheet.topic.noun, id=key, values=", ".join(told)))
+    with reply.afterwards():
+        reply.add(*_doubts(desk, sheet, content, observed))
+    return reply.answer()
+
+
+def read_values(desk: Desk, sheet: Sheet, given: Mapping[str, object]) -> tuple[Record, Record]:
+    """The values by column, and the position if one was given."""
+    values: Record = {}
+    place: dict[str, object] = {}
+    for name, text in given.items():
+        part = next((part for part in (POSITION, "lat", "lon") if name.lower() in general_words(part)), None)
+        if part and not any(slot.field.type in ("lat", "lon") for slot in sheet.slots.values()):
+            place[part] = text
+        elif (slot := sheet.slot(name)).column in values:
+            raise InputError(f"{slot.column} is given twice.")
+        else:
+            values[slot.column] = read_value(desk, slot, text)
+    for column, value in implied(desk, sheet, values).items():
+        if values.setdefault(column, value) != value:
+            needed = shown(desk.pack, sheet.slots[column], value)
+            raise InputError(f"With those values {column} must be {needed}. Leave it out, or leave them out.")
+    return values, {POSITION: _read_position(place)} if place else {}
+
+
+def _read_position(place: dict[str, object]) -> dict[str, float]:
+    text = str(place[POSITION]) if POSITION in place else f"{place.get('lat')},{place.get('lon')}"
+    match = re.fullmatch(r"([-+]?\d+(?:\.\d+)?)(?:, ?| )([-+]?\d+(?:\.\d+)?)", text.replace("−", "-").strip("()[] "))
+    if not match or abs(float(match[1])) > 90 or abs(float(match[2])) > 180:
+        raise InputError(f"A position is latitude and longitude in degrees, as in 31.95,-102.18, not {text[:40]!r}.")
+    return {"lat": float(match[1]), "lon": float(match[2])}
+
+
+def _completed(desk: Desk, sheet: Sheet, given: Record) -> Record:
+    """Every column in the form's order, with the time, the author, the asset and the defaults filled in."""
+    values = {column: given.get(column) for column in sheet.slots}
+    time, author = sheet.source.time, sheet.form.author
+    if time and not values.get(time):
+        values[time] = read_value(desk, sheet.slots[time], desk.now)
+    if author and not values.get(author):
+        values[author] = desk.user or None
+    day = when(desk.pack, values[time])[:10] if time else desk.today.isoformat()
+    for column, slot in sheet.slots.items():
+        if sheet.asset and not values[sheet.asset]:
+            values[sheet.asset] = linked(desk, slot, values[column], desk.pack.assets.field) or None
+        if values[column] is None and slot.input.default:
+            values[column] = read_value(desk, slot, slot.input.default.replace("{day}", day))
+    return values
+
+
+def keep_photos(desk: Desk, photos: Sequence[Path]) -> dict[str, str]:
+    """Each photo's path in an export, with its hash. They go to disk before the record that names them."""
+    if len(photos) > MAX_PHOTOS:
+        raise InputError(f"A record can have at most {MAX_PHOTOS} photos.")
+    files = {}
+    for photo in photos:
+        digest = put_blob(desk.store.home, read_attachment(photo))
+        suffix = photo.suffix.lower() if re.fullmatch(r"\.[A-Za-z0-9]{1,5}", photo.suffix) else ""
+        files[f"photos/{digest}{suffix}"] = digest
+    return files
+
+
+def photo_meta(files: dict[str, str]) -> str:
+    return content_of({"blobs": list(dict.fromkeys(files.values()))}) if files else ""
+
+
+def _doubts(desk: Desk, sheet: Sheet, content: Record, observed: datetime) -> Iterator[str]:
+    """What looks wrong but may be right, and so must not cost the record."""
+    pack = desk.pack
+    if observed - desk.now > timedelta(minutes=10):
+        yield say("in_future", now=when(pack, stamp(desk.now)))
+    if desk.user and pack.people and desk.user not in desk.session.names.get(pack.people, {}):
+        yield say("unknown_user", user=desk.user)
+    axes = {field.type: f"t.{quoted(name)}" for name, field in pack.topics[pack.assets.topic].fields.items()}
+    if POSITION in content and sheet.asset and "lat" in axes and "lon" in axes:
+        here, asset = content[POSITION], content[sheet.asset]
+        places = desk.rows(
+            pack.assets.topic, f"{axes['lat']} + {axes['lon']} IS NOT NULL", ["t.id", axes["lat"], axes["lon"]]
+        )
+        away = {key: _kilometres(here["lat"], here["lon"], lat, lon) for key, lat, lon in places}
+        if away.get(asset, 0) > FAR_KILOMETRES:
+            nearest = min(away, key=away.__getitem__)
+            yield say("far_away", distance=format_number(round(away[asset], 1), "km"), asset=asset, nearest=nearest)
+
+
+def _kilometres(*degrees: float) -> float:
+    lat, lon, other_lat, other_lon = map(math.radians, degrees)
+    north, east = math.sin((other_lat - lat) / 2), math.sin((other_lon - lon) / 2)
+    return 12_742 * math.asin(min(1, math.sqrt(north**2 + math.cos(lat) * math.cos(other_lat) * east**2)))
