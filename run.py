@@ -214,6 +214,7 @@ def unpack_gemma_files(archive: Path) -> None:
 TEST_NEEDS: dict[str, Callable[[], None]] = {
     "the SmolLM2-135M model": lambda: fetch_model("smollm2-135m"),
     "the SmolLM2-1.7B model": lambda: fetch_model("smollm2-1.7b"),
+    "the embedding model": lambda: fetch_model("all-minilm-l6-v2"),
     "Gemma's tokenizer and templates": fetch_gemma_files,
 }
 

@@ -40,3 +40,9 @@ def load_run_script():
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def need_embedder():
+    from edge_models.embedding import open_embedder
+
+    return need(open_embedder(), "the model all-minilm-l6-v2")

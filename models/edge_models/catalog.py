@@ -49,3 +49,8 @@ def entries() -> dict[str, Entry]:
         name: Entry(name=name, files=tuple(RemoteFile(**file) for file in table.pop("files")), **table)
         for name, table in tables.items()
     }
+
+
+def embedding_entry() -> Entry:
+    table = tomllib.loads(files("edge_models").joinpath("embedding.toml").read_text(encoding="utf-8"))
+    return Entry(files=tuple(RemoteFile(**file) for file in table.pop("files")), **table)

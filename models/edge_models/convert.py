@@ -1,4 +1,4 @@
-"""Safetensors to GGUF without torch, for the catalog's Llama-architecture models."""
+"""Safetensors to GGUF without torch, for the catalog's Llama and BERT models."""
 
 import json
 from collections.abc import Iterable
@@ -18,6 +18,8 @@ _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 def convert(source: Path, target: Path, title: str, pre_tokenizer: str, progress: bool = True) -> None:
     """Write the model in the folder `source` as a 16-bit GGUF, holding one tensor in memory at a time."""
     config = _json(source / "config.json")
+    if config["model_type"] == "bert":
+        return _convert_encoder(source, target, title, config)
     if config["model_type"] != "llama" or config.get("rope_scaling"):
         raise ModelError(f"{title} cannot be converted: only the plain Llama architecture is supported.")
     weights = source / "model.safetensors"
@@ -44,6 +46,45 @@ def convert(source: Path, target: Path, title: str, pre_tokenizer: str, progress
             if count := heads.get(name.split(".")[-2]):
                 values = _interleave(values, count)
             writer.write_tensor_data(values.astype(_written_as(values.shape)))
+    finally:
+        writer.close()
+
+
+def _convert_encoder(source: Path, target: Path, title: str, config: dict[str, Any]) -> None:
+    """A sentence encoder, whose vector is the mean of its tokens'."""
+    weights = source / "model.safetensors"
+    tensors, data_start = _index(weights)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.BERT, config["num_hidden_layers"])
+    pieces = (source / "vocab.txt").read_text(encoding="utf-8").removesuffix("\n").split("\n")
+    controls = {piece: token for token, piece in enumerate(pieces) if piece[0] == "[" and piece[-1] == "]"}
+    writer = gguf.GGUFWriter(target, "bert")
+    try:
+        writer.add_name(title)
+        writer.add_file_type(gguf.LlamaFileType.MOSTLY_F16)
+        writer.add_context_length(config["max_position_embeddings"])
+        writer.add_embedding_length(config["hidden_size"])
+        writer.add_block_count(config["num_hidden_layers"])
+        writer.add_feed_forward_length(config["intermediate_size"])
+        writer.add_head_count(config["num_attention_heads"])
+        writer.add_layer_norm_eps(config["layer_norm_eps"])
+        writer.add_causal_attention(False)
+        writer.add_pooling_type(gguf.PoolingType.MEAN)
+        writer.add_tokenizer_model("bert")
+        writer.add_token_type_count(config["type_vocab_size"])
+        # WordPiece marks the pieces that continue a word; llama.cpp marks those that begin one.
+        writer.add_token_list([p if p in controls else p[2:] if p[:2] == "##" else f"\u2581{p}" for p in pieces])
+        writer.add_token_types([gguf.TokenType.CONTROL if p in controls else gguf.TokenType.NORMAL for p in pieces])
+        writer.add_bos_token_id(controls["[CLS]"])
+        writer.add_sep_token_id(controls["[SEP]"])
+        writer.add_unk_token_id(controls["[UNK]"])
+        for name, tensor in tensors.items():
+            if not name.startswith(("pooler.", "embeddings.position_ids")):
+                kind = np.float32 if "position" in name or "token_type" in name else _written_as(tensor["shape"])
+                known = names.get_name(name, try_suffixes=(".weight", ".bias"))
+                writer.add_tensor(known or name, _read(weights, data_start, tensor).astype(kind))
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
     finally:
         writer.close()
 

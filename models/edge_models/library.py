@@ -36,6 +36,12 @@ def model_named(name: str) -> Model:
     return Model(name, models_folder() / f"{name}.gguf", entry.label if entry else name)
 
 
+def embedding_model() -> Model:
+    """Where the model for search belongs. It has its own folder, since it cannot answer."""
+    entry = catalog.embedding_entry()
+    return Model(entry.name, models_folder() / "embedding" / f"{entry.name}.gguf", entry.label)
+
+
 def installed() -> list[Model]:
     """The catalog's models, best first, then those that were added."""
     present = {path.stem for path in models_folder().glob("*.gguf") if path.is_file()}
@@ -86,13 +92,14 @@ def add(file: Path) -> Model:
             name = entry.name
         elif file.stem.casefold() == entry.name:
             raise ModelError(f"{file} does not match the sha256 of {entry.name}. Copy it again, or rename it.")
-    model = model_named(name)
+    for_search = name == embedding_model().name
+    model = embedding_model() if for_search else model_named(name)
     if not (model.path.exists() and model.path.samefile(file)):
         require_space(size, file.name)
         with whole_file(model.path) as part:
             shutil.copyfile(file, part)
             _check_loads(part, file)
-    return use(name)
+    return model if for_search else use(name)
 
 
 def require_space(needed: int, purpose: str) -> None:

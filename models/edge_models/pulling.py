@@ -9,7 +9,7 @@ from pathlib import Path
 
 from edge_models import catalog, machine
 from edge_models.catalog import Entry
-from edge_models.library import Model, model_named, models_folder, require_space, whole_file
+from edge_models.library import Model, embedding_model, model_named, models_folder, require_space, whole_file
 from edge_models.requests import ModelError
 
 
@@ -42,6 +42,8 @@ def pull(name: str | None = None, say: Callable[[str], None] = _to_stderr, progr
 def _pull_named(name: str, say: Callable[[str], None], progress: bool) -> Model:
     from edge_models.download import Refused
 
+    if name == embedding_model().name:
+        return _install(catalog.embedding_entry(), say, progress)
     entry = catalog.entries().get(name)
     if entry is None:
         raise ModelError(f"The catalog has no model {name!r}. It has: {', '.join(catalog.entries())}.")
@@ -69,7 +71,7 @@ def _candidates(say: Callable[[str], None]) -> list[Entry]:
 def _install(entry: Entry, say: Callable[[str], None], progress: bool) -> Model:
     from edge_models.download import download
 
-    model = model_named(entry.name)
+    model = embedding_model() if entry == catalog.embedding_entry() else model_named(entry.name)
     if model.path.is_file():
         return model
     if entry.quantize and not (find_spec("gguf") and find_spec("llama_cpp")):
