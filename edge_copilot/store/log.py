@@ -15,11 +15,12 @@ RECORD, DOCUMENT, PACK, CORRECTION = "record", "document", "pack", "correction"
 RULE_CHANGE, PROPOSAL, CLAIM = "rule-change", "rule-proposal", "unconfirmed-claim"
 KNOWN_KINDS = (RECORD, DOCUMENT, PACK, CORRECTION, RULE_CHANGE, PROPOSAL, CLAIM)
 
+# Two copies of one home write different entries under one writer and number, and both are kept.
 SCHEMA = """
 CREATE TABLE entries (
     writer TEXT NOT NULL, seq INTEGER NOT NULL, format INTEGER NOT NULL, previous TEXT NOT NULL, hash TEXT NOT NULL,
     kind TEXT NOT NULL, collection TEXT NOT NULL, key TEXT NOT NULL, version TEXT NOT NULL, parents TEXT NOT NULL,
-    content TEXT, meta TEXT NOT NULL, UNIQUE (writer, seq));
+    content TEXT, meta TEXT NOT NULL, UNIQUE (writer, seq, hash));
 CREATE INDEX entries_by_key ON entries (collection, key);
 CREATE TABLE device (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 """
