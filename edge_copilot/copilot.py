@@ -12,6 +12,7 @@ from edge_models.requests import Runtime
 
 from edge_copilot.answer import Answer, answer_from
 from edge_copilot.errors import PlanError
+from edge_copilot.freshness import staleness
 from edge_copilot.query.plan import Plan
 from edge_copilot.query.result import Result
 from edge_copilot.query.runner import run_plan
@@ -91,6 +92,8 @@ class Copilot:
         )
         self.private.keep(result, user)
         answer = answer_from(result, parsed.visual)
+        if stale := staleness(self.store, self.session.clock(today).now):
+            answer.text += f" {stale}"
         answer.seconds = answer.seconds_to_result = time.perf_counter() - started
         return answer
 

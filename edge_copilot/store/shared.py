@@ -95,6 +95,18 @@ class Store:
             self.log.insert(entries)
             self._derive(entries)
 
+    def receive_batches(self, batches: Iterable[list[Entry]]) -> None:
+        """Like `receive`, in one transaction, for more entries than should be in memory together."""
+        with self.writing():
+            touched = []
+            for entries in batches:
+                self.log.insert(entries)
+                touched += [Change(entry.kind, entry.collection, entry.key, None) for entry in entries]
+            layout = self.log.setting("layout")
+            # A new pack rebuilds the tables, which takes in everything else.
+            if self.has_pack and self.tables.layout == layout:
+                self._derive(touched)
+
     def _derive(self, changes: Iterable[Change | Entry]) -> None:
         if not self.has_pack:
             return
