@@ -140,6 +140,8 @@ class Topic:
     where: str = ""
     words: tuple[str, ...] = ()
     verbs: tuple[str, ...] = ()
+    # Nouns that are not counted: "the dearest upkeep" is a total, where "the dearest job" is one record.
+    mass_words: tuple[str, ...] = ()
     # Each entry names the topic when a word from every one of its "a|b|c" groups is in the question.
     cues: tuple[tuple[str, ...], ...] = ()
     # Words that belong to its subject and narrow nothing.

@@ -1,0 +1,213 @@
+"""Every phrase that means something: from the English operator words, the pack, and the stored data."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from edge_copilot.agent.senses import Sense
+from edge_copilot.agent.tokens import ENGLISH, Token, keys, phrases, tokenise
+from edge_copilot.documents.quantities import spellings
+from edge_copilot.packs import Field, Pack, Topic
+from edge_copilot.query import plan as p
+from edge_copilot.query.session import Session
+from edge_copilot.query.text import parse_conditions
+from edge_copilot.store.database import quoted
+
+MOST_VALUES = 5000
+# What it costs to read a word in another form than the one declared, as part of a name, or as filler though known.
+OTHER_FORM, PARTIAL, IGNORED = 0.2, 0.25, 0.6
+
+
+@dataclass(frozen=True)
+class _Entry:
+    words: tuple[str, ...]
+    sense: Sense
+    # Operator words match only as written: "lasting" is not "last".
+    exact: bool
+
+
+def condition_of(text: str) -> p.Condition:
+    conditions = parse_conditions(text)
+    return conditions[0] if len(conditions) == 1 else p.AllOf(conditions)
+
+
+def own_fields(pack: Pack, topic: Topic) -> Iterator[Field]:
+    """The fields that a topic declares, rather than inherits or carries from its asset."""
+    inherited = pack.topics[topic.extends].fields if topic.extends else {}
+    for name, field in topic.fields.items():
+        carried = name in pack.assets.carried and pack.assets.field in topic.fields
+        if name not in inherited and not carried and not field.hidden and name != "id":
+            yield field
+
+
+class Phrasebook:
+    def __init__(self) -> None:
+        self._entries: dict[tuple[str, ...], list[_Entry]] = defaultdict(list)
+        self._openings: set[tuple[str, ...]] = set()
+        self.words: set[str] = set()
+
+    def add(self, listing: Iterable[str], sense: Sense, *, exact: bool = False) -> None:
+        for phrase in listing:
+            if tokens := tokenise(f" {phrase} "):
+                key, entry = tuple(t.key for t in tokens), _Entry(tuple(t.word for t in tokens), sense, exact)
+                if entry not in self._entries[key]:
+                    self._entries[key].append(entry)
+                self._openings.update(key[:length] for length in range(1, len(key) + 1))
+                self.words.update(token.word for token in tokens if token.kind == "word")
+
+    def knows(self, phrase: str) -> bool:
+        return keys(phrase) in self._entries
+
+    def at(self, tokens: list[Token], start: int) -> Iterator[tuple[int, Sense]]:
+        """The end and sense of each phrase that begins at a token."""
+        key: tuple[str, ...] = ()
+        for end in range(start + 1, len(tokens) + 1):
+            key += (tokens[end - 1].key,)
+            if key not in self._openings:
+                return
+            said = tuple(token.word for token in tokens[start:end])
+            best: dict[Sense, float] = {}
+            for entry in self._entries.get(key, ()):
+                same = all(
+                    a in (b, b + "s", b + "es") or a[0].isdigit() for a, b in zip(said, entry.words, strict=True)
+                )
+                if said == entry.words or not entry.exact:
+                    best[entry.sense] = min(best.get(entry.sense, OTHER_FORM), 0 if same else OTHER_FORM)
+            for sense, cost in best.items():
+                yield end, replace(sense, cost=sense.cost + cost) if cost else sense
+
+
+class Lexicon(Phrasebook):
+    """Good for as long as its session is."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.pack = session, session.pack
+        self.units = spellings(self.pack.units)
+        # For each short text that describes records, the stems in each of its values.
+        self.descriptions: dict[tuple[str, str], list[frozenset[str]]] = {}
+        self._names: list[tuple[str, Sense]] = []
+        self._add_english()
+        for topic in self.pack.topics.values():
+            self._add_topic(topic)
+        self._add_entities()
+        self._add_partial_names()
+
+    def _add_english(self) -> None:
+        self.add([*phrases(ENGLISH["filler"]), *self.pack.filler], Sense("filler"))
+        self.add([","], Sense("join", role="pause"))
+        for role, listing in ENGLISH["joins"].items():
+            self.add(phrases(listing), Sense("join", role=role), exact=True)
+        for name, listing in ENGLISH["operators"].items():
+            kind, _, role = name.partition(".")
+            self.add(phrases(listing), Sense(kind, role=role), exact=True)
+        for spelling, unit in self.units.items():
+            if len(spelling) > 1 and unit != "×":
+                self.add([spelling], Sense("unit", unit=unit, cost=0.1), exact=True)
+        self.add(phrases(ENGLISH["documents"]), Sense("asks_documents"), exact=True)
+        self.add(self.pack.unrecorded, Sense("unrecorded"))
+        for edition in self.session.book.editions:
+            if not edition.shelf.scope:
+                self.add([edition.document.name], Sense("document", role=edition.document.name))
+
+    def _add_topic(self, topic: Topic) -> None:
+        name = topic.name
+        # A topic that extends another may borrow its noun, which must go on naming the other.
+        named = [topic.noun, topic.nouns] if not topic.extends and not topic.words else []
+        self.add([*named, *topic.words], Sense("topic", name))
+        self.add(topic.verbs, Sense("topic", name, role="verb"))
+        self.add(topic.mass_words, Sense("topic", name, role="mass"))
+        self.add(topic.about, Sense("about", name))
+        self._add_cues(name, "", topic.cues)
+        if topic.rule:
+            self.add(topic.rule.kept, Sense("outcome", name, role="met"))
+            self.add(topic.rule.broken, Sense("outcome", name, role="missed"))
+        for index, term in enumerate(topic.terms):
+            self._add_cues(name, str(index), (term.cues,) if term.cues else ())
+            self.add(term.about, Sense("about", name, str(index)))
+            opposite = condition_of(term.opposite) if term.opposite else None
+            role = "noun" if term.noun else ""
+            self.add(term.words, Sense("filter", name, "", role, (), condition_of(term.where), opposite))
+        for field in own_fields(self.pack, topic):
+            if not (topic.rule and field.name in ("outcome", "measured", "limit", "evidence", "due")):
+                self._add_field(topic, field)
+
+    def _add_cues(self, topic: str, term: str, entries: tuple[tuple[str, ...], ...]) -> None:
+        for entry, groups in enumerate(entries):
+            for group, words in enumerate(groups):
+                self.add(words.split("|"), Sense("cue", topic, term, role=str(entry), number=group))
+
+    def _add_field(self, topic: Topic, field: Field) -> None:
+        sense = Sense("field", topic.name, field.name)
+        self.add(field.words, sense)
+        if not field.link and field.type != "bool" and field.name != "at":
+            self.add([field.name, field.title], replace(sense, cost=0.1), exact=True)
+        for role in ("most", "least", "more", "less"):
+            self.add(getattr(field, role), replace(sense, role=role), exact=True)
+        stored = self._values(topic, field) if field.type == "category" or field.describes else []
+        if field.describes:
+            self.descriptions[topic.name, field.name] = [frozenset(keys(value)) for value in stored]
+            self.words.update(token.word for value in stored for token in tokenise(value) if token.kind == "word")
+        elif field.type == "category" and field.name != topic.card:
+            # A value of a named thing can stand for it: "the supervisors".
+            role = "noun" if topic.entity else ""
+            for value in dict.fromkeys([*field.values, *stored]):
+                said = Sense("filter", topic.name, field.name, role, condition=p.Compare(field.name, "=", value))
+                self.add([value, *field.values.get(value, ())], replace(said, cost=0 if field.values else 0.1))
+                self._names.append((value, said))
+
+    def _values(self, topic: Topic, field: Field) -> list[str]:
+        if field.sql and (field.values or field.name == topic.card or topic.rule):
+            return []
+        tables = [classes for name in field.cites if (classes := self.session.book.classes.get(name))]
+        if tables:
+            return [name for classes in tables for name, _ in classes.rows]
+        column = quoted(field.name)
+        sql = (
+            f"SELECT DISTINCT {column} FROM {quoted(topic.name)} WHERE {column} NOT NULL ORDER BY 1 LIMIT {MOST_VALUES}"
+        )
+        return [str(value) for (value,) in self.session.fetch(sql)]
+
+    def _add_entities(self) -> None:
+        for name, known in self.session.names.items():
+            topic = self.pack.topics[name]
+            by_number: dict[str, list[str]] = defaultdict(list)
+            for key, title in known.items():
+                sense = Sense("entity", name, ids=(key,))
+                self.add([key, title], sense)
+                self._names.append((title, sense))
+                for number in {
+                    tokens[-1].key for text in (key, title) if (tokens := tokenise(text)) and tokens[-1].number
+                }:
+                    by_number[number].append(key)
+            for number, found in by_number.items():
+                nouns = [topic.noun, *topic.words, *([topic.noun[0]] if name == self.pack.assets.topic else [])]
+                for sense in (Sense("entity", name, ids=(key,)) for key in found):
+                    self.add(
+                        [f"{noun}{mark} {number}" for noun in nouns for mark in ("", " #", " no", " number")], sense
+                    )
+                    if name == self.pack.assets.topic:
+                        self.add([number, f"# {number}"], replace(sense, cost=0.1 if len(number) > 2 else 0.5))
+
+    def _add_partial_names(self) -> None:
+        """A name's first words, or a person's surname, stand for it unless they mean something else."""
+        partial: dict[tuple[str, str, str], list[Sense]] = defaultdict(list)
+        for name, sense in self._names:
+            words = [token.word for token in tokenise(name)]
+            if sense.topic == self.pack.assets.topic and any(word.isdigit() for word in words):
+                continue
+            parts = [words[:length] for length in range(1, len(words))]
+            parts += [words[-1:]] if len(words) > 1 and name[0].isupper() and words[-1].isalpha() else []
+            parts += [[words[0], words[-1]]] if len(words) == 3 and words[-1].isdigit() else []
+            for part in parts:
+                if len(part[0]) > 2 and part[0].isalpha() and part[-1].isalnum() and name[0].isupper():
+                    partial[" ".join(part), sense.topic, sense.field].append(sense)
+            if sense.kind == "entity" and len(code := tokenise(sense.ids[0])) == 2 and sense.topic != self.pack.people:
+                short = code[1] if code[1].kind == "word" else code[0]
+                partial[short.word, sense.topic, ""].append(sense)
+        taken = {phrase for phrase, _, _ in partial if self.knows(phrase)}
+        for (phrase, topic, _), senses in partial.items():
+            if senses[0].kind == "entity" and topic != self.pack.people:
+                senses = [replace(senses[0], ids=tuple(dict.fromkeys(key for sense in senses for key in sense.ids)))]
+            for sense in senses if phrase not in taken else ():
+                self.add([phrase], replace(sense, cost=PARTIAL + 0.2 * (len(sense.ids) > 1)), exact=True)

@@ -1,0 +1,217 @@
+"""Marking the stretches of a message that mean something, in every sense that they can have."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+
+from edge_copilot.agent.dates import PeriodReader
+from edge_copilot.agent.lexicon import IGNORED, Lexicon
+from edge_copilot.agent.senses import HINTS, Sense, Span
+from edge_copilot.agent.spelling import nearest
+from edge_copilot.agent.tokens import ENGLISH, Token, keys, tokenise
+from edge_copilot.documents.quantities import MONTHS, NUMBER_WORDS
+from edge_copilot.query import plan as p
+from edge_copilot.query.session import Session
+from edge_copilot.store.database import quoted
+from edge_copilot.words import stem
+
+_CODE = re.compile(r"(?<![\w-])[A-Za-z]+(?:-[A-Za-z0-9]+)+")
+_NUMBERS = ENGLISH["numbers"]
+_CALENDAR = {*MONTHS, "quarter", "yesterday", "today", "since", "before", "after", "between", "until", "half", "past"}
+SPAN_COST, UNKNOWN, MISSPELT = 0.4, 3.0, 0.1
+
+
+@dataclass(frozen=True)
+class Linked:
+    """`spans` overlap: every way to cover the tokens with them is one way to read the text."""
+
+    text: str
+    tokens: list[Token]
+    spans: list[Span]
+    hints: list[Span]
+
+    def said(self, span: Span) -> str:
+        return self.text[self.tokens[span.start].start : self.tokens[span.end - 1].end]
+
+    def likeliest(self) -> list[Span]:
+        return self.paths(1)[0][1]
+
+    def paths(self, most: int) -> list[tuple[float, list[Span]]]:
+        """The cheapest ways to cover the tokens, with their costs. Fewer, longer spans cost less."""
+        reaching: list[list[tuple[float, tuple[int, ...]]]] = [[(0, ())], *([] for _ in self.tokens)]
+        starting: list[list[int]] = [[] for _ in self.tokens]
+        for index, span in enumerate(self.spans):
+            starting[span.start].append(index)
+        for position, indexes in enumerate(starting):
+            cheapest = sorted(reaching[position])[:most]
+            for index in indexes:
+                span = self.spans[index]
+                step = SPAN_COST + span.sense.cost
+                reaching[span.end] += [(round(cost + step, 6), (*path, index)) for cost, path in cheapest]
+        return [(cost, [self.spans[index] for index in path]) for cost, path in sorted(reaching[-1])[:most]]
+
+
+class Linker:
+    """Good for as long as its session is."""
+
+    def __init__(self, session: Session) -> None:
+        self.session, self.pack = session, session.pack
+        self.lexicon = Lexicon(session)
+
+    def link(self, text: str, today: date) -> Linked:
+        tokens = tokenise(text)
+        spans = self._spans(text, tokens, today)
+        covered = {index for span in spans for index in range(span.start, span.end)}
+        for index, token in enumerate(list(tokens)):
+            if index not in covered and token.kind == "word":
+                spans += self._respelt(text, tokens, index, today)
+        hints = [span for span in dict.fromkeys(spans) if span.sense.kind in HINTS]
+        spans = [span for span in dict.fromkeys(spans) if span.sense.kind not in HINTS]
+        spans += list(self._described(tokens, spans))
+        single = {span.start for span in spans if span.end == span.start + 1}
+        spans += [Span(i, i + 1, Sense("unknown", cost=UNKNOWN)) for i in range(len(tokens)) if i not in single]
+        return Linked(text, tokens, _with_filler_last(spans), hints)
+
+    def _spans(self, text: str, tokens: list[Token], today: date) -> list[Span]:
+        spans = [Span(i, end, sense) for i in range(len(tokens)) for end, sense in self.lexicon.at(tokens, i)]
+        spans += [*PeriodReader(tokens, today).spans(), *self._quantities(tokens)]
+        # "T350s": a plural's ending is part of the name.
+        spans += [
+            replace(span, end=span.end + 1)
+            for span in spans
+            if span.end < len(tokens) and tokens[span.end].word == "s" and tokens[span.end].attached
+        ]
+        return self._with_codes(text, tokens, spans)
+
+    def _respelt(self, text: str, tokens: list[Token], index: int, today: date) -> list[Span]:
+        """Spans through an unknown word, taken for the known ones nearest to it. The tokens keep the first."""
+        token = tokens[index]
+        if token.key in self.written or token.word in self.lexicon.words:
+            return []
+        found = []
+        for word in reversed(nearest(token.word, self.lexicon.words | _CALENDAR | NUMBER_WORDS.keys())):
+            tokens[index] = replace(token, word=word, key=stem(word))
+            found += [
+                replace(span, sense=replace(span.sense, cost=span.sense.cost + MISSPELT), spelt=word)
+                for span in self._spans(text, tokens, today)
+                if span.start <= index < span.end
+            ]
+        return found
+
+    @cached_property
+    def written(self) -> frozenset[str]:
+        """The stems in the binding documents. A word that they use is no misspelling."""
+        return frozenset(key for edition in self.session.book.editions for key in keys(edition.document.text))
+
+    def _quantities(self, tokens: list[Token]) -> Iterator[Span]:
+        words = [*(token.word for token in tokens), "", "", ""]
+        for start in range(len(tokens)):
+            if words[start] in _NUMBERS["counts"]:
+                yield Span(start, start + 1, Sense("quantity", number=_NUMBERS["counts"][words[start]], unit="×"))
+            unit = _NUMBERS["currencies"].get(words[start], "")
+            index = start + bool(unit)
+            number = tokens[index].number if index < len(tokens) else None
+            # A number written with leading zeros is an id.
+            if re.match(r"0\d", words[index]) or (number := NUMBER_WORDS.get(words[index], number)) is None:
+                continue
+            if words[index].isalpha() and number >= 20 and 0 < NUMBER_WORDS.get(words[index + 1], 0) < 10:
+                index, number = index + 1, number + NUMBER_WORDS[words[index + 1]]
+            if words[index + 1] in _NUMBERS["multipliers"]:
+                index, number = index + 1, round(number * _NUMBERS["multipliers"][words[index + 1]], 6)
+            plain = Sense("quantity", number=int(number) if number == int(number) else number, unit=unit)
+            yield Span(start, index + 1, replace(plain, cost=0 if unit else 0.3 if words[index] == "one" else 0.15))
+            for length in (1, 2, 3):
+                said = words[index + 1 : index + 1 + length]
+                named = self._units.get(tuple(said)) or _NUMBERS["currencies"].get(" ".join(said))
+                if named and index + length < len(tokens):
+                    yield Span(start, index + 1 + length, replace(plain, unit=named))
+
+    @cached_property
+    def _units(self) -> dict[tuple[str, ...], str]:
+        return {tuple(token.word for token in tokenise(said)): unit for said, unit in self.lexicon.units.items()}
+
+    def _with_codes(self, text: str, tokens: list[Token], spans: list[Span]) -> list[Span]:
+        """An id is read whole. One that doesn't exist is marked absent, never taken for a neighbour or for its parts."""
+        for match in _CODE.finditer(text):
+            inside = [index for index, token in enumerate(tokens) if match.start() <= token.start < match.end()]
+            start, end = inside[0], inside[-1] + 1
+            named = any(s.start <= start and end <= s.end and s.sense.kind != "filler" for s in spans)
+            sense = self._record(match[0]) if any(letter.isdigit() for letter in match[0]) else None
+            if sense and (sense.kind == "record" or not named):
+                spans = [span for span in spans if span.end <= start or end <= span.start] + [Span(start, end, sense)]
+        named_at = {span.start for span in spans if span.end > span.start + 1 and span.sense.kind != "filler"}
+        for index, (token, number) in enumerate(zip(tokens, tokens[1:], strict=False)):
+            topic, field = self._prefixes.get(token.word, ("", ""))
+            if topic and number.word.isdecimal() and index not in named_at:
+                # "wells 2026" may name no id at all, where "well 942" and "T900" surely do.
+                unsure = any(span.start == index + 1 and span.sense.kind == "period" for span in spans)
+                if not unsure or number.attached:
+                    spans.append(Span(index, index + 2, Sense("absent", topic, field)))
+        return spans
+
+    @cached_property
+    def _prefixes(self) -> dict[str, tuple[str, str]]:
+        """The words that come before the number in an entity's id or in a numbered kind of asset."""
+        found = {}
+        for name, known in self.session.names.items():
+            for said in (*known, *known.values()):
+                if len(tokens := tokenise(said)) > 1 and tokens[-1].kind == "number":
+                    found[tokens[-2].word] = (name, "")
+        assets = self.pack.assets
+        for field in (field for field in assets.carried.values() if field.type == "category"):
+            for (value,) in self.session.fetch(f"SELECT DISTINCT {quoted(field.name)} FROM {quoted(assets.topic)}"):
+                if len(tokens := tokenise(str(value))) == 2 and tokens[1].kind == "number":
+                    found[tokens[0].word] = (assets.topic, field.name)
+        return found
+
+    @cached_property
+    def _record_prefixes(self) -> dict[str, str]:
+        """The letters that begin the ids of each topic's records."""
+        found: dict[str, str] = {}
+        for topic in self.pack.topics.values():
+            if not topic.extends:
+                for (key,) in self.session.fetch(f"SELECT id FROM {quoted(topic.name)} LIMIT 50"):
+                    found.setdefault(str(key).partition("-")[0].upper(), topic.name)
+        return found
+
+    def _record(self, code: str) -> Sense | None:
+        usual = self._record_prefixes.get(code.partition("-")[0].upper(), "")
+        for topic in self.pack.topics.values():
+            if not topic.extends and not topic.entity and (topic.name == usual or not usual):
+                sql = f"SELECT id FROM {quoted(topic.name)} WHERE id IN (:code, upper(:code))"
+                for (key,) in self.session.fetch(sql, {"code": code}):
+                    return Sense("record", topic.name, ids=(key,))
+        return Sense("absent", usual) if usual else None
+
+    def _described(self, tokens: list[Token], spans: list[Span]) -> Iterator[Span]:
+        """Words that are found together in a short text describing records, such as a fault."""
+        known = {index for span in spans for index in range(span.start, span.end)}
+        plain = {span.start for span in spans if span.sense.kind == "join" or tokens[span.start].kind != "word"}
+        for start in range(len(tokens)):
+            for end in range(start + 1, min(start + 5, len(tokens)) + 1):
+                if end - 1 in plain:
+                    break
+                said, new = tokens[start:end], not known.issuperset(range(start, end))
+                for (topic, field), values in self.lexicon.descriptions.items() if new or len(said) > 1 else ():
+                    if any(value.issuperset(token.key for token in said) for value in values):
+                        words = " ".join(token.word for token in said)
+                        rank = [name for owner, name in self.lexicon.descriptions if owner == topic].index(field)
+                        cost = (0.5 if new else 0.2 + SPAN_COST * len(said)) + 0.2 * rank
+                        yield Span(
+                            start, end, Sense("filter", topic, field, "noun", (), p.Matches(field, words), cost=cost)
+                        )
+
+
+def _with_filler_last(spans: list[Span]) -> list[Span]:
+    """A word is dropped only if it can't be used."""
+    meant = {(span.start, span.end) for span in spans if span.sense.kind != "filler"}
+    joins = {(span.start, span.end) for span in spans if span.sense.kind == "join"}
+    return [
+        replace(span, sense=replace(span.sense, cost=span.sense.cost + IGNORED))
+        if span.sense.kind == "filler" and (span.start, span.end) in meant
+        else span
+        for span in spans
+        if not (span.sense.kind == "filler" and (span.start, span.end) in joins)
+    ]

@@ -1,0 +1,48 @@
+"""What a stretch of a question can mean."""
+
+from dataclasses import dataclass
+
+from edge_copilot.query.periods import Period
+from edge_copilot.query.plan import Condition
+
+HINTS = ("cue", "about", "outcome", "ruling", "asks_documents", "mention")
+
+
+@dataclass(frozen=True)
+class Sense:
+    """One meaning. `kind` is an operator from `english.toml`, or one of:
+
+    - `topic`: `role` is "verb" where the words are one;
+    - `field`: `role` is "most", "least", "more" or "less" where the words also rank or compare;
+    - `filter`: a `condition` on `topic`. `role` is "noun" where the words can stand for the rows themselves;
+    - `entity`: the `ids` of named things of `topic`; `record`: the id of one record;
+    - `period`; `quantity`, a `number` with any `unit`; `unit`;
+    - `document`, by its name in `role`;
+    - `absent`: an id that doesn't exist; `unrecorded`: something that the records don't hold;
+    - `filler`; `unknown`;
+    - the `HINTS`, which mean something only beside other words.
+
+    `cost` is how unlikely the meaning is, from 0 for the obvious one.
+    """
+
+    kind: str
+    topic: str = ""
+    field: str = ""
+    role: str = ""
+    ids: tuple[str, ...] = ()
+    condition: Condition | None = None
+    opposite: Condition | None = None
+    period: Period | None = None
+    number: float = 0
+    unit: str = ""
+    cost: float = 0
+
+
+@dataclass(frozen=True)
+class Span:
+    """The tokens from `start` up to `end`, in one sense. `spelt` is what a misspelling was taken for."""
+
+    start: int
+    end: int
+    sense: Sense
+    spelt: str = ""
