@@ -4,46 +4,31 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
+from typing import Self
 
 from edge_copilot.documents.editions import Edition
 from edge_copilot.documents.outline import Section, Statement
 from edge_copilot.documents.quantities import english
 from edge_copilot.search.passages import Passage
+from edge_copilot.search.ranking import NEARBY, Sentence
 from edge_copilot.search.terms import Term
 from edge_copilot.words import stems
 
 # What a word is worth when it stands near the unit rather than in it.
-_IN_HEADING, _IN_SECTION, _IN_OTHER_ROW, _IN_TITLE = 1.0, 0.75, 0.3, 0.7
+_IN_TITLE, _IN_OTHER_ROW = 0.7, 0.3
 _NUMBERING = re.compile(r"^[\d.]+\s+")
 
 
 @dataclass(frozen=True, eq=False)
-class Unit:
-    """A sentence, a list item or a table row, with the words around it."""
+class Unit(Sentence):
+    """A sentence, a list item or a table row of a binding document."""
 
     edition: Edition
     section: Section
     statement: Statement
-    # Stems, nearest first, each with what a match there is worth.
-    layers: tuple[tuple[frozenset[str], float], ...]
-
-    @cached_property
-    def text(self) -> str:
-        """The words as written. A row's cells are given with their headers."""
-        cells, headers = self.statement.cells, self.statement.lead.split(" | ")
-        if not cells or len(cells) != len(headers):
-            return self.statement.text
-        if self.statement.protocol and len(cells) > 1:
-            return "; ".join([f"{cells[0]}: {cells[1]}", *map(": ".join, zip(headers[2:], cells[2:], strict=True))])
-        return "; ".join(f"{header}: {cell}" if header else cell for header, cell in zip(headers, cells, strict=True))
-
-    @cached_property
-    def meaning(self) -> str:
-        """What the embedding model reads."""
-        lead = "" if self.statement.cells else self.statement.lead
-        return " ".join(f"{_NUMBERING.sub('', self.section.heading)}: {lead} {self.text}".split())
+    text: str
+    heading: frozenset[str]
 
     @property
     def name(self) -> str:
@@ -53,18 +38,19 @@ class Unit:
     def title(self) -> str:
         return " · ".join(dict.fromkeys([self.edition.document.title, self.section.heading]))
 
-    def credit(self, term: Term) -> float:
-        return max(term.credit(held) * worth for held, worth in self.layers)
-
 
 class Handbook:
-    def __init__(self, editions: list[Edition], day: str, hide_later: bool) -> None:
-        self.editions = [edition for edition in editions if _in_force(edition, editions, day, hide_later)]
-        self.units = [unit for edition in self.editions for unit in _units(edition)]
+    def __init__(self, editions: list[Edition]) -> None:
+        self.editions = editions
+        self.units = [unit for edition in editions for unit in _units(edition)]
         self._places = [
-            frozenset[str]().union(*(held for unit in units for held, _ in unit.layers[:2]))
+            frozenset[str]().union(*(unit.layers[0][0] for unit in units))
             for _, units in groupby(self.units, lambda unit: unit.statement.citation)
         ]
+
+    @classmethod
+    def in_force(cls, editions: list[Edition], day: str, hide_later: bool) -> Self:
+        return cls([edition for edition in editions if _in_force(edition, editions, day, hide_later)])
 
     def rarity(self, term: Term) -> float:
         """From 0 for a term that every section has, to 1 for one that none has."""
@@ -119,12 +105,18 @@ def _units(edition: Edition) -> Iterator[Unit]:
         for statement in section.statements:
             if section is document.sections[0] and english("document_code").match(statement.text):
                 continue
-            own = frozenset(stems(f"{statement.lead} {statement.text}"))
-            layers = (
-                (own, 1.0),
-                (own | heading, _IN_HEADING),
-                (own | heading | prose, _IN_SECTION),
-                (own | heading | title, _IN_TITLE),
-                (rows, _IN_OTHER_ROW),
-            )
-            yield Unit(edition, section, statement, layers)
+            own = frozenset(stems(f"{statement.lead} {statement.text}")) | heading
+            layers = (own, 1.0), (own | prose, NEARBY), (own | title, _IN_TITLE), (rows, _IN_OTHER_ROW)
+            text, lead = _written(statement), "" if statement.cells else statement.lead
+            meaning = " ".join(f"{_NUMBERING.sub('', section.heading)}: {lead} {text}".split())
+            yield Unit(meaning, layers, edition, section, statement, text, heading)
+
+
+def _written(statement: Statement) -> str:
+    """The words as written. A row's cells are given with their headers, without which they could be misread."""
+    cells, headers = statement.cells, statement.lead.split(" | ")
+    if not cells or len(cells) != len(headers):
+        return statement.text
+    if statement.protocol and len(cells) > 1:
+        return f"{cells[0]}: {cells[1]}"
+    return "; ".join(f"{header}: {cell}" if header else cell for header, cell in zip(headers, cells, strict=True))

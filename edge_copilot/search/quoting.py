@@ -1,23 +1,22 @@
 """Choosing the words of the binding documents that answer a question."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from edge_copilot.documents.quantities import english, pattern
 from edge_copilot.search.handbook import Handbook, Unit, passage_of
 from edge_copilot.search.passages import Passage
+from edge_copilot.search.ranking import Sentence, Similarity, blended
 from edge_copilot.search.scope import Scope
 from edge_copilot.search.terms import ENGLISH, Term, words_of
 
 ASKS, STATES = ENGLISH["asks"], ENGLISH["states"]
-# Under this confidence nothing is quoted.
-FLOOR = 0.35
+# From the first confidence up a quotation may be shown as the answer. Under the second there is none.
+CONFIDENT, FLOOR = 0.6, 0.35
 # A section this short is quoted whole, so that no exception is left behind.
 _SHORT_SECTION = 700
 _MOST_PASSAGES = 6
-# Given texts, best guess first, each one's similarity to the question where it is known.
-Similarity = Callable[[Sequence[str]], Sequence[float | None] | None]
 
 
 @dataclass(frozen=True)
@@ -34,9 +33,9 @@ class Quoter:
         self.assets = assets
         self.weights = [0.1 if term.said in assets else 0.25 + handbook.rarity(term) for term in terms]
         self.wants = next((kind for kind in STATES if pattern(ASKS[kind]).search(question)), "")
-        self.scores: dict[Unit, float] = {}
+        self.scores: dict[Sentence, float] = {}
 
-    def quote(self, similarity: Similarity) -> Quoted | None:
+    def quote(self, similarity: Similarity | None) -> Quoted | None:
         admitted = [unit for unit in self.handbook.units if self.scope.admits(unit)]
         if not admitted or self._names_something_unknown():
             return None
@@ -65,19 +64,20 @@ class Quoter:
         lists = any(
             word in ("which", "many") and set(words[i + 1 : i + 3]) & set(self.assets) for i, word in enumerate(words)
         )
-        return 0.4 if lists or self.scope.names_asset or pattern(ASKS["records"]).search(self.question) else 1.0
+        return 0.4 if lists or self.scope.assets or pattern(ASKS["records"]).search(self.question) else 1.0
 
     def _whole(self, units: list[Unit], confidence: float) -> Quoted | None:
         confidence *= 0.4 if pattern(ASKS["records"]).search(self.question) else 1
         passages = [passage_of(list(group)) for _, group in groupby(units, lambda unit: unit.statement.citation)]
         return Quoted(passages, confidence) if len(passages) <= _MOST_PASSAGES else None
 
-    def _score(self, similarity: Similarity) -> None:
-        self.scores = {unit: self._coverage(unit) * self._fitness(unit) for unit in self.handbook.units}
+    def _score(self, similarity: Similarity | None) -> None:
+        scores = blended({unit: self._coverage(unit) for unit in self.handbook.units}, 0.3, similarity)
+        self.scores = {unit: scores[unit] * self._fitness(unit) for unit in self.handbook.units}
 
     def _coverage(self, unit: Unit) -> float:
         matched = sum(weight * unit.credit(term) for term, weight in zip(self.terms, self.weights, strict=True))
-        in_heading = sum(term.credit(unit.layers[1][0] - unit.layers[0][0]) > 0 for term in self.terms)
+        in_heading = sum(term.credit(unit.heading) > 0 for term in self.terms)
         return matched / sum(self.weights) + 0.02 * in_heading
 
     def _fitness(self, unit: Unit) -> float:

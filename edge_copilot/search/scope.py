@@ -24,7 +24,7 @@ class Scope:
     documents: list[str] = field(default_factory=list)
     # Section numbers and protocol ids.
     labels: list[str] = field(default_factory=list)
-    names_asset: bool = False
+    assets: list[str] = field(default_factory=list)
     names_document: bool = False
 
     def admits(self, unit: Unit) -> bool:
@@ -49,9 +49,7 @@ def read_scope(question: str, handbook: Handbook, session: Session, now: str) ->
         if scope.take(name):
             (scope.types if edition.shelf.scope else scope.documents).append(edition.document.name)
             scope.names_document |= not edition.shelf.scope
-    for kind in _types_of_assets(scope, {edition.shelf.scope for edition in manuals}, session, now):
-        scope.types.append(kind)
-        scope.names_asset = True
+    _take_assets(scope, {edition.shelf.scope for edition in manuals}, session, now)
     scope.types = list(dict.fromkeys(scope.types))
     scope.labels = scope.take(ENGLISH["asks"]["section"])
     protocols = {word for unit in handbook.units for word in unit.statement.citation.replace("§", "").split()[1:]}
@@ -85,16 +83,16 @@ def _names(editions: list[Edition]) -> Iterator[tuple[str, Edition]]:
             yield rf"{word}(?:(?: and)?[ -]{word})* {last}", edition
 
 
-def _types_of_assets(scope: Scope, fields: set[str], session: Session, now: str) -> Iterator[str]:
+def _take_assets(scope: Scope, fields: set[str], session: Session, now: str) -> None:
+    """`fields` are those of an asset that pick its manual."""
     topic = session.pack.topics[session.pack.assets.topic]
-    if not re.search(r"\d", scope.rest):
-        return
     said = {_loosely(match[0]): match[0] for match in re.finditer(r"[^\W\d_]+[ #-]{0,2}\d[\w-]*", scope.rest)}
-    for name in sorted(fields & topic.fields.keys()):
-        for key, kind in session.fetch(f"SELECT id, {quoted(name)} FROM {quoted(topic.name)}", {"now": now}):
-            if _loosely(key) in said:
-                scope.take(re.escape(said[_loosely(key)]))
-                yield str(kind)
+    columns = ", ".join(map(quoted, ["id", *sorted(fields & topic.fields.keys())]))
+    for key, *kinds in session.fetch(f"SELECT {columns} FROM {quoted(topic.name)}", {"now": now}) if said else ():
+        if _loosely(key) in said:
+            scope.take(re.escape(said[_loosely(key)]))
+            scope.assets.append(key)
+            scope.types += map(str, kinds)
 
 
 def _loosely(key: str) -> str:

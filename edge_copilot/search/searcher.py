@@ -1,32 +1,45 @@
 """One search over manuals, reports and notes."""
 
+import heapq
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
+from typing import TYPE_CHECKING, Literal
+
+from edge_models import ModelError
 
 from edge_copilot.query.session import Session
 from edge_copilot.search.handbook import Handbook, passage_of, rarity
 from edge_copilot.search.index import MAX_PARTS
-from edge_copilot.search.passages import Hit, Passage, gist, pieces
-from edge_copilot.search.quoting import Quoted, Quoter
-from edge_copilot.search.scope import read_scope
-from edge_copilot.search.stored import Candidate, Stored
+from edge_copilot.search.passages import Hit, Passage, pieces
+from edge_copilot.search.quoting import CONFIDENT, Quoted, Quoter
+from edge_copilot.search.ranking import Blend, Candidate, Query, Similarity, best_hits, blended, sentences_of
+from edge_copilot.search.scope import Scope, read_scope
+from edge_copilot.search.stored import Item, Stored
 from edge_copilot.search.terms import Lexicon, Term, words_of
-from edge_copilot.words import stems
 
-__all__ = ["Hit", "Passage", "Quoted", "Searcher"]
+if TYPE_CHECKING:
+    from edge_copilot.search.vectors import VectorStore
 
+__all__ = ["CONFIDENT", "Hit", "Method", "Passage", "Quoted", "Searcher"]
+
+Method = Literal["keywords", "meaning", "both"]
+_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.5), "meaning": Blend(1, 0.5), "both": Blend(0.65, 0.42)}
 MAX_QUERY = 2000
-_FLOOR = 0.5
+# Characters that one question may embed, of text that has no vector yet: about a fifth of a second's work.
+_BUDGET = 2000
+# How many of the best keyword scores and of the nearest sentences are looked into, and how many pieces for each.
+_SCORES, _PER_SCORE, _NEAREST = 8, 15, 20
 
 
 class Searcher:
-    """Good for as long as its session is. It only reads."""
+    """Good for as long as its session is. With no embedding model installed, it goes by keywords alone."""
 
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(self, session: Session, method: Method = "both") -> None:
+        self.session, self.method = session, method
         self._stored = Stored(session)
         self._handbooks: dict[tuple[date, bool], Handbook] = {}
 
@@ -39,78 +52,120 @@ class Searcher:
         limit: int = 5,
         extra: Sequence[Passage] = (),
     ) -> list[Hit]:
-        """The passages that fit best, or none. `extra` passages are ranked with the stored ones.
+        """The passages that fit best, or none. `extra` passages are ranked with the stored ones, and never saved.
 
         `within` holds names of shelves, sources or documents, any of which will do, and ids of assets.
         """
         handbook, clock = self._handbook(today), self.session.clock(today)
         own = [Passage(p.citation, piece.strip(), p.title) for p in extra for piece in pieces(p.text)]
         known = {word for passage in own for word in words_of(f"{passage.title} {passage.text}")}
-        text, mended = self._lexicon.mend(query[:MAX_QUERY], lambda word: False, known)
-        scope = read_scope(text, handbook, self.session, clock.now)
-        terms = self._lexicon.terms(scope.rest, mended)
-        if not terms:
+        text, scope, terms = self._read(query, today, known)
+        terms = terms or self._lexicon.terms(text)
+        if not terms or limit < 1:
             return []
         assets = [name for name in within if name in self._stored.assets]
         names = {name.lower() for name in within if name not in assets}
         holding = [self._stored.holding(term, self._lexicon) for term in terms]
-        weights = [
-            0.25 + max(handbook.rarity(term), rarity(len(holders), self._stored.size)) / 1
-            for term, holders in zip(terms, holding, strict=True)
-        ]
-        allowed, totals = self._stored.allowed(names, names, assets), defaultdict[int, float](float)
-        for holders, weight in zip(holding, weights, strict=True):
-            for number, credit in holders.items():
-                totals[number] += weight * credit
-        ranked = sorted((n for n in totals if n // MAX_PARTS in allowed), key=lambda n: (-totals[n], -n))
-        found = list(self._stored.read(ranked[:300], clock.horizon).values())
-        found += [Candidate(p, f"{p.title} {p.text}", gist(p.text)) for p in own]
+        rarities = [rarity(len(holders), self._stored.size) for holders in holding]
+        weights = [0.25 + (handbook.rarity(term) + rare) / 2 for term, rare in zip(terms, rarities, strict=True)]
 
-        def coverage(credits: list[float]) -> float:
-            return sum(w * credit for w, credit in zip(weights, credits, strict=True)) / sum(weights)
+        candidates = [Candidate(passage, sentences_of(passage.title, passage.text)) for passage in own]
+        if names or not assets:
+            candidates += _sections(handbook, scope, names)
+        if not (scope.documents or scope.labels):
+            allowed = self._stored.allowed(names, assets or scope.assets, clock.horizon)
+            numbers = _newest(_by_score(holding, weights, allowed), allowed, max(limit, _PER_SCORE))
+            if self._vectors:
+                numbers += _newest(self._vectors.nearest(text, _NEAREST * (10 if within else 1)), allowed, limit)
+            candidates += self._stored.read(set(numbers), clock.horizon).values()
 
-        hits = [
-            Hit(**vars(c.passage), score=coverage(_credits(terms, c.words)), source=c.source)
-            for c in sorted(found, key=lambda c: c.at, reverse=True)
-        ]
-        units = [
-            u
-            for u in handbook.units
-            if scope.admits(u) and (not within or u.edition.shelf.name in names or u.name.lower() in names)
-        ]
-        for _, group in groupby(units, lambda unit: unit.statement.citation):
-            members = list(group)
-            score = max(coverage([unit.credit(term) for term in terms]) for unit in members)
-            hits.insert(0, Hit(**vars(passage_of(members)), score=score, source=members[0].edition.shelf.name))
-        return sorted((hit for hit in hits if hit.score >= _FLOOR), key=lambda hit: -hit.score)[:limit]
+        blend, wanted = _BLENDS[self.method if self._vectors else "keywords"], Query(terms, weights)
+        words = {sentence: wanted.coverage(sentence) for candidate in candidates for sentence in candidate.sentences}
+        scored = blended(words, blend.meaning, self._similarity(text))
+        scores = {c: max((scored[sentence] for sentence in c.sentences), default=0.0) for c in candidates}
+        return best_hits(candidates, scores, blend.floor, limit)
 
     def quote(self, question: str, *, today: date | None = None) -> Quoted | None:
         """The words of the binding documents that answer a question, or None if they don't.
 
-        Show the passages as the answer when `confidence` is 0.6 or more.
+        Show the passages as the answer when `confidence` is at least `CONFIDENT` (0.6). Below that they are only the
+        nearest thing, and often miss the point.
         """
-        handbook = self._handbook(today)
-        text, mended = self._lexicon.mend(question[:MAX_QUERY], lambda word: False)
-        scope = read_scope(text, handbook, self.session, self.session.clock(today).now)
+        text, scope, terms = self._read(question, today)
         topic = self.session.pack.topics[self.session.pack.assets.topic]
-        quoter = Quoter(handbook, text, scope, self._lexicon.terms(scope.rest, mended), (topic.noun, topic.nouns))
-        return quoter.quote(lambda texts: None)
+        quoter = Quoter(self._handbook(today), text, scope, terms, (topic.noun, topic.nouns))
+        return quoter.quote(self._similarity(scope.rest))
 
     def similar(self, text: str, candidates: Sequence[str]) -> list[float] | None:
         """The cosine similarity of each candidate to the text, or None when there is no embedding model."""
-        return None
+        if not self._vectors:
+            return None
+        return [cosine or 0.0 for cosine in self._vectors.similarities(text[:MAX_QUERY], candidates)]
+
+    def fill_vectors(self, progress: Callable[[int, int], None] | None = None) -> int | None:
+        """Embed the sentences that have no vector yet, and return their number, or None when there is no model.
+
+        It may be stopped at any moment and run again. `progress` is told the items done and their number.
+        """
+        rules = [unit.meaning for edition in self.session.book.editions for unit in Handbook([edition]).units]
+        return self._vectors.fill(rules, self._stored, progress) if self._vectors else None
+
+    def _read(self, query: str, today: date | None, known: Collection[str] = ()) -> tuple[str, Scope, list[Term]]:
+        is_word = self._vectors.embedder.knows if self._vectors else lambda word: False
+        text, mended = self._lexicon.mend(query[:MAX_QUERY], is_word, known)
+        scope = read_scope(text, self._handbook(today), self.session, self.session.clock(today).now)
+        return text, scope, self._lexicon.terms(scope.rest, mended)
+
+    def _similarity(self, text: str) -> Similarity | None:
+        return partial(self._vectors.similarities, text, budget=_BUDGET) if self._vectors else None
 
     def _handbook(self, today: date | None) -> Handbook:
         key = self.session.clock(today).today, today is not None
         if key not in self._handbooks:
-            self._handbooks = {key: Handbook(self.session.book.editions, key[0].isoformat(), key[1])}
+            self._handbooks = {key: Handbook.in_force(self.session.book.editions, key[0].isoformat(), key[1])}
         return self._handbooks[key]
 
     @cached_property
     def _lexicon(self) -> Lexicon:
         return Lexicon(self.session.pack, self._stored.words())
 
+    @cached_property
+    def _vectors(self) -> "VectorStore | None":
+        if self.method != "keywords":
+            from edge_models.embedding import open_embedder  # numpy and llama.cpp are slow to import
 
-def _credits(terms: list[Term], text: str) -> list[float]:
-    held = set(stems(text))
-    return [term.credit(held) for term in terms]
+            from edge_copilot.search.vectors import VectorStore
+
+            # A damaged embedding model must not cost the answer. The `index` command reports it.
+            with suppress(ModelError):
+                return VectorStore(self.session.store.home, embedder) if (embedder := open_embedder()) else None
+        return None
+
+
+def _sections(handbook: Handbook, scope: Scope, names: Collection[str]) -> Iterable[Candidate]:
+    admitted = (unit for unit in handbook.units if scope.admits(unit))
+    for _, group in groupby(admitted, lambda unit: unit.statement.citation):
+        units = list(group)
+        shelf = units[0].edition.shelf.name
+        if not names or shelf.lower() in names or units[0].name.lower() in names:
+            yield Candidate(passage_of(units), units, shelf)
+
+
+def _by_score(holding: list[dict[int, float]], weights: list[float], allowed: Collection[int]) -> list[list[int]]:
+    """The pieces with each of the best keyword scores."""
+    totals: dict[int, float] = defaultdict(float)
+    for holders, weight in zip(holding, weights, strict=True):
+        for number, credit in holders.items():
+            totals[number] += weight * credit
+    tied = defaultdict(list)
+    for number, total in totals.items():
+        if number // MAX_PARTS in allowed:
+            tied[total].append(number)
+    return [tied[total] for total in heapq.nlargest(_SCORES, tied)]
+
+
+def _newest(groups: list[list[int]], allowed: dict[int, Item], count: int) -> list[int]:
+    """The newest allowed pieces of each of the first groups that have any."""
+    kept = filter(None, ([number for number in group if number // MAX_PARTS in allowed] for group in groups))
+    chosen = [heapq.nlargest(count, group, key=lambda number: allowed[number // MAX_PARTS].at) for group in kept]
+    return [number for group in chosen[:_NEAREST] for number in group]
