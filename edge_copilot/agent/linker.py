@@ -10,12 +10,12 @@ from edge_copilot.agent.dates import PeriodReader
 from edge_copilot.agent.lexicon import IGNORED, Lexicon
 from edge_copilot.agent.senses import HINTS, Sense, Span
 from edge_copilot.agent.spelling import nearest
-from edge_copilot.agent.tokens import ENGLISH, Token, keys, tokenise
+from edge_copilot.agent.tokens import ENGLISH, Token, tokenise
 from edge_copilot.documents.quantities import MONTHS, NUMBER_WORDS
 from edge_copilot.query import plan as p
 from edge_copilot.query.session import Session
 from edge_copilot.store.database import quoted
-from edge_copilot.words import stem
+from edge_copilot.words import stem, stems
 
 _CODE = re.compile(r"(?<![\w-])[A-Za-z]+(?:-[A-Za-z0-9]+)+")
 _NUMBERS = ENGLISH["numbers"]
@@ -103,7 +103,8 @@ class Linker:
     @cached_property
     def written(self) -> frozenset[str]:
         """The stems in the binding documents. A word that they use is no misspelling."""
-        return frozenset(key for edition in self.session.book.editions for key in keys(edition.document.text))
+        editions = self.session.book.editions
+        return frozenset(key for e in editions for statement in e.document.statements for key in stems(statement.text))
 
     def _quantities(self, tokens: list[Token]) -> Iterator[Span]:
         words = [*(token.word for token in tokens), "", "", ""]
