@@ -210,12 +210,32 @@ def unpack_gemma_files(archive: Path) -> None:
                 part.replace(gemma_folder() / Path(name).name)
 
 
+def seaweed_program() -> str | None:
+    folder = cache_folder() / "seaweedfs"
+    return shutil.which(
+        "weed", path=os.pathsep.join([str(folder / "bin"), str(folder / "Library" / "bin")])
+    ) or shutil.which("weed")
+
+
+def fetch_seaweed() -> None:
+    if seaweed_program():
+        return
+    installer = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if installer is None:
+        raise SetupError("it is installed with micromamba, mamba or conda, and none is here")
+    say("installing SeaweedFS, an S3 server, from conda-forge")
+    place = ["--prefix", str(cache_folder() / "seaweedfs"), "--override-channels", "--channel", "conda-forge"]
+    if not succeeds(installer, "create", "--yes", "--quiet", *place, "seaweedfs"):
+        raise SetupError("the reason is above")
+
+
 # Things tests need. Each returns at once if its thing is already here.
 TEST_NEEDS: dict[str, Callable[[], None]] = {
     "the SmolLM2-135M model": lambda: fetch_model("smollm2-135m"),
     "the SmolLM2-1.7B model": lambda: fetch_model("smollm2-1.7b"),
     "the embedding model": lambda: fetch_model("all-minilm-l6-v2"),
     "Gemma's tokenizer and templates": fetch_gemma_files,
+    "SeaweedFS": fetch_seaweed,
 }
 
 

@@ -35,6 +35,11 @@ def need_gemma_file(name):
     return path
 
 
+def need_seaweed():
+    need(importlib.util.find_spec("obstore"), "obstore")
+    return need(load_run_script().seaweed_program(), "SeaweedFS")
+
+
 def load_run_script():
     spec = importlib.util.spec_from_file_location("run_script", Path(__file__).resolve().parents[1] / "run.py")
     module = importlib.util.module_from_spec(spec)

@@ -1,0 +1,1 @@
+"""The base station: a remote over HTTPS, with pairing and an inbox."""
