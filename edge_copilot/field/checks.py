@@ -1,6 +1,7 @@
-"""What must hold between the columns of one record, whether it is new, edited or corrected."""
+"""Reading several values at once, and what must hold between the columns of a record, new or changed."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from edge_copilot.errors import InputError
 from edge_copilot.field.desk import Desk
@@ -19,14 +20,42 @@ def linked(desk: Desk, slot: Slot, key: object, field: str) -> str:
     return str(rows[0][0] or "") if rows else ""
 
 
-def implied(desk: Desk, sheet: Sheet, values: Record) -> Record:
-    """The values that follow from others."""
-    return {
-        column: read_value(desk, sheet.slots[column], text)
-        for name, value in values.items()
-        if value
-        for column, text in sheet.slots[name].input.implies.items()
-    }
+def read_values(desk: Desk, sheet: Sheet, given: Mapping[str, object]) -> Record:
+    """What was given, by column, with the values that follow from it."""
+    values: Record = {}
+    for name, text in given.items():
+        slot = sheet.slot(name)
+        if slot.column in values:
+            raise InputError(f"{slot.column} is given twice.")
+        values[slot.column] = read_value(desk, slot, text)
+    for name in [name for name, value in values.items() if value]:
+        for column, text in sheet.slots[name].input.implies.items():
+            needed = read_value(desk, sheet.slots[column], text)
+            if values.setdefault(column, needed) != needed:
+                raise InputError(f"{name} is given, so {column} must be {text}.")
+    return values
+
+
+def same_value(desk: Desk, slot: Slot, stored: Any, value: Any) -> bool:
+    """Whether a value is the one on record, which a source file may have written another way."""
+    if stored in (None, "") or value is None:
+        return stored in (None, "") and value is None
+    if slot.type == "time":
+        return read_instant(stored, desk.pack.zone) == read_instant(value, desk.pack.zone)
+    return bool(float(stored) == value if slot.type == "number" else stored == value)
+
+
+def read_changes(desk: Desk, sheet: Sheet, record: Record, given: Mapping[str, object]) -> Record:
+    """The given values that differ from a record's."""
+    values = read_values(desk, sheet, given)
+    new = {c: v for c, v in values.items() if not same_value(desk, sheet.slots[c], dig(record, c), v)}
+    if not values:
+        raise InputError(f"Give FIELD=VALUE for what to change: {', '.join(sheet.slots)}.")
+    if not new:
+        slot = sheet.slots[next(iter(values))]
+        value = shown(desk.pack, slot, values[slot.column])
+        raise InputError(f"The {slot.title} of {record[sheet.source.key]} is already {value}.")
+    return new
 
 
 def check(desk: Desk, sheet: Sheet, record: Record, changed: Collection[str]) -> None:

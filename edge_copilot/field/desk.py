@@ -18,7 +18,7 @@ from edge_copilot.store.shared import Store
 from edge_copilot.times import END_OF_TIME, stamp
 
 if TYPE_CHECKING:
-    from edge_copilot.copilot import Copilot
+    from edge_copilot.field.work import FieldWork
 
 MAX_TEXT = 20_000
 # Crockford's alphabet, which has no letters that look like digits.
@@ -60,7 +60,7 @@ def content_of(value: object) -> str:
 
 @dataclass
 class Desk:
-    copilot: "Copilot"
+    copilot: "FieldWork"
     user: str = ""
     # A day to work on in place of the clock's.
     day: date | None = None

@@ -8,26 +8,27 @@ from pathlib import Path
 
 from edge_copilot.answer import Answer
 from edge_copilot.errors import InputError
-from edge_copilot.field.checks import check, implied, linked
+from edge_copilot.field.checks import check, linked, read_values
+from edge_copilot.field.consequences import tell_consequences
 from edge_copilot.field.desk import Desk, content_of, new_id, say
 from edge_copilot.field.forms import Record, Sheet, find_sheet, general_words, with_values
+from edge_copilot.field.photos import keep_photos, photo_meta, photos_in
 from edge_copilot.field.replies import Reply
 from edge_copilot.field.values import read_value, shown, when
 from edge_copilot.formatting import format_number
-from edge_copilot.store.blobs import put_blob, read_attachment
 from edge_copilot.store.database import quoted
 from edge_copilot.store.log import RECORD, Change
 from edge_copilot.store.rows import dig
 from edge_copilot.times import read_instant, stamp
 
-MAX_PHOTOS = 100
 FAR_KILOMETRES = 1.0
 POSITION = "position"
 
 
 def record(desk: Desk, topic: str, given: Mapping[str, object], photos: Sequence[Path] = ()) -> Answer:
     sheet = find_sheet(desk.pack, topic)
-    values, position = read_values(desk, sheet, given)
+    given, position = _split_position(sheet, given)
+    values = read_values(desk, sheet, given)
     if not photos and not {c for c, value in values.items() if value is not None} - {sheet.asset, sheet.source.time}:
         raise InputError(f"There is nothing to record. Give FIELD=VALUE for some of: {', '.join(sheet.slots)}.")
     key, values = new_id(sheet.form.prefix), _completed(desk, sheet, values)
@@ -38,10 +39,11 @@ def record(desk: Desk, topic: str, given: Mapping[str, object], photos: Sequence
         observed = datetime.fromisoformat(read_instant(dig(content, sheet.source.time), desk.pack.zone))
     if sheet.form.saved and desk.now - observed > timedelta(days=1):
         content[sheet.form.saved] = stamp(desk.now)
-    files = keep_photos(desk, photos)
+    files = keep_photos(desk.store.home, photos)
     if files:
-        content[sheet.form.photos] = list(files)
-    desk.write("record", [Change(RECORD, sheet.source.name, key, content_of(content), meta=photo_meta(files))])
+        content[sheet.form.photos] = files
+    meta = photo_meta(photos_in(sheet, content))
+    desk.write("record", [Change(RECORD, sheet.source.name, key, content_of(content), meta=meta)])
 
     reply = Reply(desk, key)
     told = [f"{sheet.slots[c].title} {shown(desk.pack, sheet.slots[c], v)}" for c, v in values.items() if v is not None]
@@ -49,26 +51,19 @@ def record(desk: Desk, topic: str, given: Mapping[str, object], photos: Sequence
     reply.add(say("saved", noun=sheet.topic.noun, id=key, values=", ".join(told)))
     with reply.afterwards():
         reply.add(*_doubts(desk, sheet, content, observed))
+        triggered = tell_consequences(reply, sheet, key, content)
+        reply.add(say("nobody_told" if triggered else "this_device"))
     return reply.answer()
 
 
-def read_values(desk: Desk, sheet: Sheet, given: Mapping[str, object]) -> tuple[Record, Record]:
-    """The values by column, and the position if one was given."""
-    values: Record = {}
-    place: dict[str, object] = {}
-    for name, text in given.items():
-        part = next((part for part in (POSITION, "lat", "lon") if name.lower() in general_words(part)), None)
-        if part and not any(slot.field.type in ("lat", "lon") for slot in sheet.slots.values()):
-            place[part] = text
-        elif (slot := sheet.slot(name)).column in values:
-            raise InputError(f"{slot.column} is given twice.")
-        else:
-            values[slot.column] = read_value(desk, slot, text)
-    for column, value in implied(desk, sheet, values).items():
-        if values.setdefault(column, value) != value:
-            needed = shown(desk.pack, sheet.slots[column], value)
-            raise InputError(f"With those values {column} must be {needed}. Leave it out, or leave them out.")
-    return values, {POSITION: _read_position(place)} if place else {}
+def _split_position(sheet: Sheet, given: Mapping[str, object]) -> tuple[dict[str, object], Record]:
+    """Any record can say where it was made, unless its form has a position of its own."""
+    if any(slot.field.type in ("lat", "lon") for slot in sheet.slots.values()):
+        return dict(given), {}
+    parts = {word: part for part in (POSITION, "lat", "lon") for word in general_words(part)}
+    place = {parts[name.lower()]: text for name, text in given.items() if name.lower() in parts}
+    rest = {name: text for name, text in given.items() if name.lower() not in parts}
+    return rest, {POSITION: _read_position(place)} if place else {}
 
 
 def _read_position(place: dict[str, object]) -> dict[str, float]:
@@ -87,29 +82,13 @@ def _completed(desk: Desk, sheet: Sheet, given: Record) -> Record:
         values[time] = read_value(desk, sheet.slots[time], desk.now)
     if author and not values.get(author):
         values[author] = desk.user or None
-    day = when(desk.pack, values[time])[:10] if time else desk.today.isoformat()
+    day = when(desk.pack, str(values[time]))[:10] if time else desk.today.isoformat()
     for column, slot in sheet.slots.items():
         if sheet.asset and not values[sheet.asset]:
             values[sheet.asset] = linked(desk, slot, values[column], desk.pack.assets.field) or None
         if values[column] is None and slot.input.default:
             values[column] = read_value(desk, slot, slot.input.default.replace("{day}", day))
     return values
-
-
-def keep_photos(desk: Desk, photos: Sequence[Path]) -> dict[str, str]:
-    """Each photo's path in an export, with its hash. They go to disk before the record that names them."""
-    if len(photos) > MAX_PHOTOS:
-        raise InputError(f"A record can have at most {MAX_PHOTOS} photos.")
-    files = {}
-    for photo in photos:
-        digest = put_blob(desk.store.home, read_attachment(photo))
-        suffix = photo.suffix.lower() if re.fullmatch(r"\.[A-Za-z0-9]{1,5}", photo.suffix) else ""
-        files[f"photos/{digest}{suffix}"] = digest
-    return files
-
-
-def photo_meta(files: dict[str, str]) -> str:
-    return content_of({"blobs": list(dict.fromkeys(files.values()))}) if files else ""
 
 
 def _doubts(desk: Desk, sheet: Sheet, content: Record, observed: datetime) -> Iterator[str]:
@@ -128,7 +107,10 @@ def _doubts(desk: Desk, sheet: Sheet, content: Record, observed: datetime) -> It
         away = {key: _kilometres(here["lat"], here["lon"], lat, lon) for key, lat, lon in places}
         if away.get(asset, 0) > FAR_KILOMETRES:
             nearest = min(away, key=away.__getitem__)
-            yield say("far_away", distance=format_number(round(away[asset], 1), "km"), asset=asset, nearest=nearest)
+            distance = format_number(round(away[asset], 1), "km")
+            yield say(
+                "far_away" if nearest == asset else "nearer_another", distance=distance, asset=asset, nearest=nearest
+            )
 
 
 def _kilometres(*degrees: float) -> float:

@@ -64,26 +64,26 @@ def when(pack: Pack, moment: str) -> str:
     return f"{local:%Y-%m-%d %H:%M %Z}" if local else moment
 
 
-def read_quantity(pack: Pack, text: str, unit: str, name: str) -> int | float:
-    """A number in `unit`, converted if it was written with another."""
+def read_quantity(pack: Pack, text: str, unit: str, name: str, shifting: bool = True) -> int | float:
+    """A number in `unit`, converted if it was written with another. `shifting` allows scales with another zero."""
     match = _QUANTITY.fullmatch(text.replace("−", "-"))
     if not match or abs(value := float(match[2].replace(",", ""))) > _LARGEST:
         raise InputError(f"{name} must be a number{f' in {unit}' if unit else ''}, such as 2.5, not {text[:40]!r}.")
     written = (match[3] or ("USD" if match[1] else unit)).strip()
-    converted = in_unit(pack, value, written, unit)
+    converted = in_unit(pack, value, written, unit, shifting)
     if converted is None:
         measured = f"is in {unit}" if unit else "has no unit"
         raise InputError(f"{name} {measured}, and {written[:40]!r} cannot be converted to that.")
     return int(converted) if converted == int(converted) else converted
 
 
-def in_unit(pack: Pack, value: float, written: str, unit: str) -> float | None:
+def in_unit(pack: Pack, value: float, written: str, unit: str, shifting: bool = True) -> float | None:
     known = spellings(pack.units).get(written.lower().replace("º", "°").replace("° ", "°"), written)
     if known.lower() == unit.lower():
         return value
-    if (known, unit) == ("°F", "°C"):
+    if shifting and (known, unit) == ("°F", "°C"):
         return round((value - 32) / 1.8, 2)
-    if (known, unit) == ("°C", "°F"):
+    if shifting and (known, unit) == ("°C", "°F"):
         return round(value * 1.8 + 32, 2)
     for names, each in pack.conversions.get(unit, {}).items():
         if each and written.lower() in (name.strip().lower() for name in names.split(",")):

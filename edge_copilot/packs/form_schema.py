@@ -42,6 +42,8 @@ class Form:
     inputs: dict[str, Input] = dataclasses.field(default_factory=dict)
     # Derived fields to tell at once, each as "topic.field".
     verdicts: tuple[str, ...] = ()
+    # Rules that every such record triggers, which are not worth telling.
+    routine: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,10 @@ class Duty:
     # A pattern for the procedure's step that it belongs under.
     under: str
     where: str = "1"
-    # The settings that lay it down. If the documents give none of them, it is left out.
-    cites: tuple[str, ...] = ()
-    # For a duty owed at once, SQL for the records (id, at) that show it done. Others go by their rule's outcome.
+    # A duty goes by its rule's outcome, unless it is owed at once. Then it has SQL for the records (id, at) that
+    # show it done, and the settings that lay it down, without which it is left out.
     done: str = ""
+    cites: tuple[str, ...] = ()
     # The arguments of `record` that close it, with {id} and {asset}.
     record: str = ""
 

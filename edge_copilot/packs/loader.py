@@ -173,7 +173,8 @@ def _check_forms(pack: Pack) -> None:
             _known([name], pack.topics[topic or form.topic].fields, where, "field")
     for procedure in pack.procedures.values():
         where, duties = f"procedures.{procedure.name}", procedure.duties.values()
-        _known([procedure.topic, *(duty.topic for duty in duties)], pack.topics, where, "topic")
+        _known([procedure.topic], pack.topics, where, "topic")
+        _known([duty.topic for duty in duties], {n: t for n, t in pack.topics.items() if t.rule}, where, "rule")
         _known([name for duty in duties for name in duty.cites], pack.settings, where, "setting")
 
 
