@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -12,12 +12,15 @@ from edge_models.requests import Runtime
 
 from edge_copilot.answer import Answer, answer_from
 from edge_copilot.errors import PlanError
+from edge_copilot.field.exporting import export_field_work
+from edge_copilot.field.work import FieldWork
 from edge_copilot.freshness import staleness
 from edge_copilot.query.plan import Plan
 from edge_copilot.query.result import Result
 from edge_copilot.query.runner import run_plan
 from edge_copilot.query.session import Session
 from edge_copilot.query.text import parse_plan
+from edge_copilot.rules.listing import Listing, list_rules, unread_warnings
 from edge_copilot.store.exporter import export
 from edge_copilot.store.importer import ImportReport, import_paths
 from edge_copilot.store.private import PrivateStore
@@ -34,7 +37,7 @@ def default_home() -> Path:
     return Path(os.environ.get("EDGE_COPILOT_HOME") or platformdirs.user_data_path("edge-copilot", False) / "home")
 
 
-class Copilot:
+class Copilot(FieldWork):
     """A home folder, open. Use one from one thread at a time.
 
     `model` is a catalog name, a GGUF file, a runtime, "none", or by default the model in use if there is one.
@@ -75,11 +78,16 @@ class Copilot:
     ) -> ImportReport:
         """Load records and documents, all or nothing. `progress` is told the files done and their number."""
         files, folder = [Path(path) for path in paths], Path(pack) if pack else None
-        return import_paths(self.store, files, pack=folder, replace=replace, force=force, progress=progress)
+        report = import_paths(self.store, files, pack=folder, replace=replace, force=force, progress=progress)
+        if report.binding_documents:
+            report.warnings += unread_warnings(self.session.book, report.binding_documents)
+        return report
 
     def export(self, folder: PathLike) -> int:
         """Write everything in the layout that import reads, and return the number of records and documents."""
-        return export(self.store, Path(folder))
+        count = export(self.store, Path(folder))
+        export_field_work(self.store, Path(folder))
+        return count
 
     def query(self, plan: str | Plan, *, user: str = "", today: date | None = None) -> Answer:
         """Run a plan with no model, and keep its result."""
@@ -97,20 +105,9 @@ class Copilot:
         answer.seconds = answer.seconds_to_result = time.perf_counter() - started
         return answer
 
-    def record(
-        self,
-        topic: str,
-        values: Mapping[str, object],
-        *,
-        user: str = "",
-        photos: Sequence[PathLike] = (),
-        today: date | None = None,
-    ) -> Answer:
-        """Add a record. It is on disk when this returns, and its id is the answer's first citation."""
-        from edge_copilot.field.desk import Desk
-        from edge_copilot.field.recording import record
-
-        return record(Desk(self, user, today), topic, values, [Path(photo) for photo in photos])
+    def rules(self) -> Listing:
+        """What was understood from which passage, and which passages look like rules but were not understood."""
+        return list_rules(self.session.pack, self.session.book)
 
     def result(self, result_id: str, *, user: str = "") -> Result:
         """A result that was kept for this user."""

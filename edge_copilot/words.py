@@ -8,6 +8,7 @@ import snowballstemmer
 
 _WORD = re.compile(r"[^\W_]+")
 _PASSAGE_BREAK = re.compile(r"\n\s*(?=\n|[-|#]|\d+\. )")
+_SENTENCE_BREAK = re.compile(r'(?:(?<=[^\d\s][.!?])|(?<=\d\d[.!?])|(?<=[.!?]["”])) (?=[A-Z])')
 _STEMMER = snowballstemmer.stemmer("english")
 _STEMMING = threading.Lock()
 
@@ -29,11 +30,26 @@ def root(word_stem: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def passage_with(text: str, wanted: str) -> str | None:
-    """The first paragraph, list item or table row that holds every wanted word."""
+    """Of the first paragraph, list item or table row that holds every wanted word, the fewest sentences that do."""
     needed = set(stems(wanted))
     roots = [root(word) for word in needed]
     for passage in _PASSAGE_BREAK.split(text) if needed else ():
         lowered = passage.lower()
-        if all(part in lowered for part in roots) and needed.issubset(stems(passage)):
-            return " ".join(passage.replace("**", "").split()).lstrip("- ")
+        if all(part in lowered for part in roots):
+            sentences = _SENTENCE_BREAK.split(" ".join(passage.replace("**", "").split()).lstrip("- "))
+            if run := _shortest_run(sentences, needed, roots):
+                return run
     return None
+
+
+def _shortest_run(sentences: list[str], needed: set[str], roots: list[str]) -> str:
+    last_seen: dict[str, int] = {}
+    runs = []
+    for end, sentence in enumerate(sentences):
+        if any(part in sentence.lower() for part in roots):
+            last_seen |= dict.fromkeys(needed.intersection(stems(sentence)), end)
+            if len(last_seen) == len(needed):
+                start = min(last_seen.values())
+                runs.append((end - start, start))
+    length, start = min(runs, default=(-1, 0))
+    return " ".join(sentences[start : start + length + 1])

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from edge_copilot.documents.outline import PROTOCOL, plain, split_sections, table_cells
-from edge_copilot.documents.quantities import NUMBER, dates_in, number, pattern
+from edge_copilot.documents.quantities import NUMBER, convert, dates_in, number, pattern, spellings
 from edge_copilot.packs.schema import Fact, Pack
 
 Value = str | float | bool
-_BREAK = re.compile(r"[.!?]\**\s|\n\s*(?:\n|[-|#]|\d+\. |\*\*[A-Z])")
+_UNITS = spellings({})
+_CLAUSE_END = re.compile(r"[,;] | but | \(| [-–—] ")
+_BREAK = re.compile(r"(?<!\bCo)(?<!\bInc)(?<!\bNo)[.!?]\**\s|\n\s*(?:\n|[-|#]|\d+\. |\*\*[A-Z])")
 
 
 def sentence_around(text: str, position: int) -> str:
@@ -32,33 +34,46 @@ def sentences_with(cues: tuple[str, ...], text: str, lowered: str) -> Iterator[s
 
 @cache
 def _compiled(source: str) -> re.Pattern[str]:
-    return pattern(source.replace("{number}", f"({NUMBER})"))
+    quantity = f"({NUMBER}|an?(?= ))[ -]?(?P<unit>{'|'.join(map(re.escape, _UNITS))})(?!\\w)"
+    return pattern(source.replace("{number}", f"({NUMBER})").replace("{quantity}", quantity))
 
 
 @lru_cache(maxsize=20_000)
 def in_sentence(fact: Fact, sentence: str) -> Value | None:
-    if fact.unless and _compiled(fact.unless).search(sentence):
-        return None
     for source in fact.patterns:
         if match := _compiled(source).search(sentence):
-            if fact.type == "date":
-                return next((day.value for day in dates_in(match[1]) if day.unit == "date"), None)
-            return True if fact.type == "bool" else number(match[1]) if fact.type == "number" else match[1]
+            # What follows in another clause denies nothing: "smelled smoke, but could not find the fire".
+            end = _CLAUSE_END.search(sentence, match.end())
+            if not (fact.unless and _compiled(fact.unless).search(sentence[: end.start() if end else None])):
+                return _value(fact, match)
     return None
+
+
+def _value(fact: Fact, match: re.Match[str]) -> Value | None:
+    if fact.type == "bool":
+        return True
+    if fact.type == "date":
+        return next((day.value for day in dates_in(match[1]) if day.unit == "date"), None)
+    if fact.type == "number":
+        amount = 1 if match[1].lower() in ("a", "an") else number(match[1])
+        return convert(amount, _UNITS[match["unit"].lower()], fact.unit) if "unit" in match.re.groupindex else amount
+    text = match[1]
+    for old, new in fact.rewrite:
+        text = pattern(old).sub(new, text)
+    return text
 
 
 def says(fact: Fact, text: str) -> bool:
     """Whether any clause of a short text fits the fact's patterns."""
-    return any(in_sentence(fact, clause) is not None for clause in re.split(r"[.;]\s", text))
+    return any(in_sentence(fact, clause) is not None for clause in re.split(r"[.;!]\s+", text.replace("’", "'")))
 
 
 def checked(report: str | None, passage: str | None) -> bool | None:
     """What a report's own table says of the protocol that a passage lays down: met, not met, or neither."""
     protocol = PROTOCOL.search(passage or "")
-    for line in (report or "").splitlines() if protocol else ():
-        if protocol and line.startswith("|") and (cells := table_cells(line))[0] == protocol[0] and len(cells) > 1:
-            return {"met": True, "not met": False}.get(cells[1].lower())
-    return None
+    lines = pattern(rf"(?m)^\|[ *]*{protocol[0]}[ *]*\|[^|\n]*").findall(report or "") if protocol else []
+    results = {table_cells(line)[-1].lower() for line in lines}
+    return False if "not met" in results else "met" in results or None
 
 
 def read_facts(pack: Pack, shelf: str, text: str) -> Iterator[tuple[str, Value, str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from edge_copilot.documents.quantities import dates_in, english
 
@@ -31,6 +31,12 @@ class Statement:
     def context(self) -> str:
         return f"{self.heading}. {'' if self.cells else self.lead} {self.text}"
 
+    @property
+    def labelled(self) -> str:
+        """The text, with each cell of a table row after its column's title."""
+        titled = zip(self.lead.split(" | "), self.cells, strict=False)
+        return ", ".join(f"{title}: {cell}" for title, cell in titled) or self.text
+
 
 @dataclass(frozen=True)
 class Section:
@@ -38,13 +44,11 @@ class Section:
     citation: str
     text: str
     statements: tuple[Statement, ...]
-
-    @property
-    def narrative(self) -> bool:
-        return bool(english("narrative_heading").search(self.heading))
+    # Whether it tells of rules without stating them, as a history does.
+    narrative: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Document:
     name: str
     title: str
@@ -54,8 +58,11 @@ class Document:
     effective: str
     dated: str
     sections: tuple[Section, ...]
+    expires: str = ""
+    # Whether it takes effect on a date that is written in a way that could be misread, such as 01/02/2027.
+    unclear_date: bool = False
 
-    @property
+    @cached_property
     def statements(self) -> list[Statement]:
         """What the document lays down, without its history and background."""
         return [statement for section in self.sections if not section.narrative for statement in section.statements]
@@ -79,23 +86,29 @@ def table_cells(line: str) -> tuple[str, ...]:
 def read_document(name: str, text: str) -> Document:
     parts = [(plain(heading), body) for heading, body in split_sections(text) if heading or body.strip()]
     title = parts[0][0] if parts else ""
+    front, whole = plain(parts[0][1]) if parts else "", plain(text)
+    code, revision = english("document_code").search(front), english("revision").search(f"{front} {title}")
+    narrative = english("narrative_heading" if revision else "narrative_heading_of_memo")
     sections = []
     for index, (heading, body) in enumerate(parts):
         labelled = _LABEL.fullmatch(heading)
         citation = name if index == 0 else f"{name} §{labelled[1] if labelled else heading}"
-        sections.append(Section(heading, citation, body.strip(), tuple(_statements(body, heading, citation))))
-    front = plain(parts[0][1]) if parts else ""
-    code, revision = english("document_code").search(front), english("revision").search(front)
-    # A numbered revision dates itself at its head. A memo may do so anywhere.
-    effective = _date_after("effective", front if code else plain(text))
+        statements = tuple(_statements(body, heading, citation))
+        sections.append(Section(heading, citation, body.strip(), statements, bool(index and narrative.search(heading))))
+    if not (code and revision):
+        # A numbered revision dates itself at its head. A memo may do so anywhere but in its history.
+        front = plain(" ".join(f"{s.heading} {s.text}" for s in sections if not s.narrative))
+    in_name = next((str(day.value) for day in dates_in(name.replace("_", " ")) if day.unit == "date"), "")
     return Document(
         name,
         title or name,
         code[1] if code else "",
         int(revision[1]) if revision else 0,
-        effective,
-        _date_after("dated", front),
+        _date_after("effective", front),
+        _date_after("dated", front) or in_name,
         tuple(sections),
+        _date_after("expires", front),
+        bool(english("unclear_date").search(whole)),
     )
 
 

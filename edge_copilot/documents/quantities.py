@@ -13,12 +13,12 @@ MONTHS: list[str] = ENGLISH["months"].split()
 NUMBER_WORDS: dict[str, int] = ENGLISH["numbers"]
 _MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|sept"
 _DATE = re.compile(
-    rf"\b(?:(?P<iso>\d{{4}}-\d\d-\d\d)|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?P<month>{_MONTH})"
-    rf"|(?P<month2>{_MONTH}) (?P<day2>\d\d?)(?:st|nd|rd|th)?)\b(?:,? (?P<year>\d{{4}}))?)",
+    rf"\b(?:(?P<iso>\d{{4}}-\d\d-\d\d)|(?:(?P<day>\d\d?)(?:st|nd|rd|th)? (?:of )?(?P<month>{_MONTH})"
+    rf"|(?P<month2>{_MONTH})\.? (?P<day2>\d\d?)(?:st|nd|rd|th)?)\b(?:,? (?P<year>\d{{4}}))?)",
     re.IGNORECASE,
 )
 _WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
-NUMBER = rf"[-−]?\d+(?:,\d{{3}})*(?:\.\d+)?|(?:{_WORD})(?:-(?:{_WORD}))?\b"
+NUMBER = rf"[-−]?\d{{1,15}}(?:,\d{{3}})*(?:\.\d+)?|(?:{_WORD})(?:-(?:{_WORD}))?\b"
 
 
 @cache
@@ -74,7 +74,8 @@ def dates_in(text: str) -> Iterator[Mention]:
         except ValueError:
             continue
         whole = match["iso"] or match["year"]
-        yield Mention(*match.span(), day.isoformat() if whole else day.isoformat()[5:], "date" if whole else "day")
+        if 1000 < day.year < 8000:
+            yield Mention(*match.span(), day.isoformat() if whole else day.isoformat()[5:], "date" if whole else "day")
 
 
 def spellings(own_units: dict[str, tuple[str, ...]]) -> dict[str, str]:
@@ -83,11 +84,15 @@ def spellings(own_units: dict[str, tuple[str, ...]]) -> dict[str, str]:
     return {spelling.lower(): unit for unit, names in units.items() for spelling in (unit, *names)}
 
 
+@cache
+def _quantity(spelt: tuple[str, ...]) -> re.Pattern[str]:
+    unit = "|".join(map(re.escape, sorted(spelt, key=len, reverse=True)))
+    return pattern(rf"(?<![\w.§/-])({NUMBER})(?:[ -]?({unit})(?!\w)|(?![\w/]|-\w|\.\d))")
+
+
 def mentions_in(text: str, units: dict[str, str]) -> list[Mention]:
     found = list(dates_in(text))
-    unit = "|".join(map(re.escape, sorted(units, key=len, reverse=True)))
-    quantity = pattern(rf"(?<![\w.§/-])({NUMBER})(?:[ -]?({unit})(?!\w)|(?![\w/]|-\w|\.\d))")
-    for match in quantity.finditer(text):
+    for match in _quantity(tuple(units)).finditer(text):
         if not any(day.start <= match.start() < day.end for day in found):
             found.append(Mention(*match.span(), number(match[1]), units.get((match[2] or "").lower(), "")))
     found += [Mention(*match.span(), match[1], "quote") for match in re.finditer('["“]([^"”]+)["”]', text)]

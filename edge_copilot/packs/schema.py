@@ -78,6 +78,8 @@ class Field:
     part_of: str = ""
     like: str = ""
     fact: str = ""
+    # A condition for the rows that should have a value. Only those are counted as unknown when they have none.
+    expected: str = ""
     # The settings and lookups that it rests on, and the fields to show beside it.
     cites: tuple[str, ...] = ()
     brings: tuple[str, ...] = ()
@@ -115,6 +117,8 @@ class Rule:
     due: str = ""
     followed_by: str = ""
     known: str = "1"
+    # While this holds, the evidence cannot exist yet, so what is not met is open.
+    pending: str = ""
     holds: str = ""
     notice: str = ""
     among: str = ""
@@ -138,6 +142,8 @@ class Topic:
     plural: str = ""
     extends: str = ""
     where: str = ""
+    # SQL for the rows of the extended topic that may belong here, though it cannot be told. They are counted apart.
+    unsure: str = ""
     words: tuple[str, ...] = ()
     verbs: tuple[str, ...] = ()
     # Nouns that are not counted: "the dearest upkeep" is a total, where "the dearest job" is one record.
@@ -208,6 +214,7 @@ class Notice:
     names: str = ""
     excluding: str = ""
     amends: str = ""
+    revokes: str = ""
 
 
 @dataclass(frozen=True)
@@ -221,6 +228,8 @@ class Fact:
     cues: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
     unless: str = ""
+    # Pairs of a pattern and its replacement, which make one text of several wordings.
+    rewrite: tuple[tuple[str, ...], ...] = ()
     unit: str = ""
     question: str = ""
 

@@ -64,8 +64,8 @@ class Compiler:
     def alias(self) -> str:
         return next(self._aliases)
 
-    def rows(self, plan: p.Plan, row: str) -> str:
-        """FROM and WHERE for the records that a plan is about."""
+    def rows(self, plan: p.Plan, row: str, view: str = "") -> str:
+        """FROM and WHERE for the records that a plan is about, taken from `view` if that is not its topic's."""
         topic = self.pack.topic(plan.topic)
         where = self.all(plan.topic, row, plan.where)
         if plan.latest_per:
@@ -76,7 +76,7 @@ class Compiler:
                 FROM {quoted(plan.topic)} {inner} WHERE {self.all(plan.topic, inner, plan.where)}
                 GROUP BY {self.value(plan.topic, inner, plan.latest_per)}"""
             where = f"{row}.id IN ({newest})"
-        return f"FROM {quoted(plan.topic)} {row} WHERE {where} AND {self.all(plan.topic, row, plan.then)}"
+        return f"FROM {quoted(view or plan.topic)} {row} WHERE {where} AND {self.all(plan.topic, row, plan.then)}"
 
     def select(self, plan: p.Plan, extra: Callable[[str], list[str]] = lambda row: []) -> str:
         """The key or groups, then the measure, then `extra` columns of a list."""
@@ -202,6 +202,8 @@ class Compiler:
                 return self._during(value, field, Period(ranges[_operator(op)].format(wanted)))
             case p.Compare(_, op, wanted):
                 return f"{folded} {_operator(op)} {self.bind(self._typed(field, wanted))}"
+            case p.OneOf(path, values) if field.type in ("date", "time"):
+                return "(" + " OR ".join(self._test(value, field, p.Compare(path, "=", one)) for one in values) + ")"
             case p.OneOf(_, values):
                 return self._among(folded, [self._typed(field, wanted) for wanted in values])
             case p.InResult(_, result_id):

@@ -1,23 +1,22 @@
 """What must be said beside a result: the rules and values in force, what is unknown, and what was corrected."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
 from typing import Any
 
-from edge_copilot.formatting import format_number
 from edge_copilot.packs import Topic
 from edge_copilot.query import plan as p
 from edge_copilot.query.compiler import Compiler, relation
-from edge_copilot.query.describe import WORDS, capitalised, counted
+from edge_copilot.query.describe import counted
+from edge_copilot.query.in_force import SAY, cautions, describe_values, on_day
 from edge_copilot.query.result import Quotation, Result
 from edge_copilot.query.session import Session
-from edge_copilot.rules.settings import EVERYWHERE, Value
+from edge_copilot.query.text import parse_conditions
 from edge_copilot.store.database import quoted
 
 MOST_CORRECTIONS = 5
-SAY: dict[str, str] = WORDS["remarks"]
+MOST_NOTICES = 8
 
 
 @dataclass(frozen=True)
@@ -25,27 +24,17 @@ class _Scope:
     """The rows of one topic that a plan looked at, before the conditions that can be unknown."""
 
     topic: Topic
-    row: str
-    sql: str
+    plan: p.Plan
     fields: list[str]
-
-
-def describe_value(value: Value, label: str, unit: str) -> str:
-    amount = value.value if isinstance(value.value, str) else format_number(value.value, unit)
-    last = date.fromisoformat(value.until) - timedelta(days=1) if value.until else None
-    return SAY["value"].format(
-        label=capitalised(label),
-        value=f"“{amount}”" if unit == "quote" else amount,
-        scope="" if value.scope == EVERYWHERE else f" for {value.scope[1]}",
-        dates=(f" from {value.start}" if value.start else "") + (f" until {last}" if last else ""),
-        citation=value.citation,
-    )
+    uncertain: tuple[p.Condition, ...]
+    # Given an alias for the rows, SQL that keeps those related to the plan around this one.
+    within: Callable[[str], str]
 
 
 class Remarks:
     def __init__(self, session: Session, compiler: Compiler, plan: p.Plan, result: Result) -> None:
         self.session, self.compiler, self.plan, self.result = session, compiler, plan, result
-        self.pack = session.pack
+        self.pack, self.book = session.pack, session.book
 
     def fetch(self, sql: str) -> list[tuple[Any, ...]]:
         return self.session.fetch(sql, self.compiler.bindings)
@@ -56,8 +45,7 @@ class Remarks:
     def add(self) -> None:
         plan, result = self.plan, self.result
         for scope in self._scopes(plan):
-            self._rules(scope)
-            self._unknowns(scope)
+            self._remark_on(scope)
         if plan.top and len(result.rows) > plan.top:
             self.say("ties")
         if plan.groups and (plan.overall or (plan.order and not plan.order.field and not plan.order.descending)):
@@ -66,103 +54,150 @@ class Remarks:
         result.remarks, result.sections = list(dict.fromkeys(result.remarks)), list(dict.fromkeys(result.sections))
         result.quotations = list(dict.fromkeys(result.quotations))
 
-    def _scopes(self, plan: p.Plan, within: str = "") -> Iterator[_Scope]:
-        compiler, topic, row = self.compiler, self.pack.topics[plan.topic], self.compiler.alias()
+    def _scopes(self, plan: p.Plan, within: Callable[[str], str] = lambda row: "1") -> Iterator[_Scope]:
+        topic = self.pack.topics[plan.topic]
         conditions = plan.where + plan.then + (plan.measure.where if plan.measure else ())
         used = [*p.fields_in(conditions), *plan.show, *(group.field for group in plan.groups)]
         used += [plan.measure.field if plan.measure else "", plan.order.field if plan.order else ""]
-        certain = tuple(c for c in plan.where if not self._may_be_unknown(topic, c))
-        sql = compiler.rows(replace(plan, where=certain, then=()), row) + within.replace("{row}", row)
-        yield _Scope(topic, row, sql, [name for name in dict.fromkeys(used) if name])
+        uncertain = tuple(c for c in plan.where if self._may_be_unknown(topic, c))
+        certain = replace(plan, where=tuple(c for c in plan.where if c not in uncertain), then=())
+        scope = _Scope(topic, certain, [name for name in dict.fromkeys(used) if name], uncertain + plan.then, within)
+        yield scope
         for leaf in p.leaves(conditions):
             if isinstance(leaf, p.InPlan):
                 yield from self._scopes(leaf.plan)
             elif isinstance(leaf, p.Has):
-                theirs, mine = relation(self.pack, plan.topic, leaf)
-                related = f" AND {compiler.value(leaf.topic, '{row}', theirs)} IN (SELECT {row}.{quoted(mine)} {sql})"
-                yield from self._scopes(p.Plan(leaf.topic, leaf.where, measure=leaf.measure), related)
+                related = p.Plan(leaf.topic, leaf.where, measure=leaf.measure)
+                yield from self._scopes(related, self._related(scope, leaf))
+
+    def _related(self, scope: _Scope, has: p.Has) -> Callable[[str], str]:
+        theirs, mine = relation(self.pack, scope.topic.name, has)
+
+        def within(row: str) -> str:
+            outer = self.compiler.alias()
+            chosen = f"SELECT {outer}.{quoted(mine)} {self._rows(scope, outer)}"
+            return f"{self.compiler.value(has.topic, row, theirs)} IN ({chosen})"
+
+        return within
+
+    def _rows(self, scope: _Scope, row: str, view: str = "") -> str:
+        return f"{self.compiler.rows(scope.plan, row, view)} AND {scope.within(row)}"
 
     def _may_be_unknown(self, topic: Topic, condition: p.Condition) -> bool:
         fields = [self.pack.field(topic.name, path) for path in p.fields_in((condition,))]
         nested = any(isinstance(leaf, p.Has) for leaf in p.leaves((condition,)))
-        return nested or any(field.name == "outcome" or field.fact or field.cites or field.long for field in fields)
+        ruled = {"outcome", "measured", "limit", "due"} if topic.rule else set()
+        return nested or any(field.name in ruled or field.fact or field.cites or field.long for field in fields)
 
-    def _rules(self, scope: _Scope) -> None:
-        topic = scope.topic
-        names = [*topic.cites, *(name for path in scope.fields for name in self.pack.field(topic.name, path).cites)]
-        if topic.rule and "outcome" in topic.fields:
-            self.result.remarks.append(topic.rule.statement)
-        for name in dict.fromkeys(names):
-            if name in self.pack.settings:
-                self._setting(scope, name)
-            elif name in self.pack.notices:
-                self._notices(name)
-            elif classes := self.session.book.classes[name]:
-                self.result.sections.append(classes.citation)
-            else:
-                self.say("value_missing", label=f"table of {self.pack.lookups[name].label}")
+    def _remark_on(self, scope: _Scope) -> None:
+        topic, row = scope.topic, self.compiler.alias()
+        cited = [*topic.cites, *(name for path in scope.fields for name in self.pack.field(topic.name, path).cites)]
+        names = list(dict.fromkeys(cited))
+        ruled = topic.rule if "outcome" in topic.fields else None
+        # One pass gathers it all: which values were in force, and which rows are unknown.
+        tallied = {f"@{name}": self._position(topic, row, name) for name in names if self._varies(topic, name)}
+        if ruled:
+            counts = self.compiler.all(topic.name, row, scope.uncertain)
+            tallied["outcome"] = f"""CASE {row}.outcome WHEN 'open' THEN 'open ' || coalesce({counts}, 0)
+                WHEN 'unknown' THEN 'unknown ' || coalesce({counts}, 0) END"""
+        else:
+            tallied |= {f".{path}": self._lacks(topic, row, path) for path in self._may_lack(scope)}
+        tallies = self._tally(tallied, self._rows(scope, row))
+        if ruled:
+            self.result.remarks.append(ruled.statement)
+        for name in names:
+            self._cite(scope, name, tallies.get(f"@{name}", {}))
+        self._outcomes(scope, tallies.get("outcome", {}))
+        for path in scope.fields:
+            if missing := tallies.get(f".{path}", {}).get(1):
+                self.say("no_value", count=counted(missing, topic), field=self.pack.field(topic.name, path).title)
+        if topic.unsure:
+            ((unsure,),) = self.fetch(f"SELECT count(*) {self._rows(scope, row, f'unsure_{topic.name}')}")
+            if unsure:
+                self.say("unsure", count=counted(unsure, self.pack.topics[topic.extends or topic.name]))
 
-    def _setting(self, scope: _Scope, name: str) -> None:
-        setting, values = self.pack.settings[name], self.session.book.values[name]
-        scoped = self.pack.assets.field in scope.topic.fields or scope.topic.name == self.pack.assets.topic
-        positions: list[int | None] = []
-        if scoped and len({(value.value, value.citation) for value in values}) + any(v.scope[0] for v in values) > 1:
-            which = self.session.views.setting(name, scope.row, None if scope.topic.dated else ":now", position=True)
-            positions = [position for (position,) in self.fetch(f"SELECT DISTINCT {which} {scope.sql} ORDER BY 1")]
-        in_force = [values[position] for position in positions if position is not None]
+    def _tally(self, expressions: dict[str, str], rows: str) -> dict[str, dict[Any, int]]:
+        """For each expression, how many rows give each of its values."""
+        tallies: dict[str, dict[Any, int]] = {name: {} for name in expressions}
+        places = ", ".join(str(place + 1) for place in range(len(expressions)))
+        sql = f"SELECT {', '.join(expressions.values())}, count(*) {rows} GROUP BY {places}"
+        for *values, count in self.fetch(sql) if expressions else ():
+            for tally, value in zip(tallies.values(), values, strict=True):
+                tally[value] = tally.get(value, 0) + count
+        return tallies
+
+    def _varies(self, topic: Topic, name: str) -> bool:
+        values, assets = self.book.values.get(name, []), self.pack.assets
+        scoped = assets.field in topic.fields or topic.name == assets.topic
+        narrowed = any(value.scopes or value.excepted for value in values)
+        return scoped and (narrowed or len({(value.value, value.citation) for value in values}) > 1)
+
+    def _position(self, topic: Topic, row: str, name: str) -> str:
+        return self.session.views.setting(name, row, None if topic.dated else ":now", position=True)
+
+    def _may_lack(self, scope: _Scope) -> Iterator[str]:
+        measured = scope.plan.measure.field if scope.plan.measure else ""
+        for path in scope.fields:
+            field = self.pack.field(scope.topic.name, path)
+            derived = field.fact or field.long or field.expected or (field.cites and field.type == "bool")
+            if derived or (path == measured and not field.link):
+                yield path
+
+    def _lacks(self, topic: Topic, row: str, path: str) -> str:
+        expected = self.pack.field(topic.name, path).expected
+        owner = path.rpartition(".")[0]
+        conditions = parse_conditions(expected) if expected else ()
+        if owner and conditions:
+            conditions = (p.InPlan(owner, p.Plan(self.pack.field(topic.name, owner).link, conditions)),)
+        return self.compiler.all(topic.name, row, (*conditions, p.Missing(path)))
+
+    def _cite(self, scope: _Scope, name: str, positions: dict[int | None, int]) -> None:
+        if name in self.pack.settings:
+            self._setting(scope, name, positions)
+        elif name in self.pack.notices:
+            self._notices(name)
+        elif classes := self.book.classes[name]:
+            self.result.sections.append(classes.citation)
+        else:
+            self.say("value_missing", label=f"table of {self.pack.lookups[name].label}")
+        self.result.remarks += cautions(self.book, name, self.pack.settings.get(name))
+
+    def _setting(self, scope: _Scope, name: str, positions: dict[int | None, int]) -> None:
+        setting, values = self.pack.settings[name], self.book.values[name]
+        in_force = [value for position, value in enumerate(values) if position in positions]
         if not positions:
-            today: dict[tuple[str, str], Value] = {}
-            for value in values:
-                if value.holds_on(str(self.compiler.clock.today)):
-                    today.setdefault(value.scope, value)
-            in_force = list(today.values())
-        if not values or (None in positions and not setting.optional):
-            self.say("value_missing", label=setting.label + (" for some of these" if values else ""))
-        for value in in_force:
-            # Dates matter only where they tell two values apart.
-            changed = any(other.scope == value.scope and other.value != value.value for other in values)
-            shown = value if changed else replace(value, start="", until="")
-            if setting.unit != "passage" and (changed is False or not self._repeats(shown, in_force)):
-                self.result.remarks.append(describe_value(shown, setting.label, setting.unit))
-            self.result.sections.append(value.citation)
-            self.result.quotations.append(Quotation(value.citation, value.quote))
+            in_force = on_day(values, str(self.compiler.clock.today))
+        if not values:
+            self.say("value_missing", label=setting.label)
+        elif not setting.optional and (None in positions or (scope.topic.where and self._has_gaps(name))):
+            self.say(
+                "value_missing", label=f"{setting.label} for some {self.pack.topics[self.pack.assets.topic].nouns}"
+            )
+        self.result.remarks += describe_values(setting, in_force, values)
+        self.result.sections += [value.citation for value in in_force]
+        self.result.quotations += [Quotation(value.citation, value.quote) for value in in_force]
 
-    @staticmethod
-    def _repeats(value: Value, others: list[Value]) -> bool:
-        """Whether the same value is also in force from further back."""
-        return any((o.value, o.scope) == (value.value, value.scope) and o.start < value.start for o in others)
+    def _has_gaps(self, name: str) -> bool:
+        """Whether some asset has no value. A topic that picks its rows by the value has none of that asset's."""
+        value = self.session.views.setting(name, "a", ":now")
+        return bool(self.fetch(f"SELECT 1 FROM {quoted(self.pack.assets.topic)} a WHERE {value} IS NULL LIMIT 1"))
 
     def _notices(self, name: str) -> None:
-        issued = [n for n in self.session.book.notices[name] if n.issued <= self.compiler.clock.horizon[:10]]
+        issued = [n for n in self.book.notices[name] if n.issued <= self.compiler.clock.horizon[:10]]
         if not issued:
             self.say("notice_missing", label=self.pack.notices[name].label)
-        for notice in issued[-8:]:
+        for notice in issued[-MOST_NOTICES:]:
             self.say("notice", document=notice.document, quote=notice.quote)
         self.result.sections += [notice.document for notice in issued]
 
-    def _unknowns(self, scope: _Scope) -> None:
-        topic, row = scope.topic, scope.row
-        if "outcome" in topic.fields and topic.rule:
-            counts = dict(self.fetch(f"SELECT {row}.outcome, count(*) {scope.sql} GROUP BY 1"))
-            apart = [
-                SAY[name].format(count=counted(counts[name], topic)) for name in ("unknown", "open") if name in counts
-            ]
-            if apart and any(name != "at" and topic.fields.get(name) for name in scope.fields):
-                self.say("apart", counts=", and ".join(apart))
-            return
-        measured = self.plan.measure.field if self.plan.measure and topic.name == self.plan.topic else ""
-        for path in scope.fields:
-            field = self.pack.field(topic.name, path)
-            if (
-                field.fact
-                or field.long
-                or (field.cites and field.type == "bool")
-                or (path == measured and not field.link)
-            ):
-                value = self.compiler.value(topic.name, row, path)
-                ((missing,),) = self.fetch(f"SELECT count(*) {scope.sql} AND {value} IS NULL")
-                if missing:
-                    self.say("no_value", count=counted(missing, topic), field=field.title)
+    def _outcomes(self, scope: _Scope, tally: dict[str, int]) -> None:
+        """Say how many rows are undecided, and whether the result counts them."""
+        outcomes = ("unknown", "open") if "outcome" in scope.fields else ("unknown",)
+        for counts, remark in enumerate(("apart", "among")):
+            found = [(name, tally[key]) for name in outcomes if (key := f"{name} {counts}") in tally]
+            if found:
+                said = [SAY[name].format(count=counted(count, scope.topic)) for name, count in found]
+                self.say(remark, counts=", and ".join(said))
 
     def _corrections(self) -> None:
         db, horizon = self.session.store.db, self.compiler.clock.horizon

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from edge_copilot.errors import PlanError
+from edge_copilot.field.caveats import cite_hidden_changes, remark_on_changes
 from edge_copilot.packs import Field
 from edge_copilot.query import plan as p
 from edge_copilot.query.compiler import Compiler
@@ -30,7 +31,8 @@ def run_plan(
 ) -> Result:
     # One transaction, so that the rows and what is said of them come from the same state of the store.
     with session.store.db:
-        return _Run(session, plan, today, earlier).result()
+        result = _Run(session, plan, today, earlier).result()
+    return result
 
 
 class _Run:
@@ -71,7 +73,9 @@ class _Run:
             result.value = value
         result.sources = self._sources(result)
         self._name_groups(result)
+        cite_hidden_changes(self.session, result, sql, self.compiler.bindings)
         Remarks(self.session, self.compiler, plan, result).add()
+        remark_on_changes(self.session, result)
         result.headline = headline(result, plan, self.topic)
         return result
 

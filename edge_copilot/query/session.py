@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import apsw
@@ -17,7 +17,7 @@ from edge_copilot.rules.book import RuleBook, read_book
 from edge_copilot.rules.settings import Scope
 from edge_copilot.store.database import explained, quoted
 from edge_copilot.store.shared import Store
-from edge_copilot.times import Clock, local_day
+from edge_copilot.times import Clock, day_end, local_day
 from edge_copilot.words import passage_with
 
 MAX_SECONDS = 60
@@ -34,9 +34,7 @@ class Session:
         self.model_facts: ModelFacts = {} if model_facts is None else model_facts
         self._register_functions()
         # Documents name assets and places, so those are read first, with no rules.
-        self.book = RuleBook(
-            [], {name: [] for name in self.pack.settings}, {name: [] for name in self.pack.notices}, {}, []
-        )
+        self.book = RuleBook([], {name: [] for name in self.pack.settings}, {name: [] for name in self.pack.notices})
         self.views = Views(self.pack, self.book)
         self.book = read_book(store, self._scopes())
         self.views = Views(self.pack, self.book)
@@ -53,7 +51,9 @@ class Session:
         defaults = {"now": clock.now, "horizon": clock.horizon, "today": str(clock.today)}
         with self._guarded() as db:
             rows = []
-            for row in db.execute(whole, {**defaults, **self.views.bindings, **(bindings or {})}):
+            cursor = db.cursor()
+            cursor.exec_trace = lambda cursor, statement, _: _only_reads(cursor, statement, whole)
+            for row in cursor.execute(whole, {**defaults, **self.views.bindings, **(bindings or {})}):
                 rows.append(row)
                 if len(rows) > MAX_ROWS:
                     raise PlanError(f"The result is over the limit of {MAX_ROWS:,} rows. Narrow it, or total it.")
@@ -63,7 +63,6 @@ class Session:
     def _guarded(self) -> Iterator[apsw.Connection]:
         db, deadline = self.store.db, time.monotonic() + MAX_SECONDS
         db.set_progress_handler(lambda: time.monotonic() > deadline, 1_000_000)
-        db.pragma("query_only", True)
         try:
             with explained(self.store.path):
                 yield db
@@ -73,7 +72,6 @@ class Session:
             raise PackError(f"The query could not be run with the pack {self.pack.name}: {error}") from error
         finally:
             db.set_progress_handler(None)
-            db.pragma("query_only", False)
 
     @cached_property
     def names(self) -> dict[str, dict[str, str]]:
@@ -89,19 +87,16 @@ class Session:
         return self.names.get(topic, {}).get(key, key)
 
     def _scopes(self) -> dict[str, Scope]:
-        assets = self.pack.assets
+        assets, people = self.pack.assets, self.pack.people
         links = {assets.field: assets.topic} | {name: f.link for name, f in assets.carried.items() if f.link}
-        # A memo's heading names the team that wrote it, not the one that it binds.
-        staffed = (
-            {field.link for field in self.pack.topics[self.pack.people].fields.values()} if self.pack.people else ()
-        )
-        return {
-            said: (field, key)
-            for field, topic in links.items()
-            if topic not in staffed
-            for key, name in self.names.get(topic, {}).items()
-            for said in (key, name)
-        }
+        scopes: dict[str, Scope] = {}
+        for field, topic in links.items():
+            # A memo names the group that wrote it too, so only those that have assets can narrow it.
+            sql = f"SELECT DISTINCT {quoted(field)} FROM {quoted(assets.topic)}"
+            names, held = self.names.get(topic, {}), {key for (key,) in self.fetch(sql)}
+            staffed = any(f.link == topic for f in self.pack.topics[people].fields.values()) if people else False
+            scopes |= {said: (field, key) for key in names if key in held or not staffed for said in (key, names[key])}
+        return scopes
 
     def _register_functions(self) -> None:
         def classify(lookup: str, text: str) -> str | None:
@@ -111,6 +106,7 @@ class Session:
         functions: dict[str, Callable[..., Any]] = {
             "passage_with": lambda text, wanted: passage_with(str(text), wanted),
             "local_day": lambda moment: local_day(moment, self.pack.zone).isoformat(),
+            "day_end": cache(lambda day: day_end(date.fromisoformat(day), self.pack.zone)),
             "says": lru_cache(maxsize=100_000)(lambda fact, text: says(self.pack.facts[fact], text)),
             "classify": classify,
             "checked": checked,
@@ -119,6 +115,12 @@ class Session:
         }
         for name, function in functions.items():
             self.store.db.create_scalar_function(name, _null_safe(function), deterministic=True)
+
+
+def _only_reads(cursor: apsw.Cursor, statement: str, whole: str) -> bool:
+    if not cursor.is_readonly or statement.strip() != whole.strip():
+        raise PackError("A pack's SQL must be a single SELECT, with no semicolon.")
+    return True
 
 
 def _null_safe(function: Callable[..., Any]) -> Callable[..., Any]:

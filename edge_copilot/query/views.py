@@ -9,7 +9,6 @@ from edge_copilot.errors import PackError
 from edge_copilot.packs import Pack, Topic
 from edge_copilot.rules.book import RuleBook
 from edge_copilot.rules.kinds import KINDS
-from edge_copilot.rules.settings import EVERYWHERE
 from edge_copilot.store.database import quoted
 from edge_copilot.store.tables import table_name
 from edge_copilot.times import END_OF_TIME, day_end, day_start
@@ -54,7 +53,8 @@ class Views:
         found = {f"source_{name}": f"SELECT * FROM {table_name(name)} WHERE {visible}" for name in pack.sources}
         found |= {f"notice_{name}": self._notice(name) for name in pack.notices}
         found |= {name: sql.strip() for name, sql in pack.sql.items()}
-        found |= {name: self._topic(topic) for name, topic in pack.topics.items()}
+        found |= {name: self._topic(topic, topic.where) for name, topic in pack.topics.items()}
+        found |= {f"unsure_{name}": self._topic(t, t.unsure) for name, t in pack.topics.items() if t.unsure}
         return {name: _SETTING.sub(lambda m: self.setting(m[1], m[2], m[3]), sql) for name, sql in found.items()}
 
     def bind(self, value: Binding) -> str:
@@ -69,15 +69,16 @@ class Views:
         moment = moment or f"{row}.at"
         branches = []
         for index, value in enumerate(self.book.values[name]):
-            tests = (
-                [] if value.scope == EVERYWHERE else [f"{row}.{quoted(value.scope[0])} = {self.bind(value.scope[1])}"]
-            )
+            tests = [f"{row}.{quoted(field)} = {self.bind(key)}" for field, key in value.scopes]
+            tests += [f"{row}.{quoted(field)} IS NOT {self.bind(key)}" for field, key in value.excepted]
             for op, day in ((">=", value.start), ("<", value.until)):
                 if day:
                     # A date alone sorts before that day's first instant, so each is compared with its own kind.
                     first = day_start(date.fromisoformat(day), self.pack.zone)
                     tests.append(f"{moment} {op} iif(length({moment}) = 10, {self.bind(day)}, {self.bind(first)})")
             branches.append(f"WHEN {' AND '.join(tests) or '1'} THEN {index if position else self.bind(value.value)}")
+            if not tests:
+                break
         return f"(CASE {' '.join(branches)} END)" if branches else "NULL"
 
     def _notice(self, name: str) -> str:
@@ -104,7 +105,7 @@ class Views:
         listed = f"SELECT {columns} FROM json_each({self.bind(json.dumps(rows))})"
         return f"SELECT *, coalesce(amended_at <= :horizon, 0) AS amended FROM ({listed}) WHERE issued <= :horizon"
 
-    def _topic(self, topic: Topic) -> str:
+    def _topic(self, topic: Topic, where: str) -> str:
         sql = f"SELECT * FROM {quoted(topic.extends)}" if topic.extends else self._with_asset(topic)
         layers = []
         for name, field in topic.fields.items():
@@ -118,7 +119,7 @@ class Views:
         for layer in ruled + layers if first else layers + ruled:
             columns = ", ".join(f"({expression}) AS {quoted(name)}" for name, expression in layer.items())
             sql = f"SELECT t.*, {columns}\nFROM ({sql}) t"
-        return f"SELECT * FROM ({sql}) t WHERE {topic.where}" if topic.where else sql
+        return f"SELECT * FROM ({sql}) t WHERE {where}" if where else sql
 
     @staticmethod
     def _fact_columns(name: str, fact: str) -> dict[str, str]:

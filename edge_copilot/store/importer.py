@@ -15,6 +15,7 @@ from edge_copilot.store.finding import Found, identify, list_files, matching_bui
 from edge_copilot.store.log import DOCUMENT, RECORD, Change, Entry
 from edge_copilot.store.rows import BadRecord, column_name
 from edge_copilot.store.shared import Store
+from edge_copilot.store.shelves import shelf_of
 from edge_copilot.store.tables import BATCH, table_name
 from edge_copilot.store.versions import same_content, standing
 from edge_copilot.times import END_OF_TIME
@@ -39,6 +40,8 @@ class ImportReport:
     retracted: int = 0
     set_aside: list[SetAside] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # The paths of the manuals, procedures and memos that were new or different.
+    binding_documents: list[str] = field(default_factory=list)
 
     @property
     def rejected(self) -> int:
@@ -132,6 +135,8 @@ class _Import:
 
     def _document(self, file: Found, text: str) -> tuple[int, str]:
         assert file.place
+        if (shelf := shelf_of(self.pack, file.place)) and shelf.binding:
+            self.report.binding_documents.append(file.place)
         if "\0" in text:
             self._set_aside(file, 0, "it is not text", "")
         elif entries := self.store.log.histories(DOCUMENT, [file.place]).get(file.place):

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -17,7 +18,7 @@ from edge_copilot.store.versions import standing
 from edge_copilot.times import END_OF_TIME
 
 # Raise this when the code below derives anything differently: every home then rebuilds its tables.
-LAYOUT = 1
+LAYOUT = 2
 BATCH = 2000
 _FIXED = {
     "documents": "id INTEGER PRIMARY KEY, path TEXT UNIQUE, name TEXT, shelf TEXT, version TEXT, text TEXT",
@@ -38,10 +39,13 @@ class Tables:
     def __init__(self, log: Log, pack: Pack) -> None:
         self.log, self.db, self.pack = log, log.db, pack
         self.makers = {name: RowMaker(source, pack.zone) for name, source in pack.sources.items()}
+        # A change to a pack's topics or words needs no rebuild.
+        declared = pack.sources, pack.shelves, pack.facts, pack.timezone, pack.assets.source
+        self._declared = sha256(repr(declared).encode()).hexdigest()
 
     @property
     def layout(self) -> str:
-        return f"{LAYOUT} {index.LAYOUT} {self.pack.fingerprint}"
+        return f"{LAYOUT} {index.LAYOUT} {self._declared}"
 
     def rebuild(self) -> None:
         old = self.db.execute("SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'rows_*'").fetchall()
@@ -68,6 +72,10 @@ class Tables:
         for number, paths in enumerate((source.key, *source.indexes)):
             indexed = ", ".join(quoted(column_name(path)) for path in paths.split())
             self.db.execute(f"CREATE INDEX {table}_{number} ON {table} ({indexed})")
+        if source.name == self.pack.assets.source:
+            # Knowing that a record has one asset at most, SQLite skips the join where no column of it is used.
+            key = quoted(column_name(source.key))
+            self.db.execute(f"CREATE UNIQUE INDEX {table}_current ON {table} ({key}, _until)")
 
     def add(self, collection: str, rows: list[list[Any]], records: list[Any], versions: list[str]) -> None:
         """The quick way in for records that have no earlier version and are already parsed."""
@@ -139,6 +147,10 @@ class Tables:
                 changed = None
             if changed is None or changed[maker.key_index] != entry.key:
                 states[overlay.id] = "conflict"
+                continue
+            if not overlay.since and len(stretches) == 1:
+                # It holds for all time, so the original leaves no stretch, even where its time was the mistake.
+                stretches = [changed]
                 continue
             changed[-1] = max(changed[-1], overlay.since, stretches[-1][-1])
             stretches.append(changed)
