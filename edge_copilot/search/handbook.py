@@ -8,15 +8,16 @@ from itertools import groupby
 from typing import Self
 
 from edge_copilot.documents.editions import Edition
-from edge_copilot.documents.outline import Section, Statement
+from edge_copilot.documents.outline import Section, Statement, plain
 from edge_copilot.documents.quantities import english
 from edge_copilot.search.passages import Passage
 from edge_copilot.search.ranking import NEARBY, Sentence
-from edge_copilot.search.terms import Term
+from edge_copilot.search.terms import ENGLISH, Term
 from edge_copilot.words import stems
 
 # What a word is worth when it stands near the unit rather than in it.
 _IN_TITLE, _IN_OTHER_ROW = 0.7, 0.3
+_UNIT = re.compile(r"\d ?°?([A-Za-z]+)")
 _NUMBERING = re.compile(r"^[\d.]+\s+")
 
 
@@ -103,13 +104,20 @@ def _units(edition: Edition) -> Iterator[Unit]:
         prose = frozenset(stems(" ".join([above, *(s.text for s in section.statements if not s.cells)])))
         rows = frozenset(stems(" ".join(s.text for s in section.statements if s.cells)))
         for statement in section.statements:
-            if section is document.sections[0] and english("document_code").match(statement.text):
+            if section is document.sections[0] and _is_front_matter(statement, section):
                 continue
-            own = frozenset(stems(f"{statement.lead} {statement.text}")) | heading
+            measures = " ".join(ENGLISH["measures"].get(unit.lower(), "") for unit in _UNIT.findall(statement.text))
+            own = frozenset(stems(f"{statement.lead} {statement.text} {measures}")) | heading
             layers = (own, 1.0), (own | prose, NEARBY), (own | title, _IN_TITLE), (rows, _IN_OTHER_ROW)
             text, lead = _written(statement), "" if statement.cells else statement.lead
             meaning = " ".join(f"{_NUMBERING.sub('', section.heading)}: {lead} {text}".split())
             yield Unit(meaning, layers, edition, section, statement, text, heading)
+
+
+def _is_front_matter(statement: Statement, section: Section) -> bool:
+    """The line that identifies a document, or a note set off above it."""
+    aside = plain(" ".join(line[1:] for line in section.text.split("\n") if line.startswith(">")))
+    return bool(english("document_code").match(statement.text)) or statement.text in aside
 
 
 def _written(statement: Statement) -> str:

@@ -1,92 +1,101 @@
 """Choosing the words of the binding documents that answer a question."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 from edge_copilot.documents.quantities import english, pattern
 from edge_copilot.search.handbook import Handbook, Unit, passage_of
 from edge_copilot.search.passages import Passage
-from edge_copilot.search.ranking import Sentence, Similarity, blended
+from edge_copilot.search.ranking import Query, Sentence, Similarity, blended
 from edge_copilot.search.scope import Scope
 from edge_copilot.search.terms import ENGLISH, Term, words_of
+from edge_copilot.words import stem, stems
 
-ASKS, STATES = ENGLISH["asks"], ENGLISH["states"]
-# From the first confidence up a quotation may be shown as the answer. Under the second there is none.
+# From the first confidence up, a quotation may be shown as the answer. Under the second there is none.
 CONFIDENT, FLOOR = 0.6, 0.35
-# A section this short is quoted whole, so that no exception is left behind.
-_SHORT_SECTION = 700
+_ASKS, _STATES = ENGLISH["asks"], ENGLISH["states"]
+_LIGHT = frozenset(stems(ENGLISH["light"]))
+# Prose this short is quoted whole, so that no exception is left behind. So is a section asked for by its heading.
+_SHORT_PROSE, _SHORT_SECTION = 700, 1500
 _MOST_PASSAGES = 6
+# How near to the best score another manual, another document and another part of the section must come.
+_OTHER_MANUAL, _OTHER_DOCUMENT, _SAME_SECTION = 0.72, 0.92, 0.92
+# The share of a score that comes from meaning, and what is left of the confidence with no model to second the words.
+_MEANING, _UNSECONDED = 0.3, 0.85
 
 
 @dataclass(frozen=True)
 class Quoted:
+    """The passages are word for word, except that a table's cells are given with their headers."""
+
     passages: list[Passage]
     confidence: float
 
 
 class Quoter:
-    """For one question."""
+    """For one question. `assets` holds the nouns for the things inspected, which nearly every question has."""
 
-    def __init__(self, handbook: Handbook, question: str, scope: Scope, terms: list[Term], assets: Collection[str]):
-        self.handbook, self.question, self.scope, self.terms = handbook, question, scope, terms
-        self.assets = assets
-        self.weights = [0.1 if term.said in assets else 0.25 + handbook.rarity(term) for term in terms]
-        self.wants = next((kind for kind in STATES if pattern(ASKS[kind]).search(question)), "")
+    def __init__(
+        self, handbook: Handbook, question: str, scope: Scope, terms: list[Term], assets: Collection[str]
+    ) -> None:
+        self.handbook, self.question, self.scope, self.assets = handbook, question, scope, assets
+        self.essential = [term for term in terms if term.said not in assets and stem(term.said) not in _LIGHT]
+        self.query = Query(terms, [0.25 + handbook.rarity(t) if t in self.essential else 0.15 for t in terms])
+        self.wants = next((kind for kind in _STATES if self._asks(kind)), "")
         self.scores: dict[Sentence, float] = {}
 
     def quote(self, similarity: Similarity | None) -> Quoted | None:
         admitted = [unit for unit in self.handbook.units if self.scope.admits(unit)]
         if not admitted or self._names_something_unknown():
             return None
-        if self.scope.labels and not any(term.said not in self.assets for term in self.terms):
-            return self._whole(admitted, 0.95)
-        if not self.terms:
-            return self._whole(admitted, 0.8) if self.scope.documents else None
-        self._score(similarity)
-        chosen = self._choose(admitted)
-        if not chosen:
+        if not self.essential and (self.scope.labels or (self.scope.documents and not self.wants)):
+            return self._whole(admitted)
+        if not (self.essential or (self.query.terms and self.scope.documents)):
             return None
-        confidence = min(1.0, max(self.scores[unit] for unit in chosen)) * self._about_documents()
+        words: dict[Sentence, float] = {unit: self._coverage(unit) for unit in self.handbook.units}
+        scores = blended(words, _MEANING, similarity)
+        self.scores = {unit: scores[unit] * self._fitness(unit) for unit in self.handbook.units}
+        chosen = self._choose(admitted)
+        confidence = max(map(self._confidence, chosen), default=0) * self._about_documents()
+        confidence *= 1 if similarity else _UNSECONDED
         if confidence < FLOOR:
             return None
-        return Quoted(self._passages(chosen), round(confidence, 3))
+        passages = dict.fromkeys(passage_of(self._around(unit)) for unit in chosen)
+        return Quoted(list(passages), round(confidence, 3))
+
+    def _asks(self, kind: str) -> bool:
+        return bool(pattern(_ASKS[kind]).search(self.question))
 
     def _names_something_unknown(self) -> bool:
         """An id or a model that no document has: the passage for another one would mislead."""
-        coded = (t for t in self.terms if t.said[0].isalpha() and any(letter.isdigit() for letter in t.said[2:]))
+        coded = (t for t in self.essential if t.said[0].isalpha() and any(letter.isdigit() for letter in t.said[2:]))
         return any(not any(unit.credit(term) for unit in self.handbook.units) for term in coded)
 
     def _about_documents(self) -> float:
-        if self.scope.names_document or pattern(ASKS["documents"]).search(self.question):
+        """Low for a question about what happened, to which the rule on the matter is no answer."""
+        if self._asks("documents") or (self.scope.names_document and not self._asks("records")):
             return 1.0
         words = words_of(self.question)
-        lists = any(
-            word in ("which", "many") and set(words[i + 1 : i + 3]) & set(self.assets) for i, word in enumerate(words)
-        )
-        return 0.4 if lists or self.scope.assets or pattern(ASKS["records"]).search(self.question) else 1.0
+        openings = [words[:1], *(words[i + 1 : i + 3] for i, word in enumerate(words) if word in ("which", "many"))]
+        lists = any(word in self.assets for opening in openings for word in opening)
+        return 0.4 if lists or self._asks("records") or (self.scope.assets and not self.wants) else 1.0
 
-    def _whole(self, units: list[Unit], confidence: float) -> Quoted | None:
-        confidence *= 0.4 if pattern(ASKS["records"]).search(self.question) else 1
+    def _whole(self, units: list[Unit]) -> Quoted | None:
         passages = [passage_of(list(group)) for _, group in groupby(units, lambda unit: unit.statement.citation)]
-        return Quoted(passages, confidence) if len(passages) <= _MOST_PASSAGES else None
-
-    def _score(self, similarity: Similarity | None) -> None:
-        scores = blended({unit: self._coverage(unit) for unit in self.handbook.units}, 0.3, similarity)
-        self.scores = {unit: scores[unit] * self._fitness(unit) for unit in self.handbook.units}
+        return Quoted(passages, 0.9 * self._about_documents()) if len(passages) <= 2 * _MOST_PASSAGES else None
 
     def _coverage(self, unit: Unit) -> float:
-        matched = sum(weight * unit.credit(term) for term, weight in zip(self.terms, self.weights, strict=True))
-        in_heading = sum(term.credit(unit.heading) > 0 for term in self.terms)
-        return matched / sum(self.weights) + 0.02 * in_heading
+        return self.query.coverage(unit) + 0.02 * sum(term.credit(unit.heading) for term in self.essential)
 
     def _fitness(self, unit: Unit) -> float:
-        fitness = 1.0
-        if self.wants and not pattern(STATES[self.wants]).search(unit.text):
-            fitness *= 0.5
-        if unit.section.narrative and not pattern(ASKS["history"]).search(self.question):
-            fitness *= 0.8
-        return fitness
+        fitness = 0.5 if self.wants and not pattern(_STATES[self.wants]).search(unit.text) else 1.0
+        return fitness * (0.7 if unit.section.narrative and not self._asks("history") else 1.0)
+
+    def _confidence(self, unit: Unit) -> float:
+        """A word that the passage lacks altogether may be the very thing asked about, as in "casing pressure"."""
+        lacking = sum(unit.credit(term) < 0.35 for term in self.essential)
+        return min(1.0, self.scores[unit]) * (1 - 0.5 * lacking / max(1, len(self.essential)))
 
     def _best(self, units: list[Unit]) -> Unit | None:
         return max(units, key=self.scores.__getitem__, default=None)
@@ -96,38 +105,44 @@ class Quoter:
         bests = [best for _, units in groupby(admitted, lambda unit: unit.name) if (best := self._best(list(units)))]
         for name in self.scope.types:
             bests += self._inherited(name, bests)
-        top = max(self.scores[unit] for unit in bests)
-        chosen = [u for u in bests if self.scores[u] >= top * (0.8 if u.edition.shelf.scope else 0.92) > 0]
-        return sorted(chosen, key=lambda unit: -round(self.scores[unit], 1))[:_MOST_PASSAGES]
+        top = max(bests, key=self.scores.__getitem__)
+
+        def is_near(unit: Unit) -> bool:
+            alike = (unit.edition.shelf.scope and top.edition.shelf.scope) or unit.name in self.scope.documents
+            return self.scores[unit] >= self.scores[top] * (_OTHER_MANUAL if alike else _OTHER_DOCUMENT) > 0
+
+        def order(unit: Unit) -> tuple[float, str]:
+            return round(self.scores[unit] / self.scores[top] * 4), unit.edition.document.dated
+
+        return sorted(filter(is_near, dict.fromkeys(bests)), key=order, reverse=True)[:_MOST_PASSAGES]
 
     def _inherited(self, name: str, bests: list[Unit]) -> list[Unit]:
         """Where a manual hands the matter to another: its sentence that says so, and the other's passage."""
         own = next((unit for unit in bests if unit.name == name), None)
         if own is None:
             return []
-        general = [u for u in self.handbook.units if u.name == name and english("defers_in_general").search(u.text)]
+        manuals = [unit for unit in self.handbook.units if unit.edition.shelf.scope]
+        general = [unit for unit in manuals if unit.name == name and english("defers_in_general").search(unit.text)]
         for unit in (own, *general):
             named = words_of(unit.text) if english("defers").search(unit.text) else []
-            others = [
-                u for u in self.handbook.units if u.edition.shelf.scope and name != u.name and u.name.lower() in named
-            ]
-            if (theirs := self._best(others)) and self.scores[theirs] > self.scores[own] + (0 if unit is own else 0.25):
-                self.scores[unit] = self.scores[theirs]
-                return [theirs] if unit is own else [unit, theirs]
+            theirs = self._best([other for other in manuals if name != other.name and other.name.lower() in named])
+            # A manual that says anything like it itself is not silent, and the other's figure would be wrong.
+            if theirs and self.scores[theirs] * (1.1 if unit is own else 0.6) > self.scores[own]:
+                self.scores[unit] = max(self.scores[unit], self.scores[theirs])
+                return [unit, theirs]
         return []
-
-    def _passages(self, chosen: list[Unit]) -> list[Passage]:
-        passages = [passage_of(self._around(unit)) for unit in chosen]
-        return list(dict.fromkeys(replace(passage) for passage in passages))
 
     def _around(self, best: Unit) -> list[Unit]:
         """The unit with what belongs to it: its equals among rows, or the rest of its prose."""
         section = self.handbook.beside(best)
+        near = [unit for unit in section if self.scores[unit] >= self.scores[best] * _SAME_SECTION]
+        by_heading = self.essential and all(term.credit(best.heading) for term in self.essential)
+        if by_heading and sum(len(unit.text) for unit in section) <= _SHORT_SECTION:
+            return section
         if best.statement.cells:
-            return [u for u in section if u.statement.cells and self.scores[u] >= self.scores[best] * 0.93]
+            return [unit for unit in near if unit.statement.cells]
         prose = [unit for unit in section if not unit.statement.cells]
-        if sum(len(unit.text) for unit in prose) <= _SHORT_SECTION:
-            return prose
-        kept = [unit for unit in prose if self.scores[unit] >= self.scores[best] * 0.9]
-        leads = {unit.statement.lead for unit in kept} | {unit.text for unit in kept}
-        return [u for u in prose if u in kept or u.text in leads or (u.statement.lead and u.statement.lead in leads)]
+        if sum(len(unit.text) for unit in prose) <= _SHORT_PROSE:
+            return [unit for unit in section if unit in prose or unit in near]
+        leads = {said for unit in near for said in (unit.statement.lead, unit.text) if said}
+        return [unit for unit in prose if unit.text in leads or unit.statement.lead in leads]

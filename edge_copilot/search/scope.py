@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from edge_copilot.documents.editions import Edition
 from edge_copilot.documents.quantities import pattern
@@ -45,10 +46,14 @@ class Scope:
 def read_scope(question: str, handbook: Handbook, session: Session, now: str) -> Scope:
     scope = Scope(question)
     manuals = [edition for edition in handbook.editions if edition.shelf.scope]
-    for name, edition in sorted(_names(handbook.editions), key=lambda named: -len(named[0])):
-        if scope.take(name):
+    names = list(_names(handbook.editions))
+    for name in sorted({name: None for name, _ in names}, key=len, reverse=True):
+        for edition in [edition for other, edition in names if other == name] if scope.take(name) else ():
             (scope.types if edition.shelf.scope else scope.documents).append(edition.document.name)
-            scope.names_document |= not edition.shelf.scope
+    # A memo is not the last word on its matter if a later one amends it.
+    for notice in sorted(chain(*session.book.notices.values()), key=lambda notice: notice.issued):
+        if set(notice.amends) & set(scope.documents):
+            scope.documents.append(notice.document)
     _take_assets(scope, {edition.shelf.scope for edition in manuals}, session, now)
     scope.types = list(dict.fromkeys(scope.types))
     scope.labels = scope.take(ENGLISH["asks"]["section"])
@@ -58,7 +63,7 @@ def read_scope(question: str, handbook: Handbook, session: Session, now: str) ->
             scope.labels.append(protocol)
     # "A manual inspection" names no document.
     named = scope.take(rf"(?<!\ba ){_ANY_DOCUMENT}(?! (?:inspection|check|reading))")
-    scope.names_document |= bool(named or scope.labels)
+    scope.names_document = bool(named or scope.labels or scope.documents)
     return scope
 
 
@@ -76,6 +81,9 @@ def _names(editions: list[Edition]) -> Iterator[tuple[str, Edition]]:
                 yield "[ _-]?".join(map(re.escape, re.findall(r"[^\W\d_]+|\d+", name))), edition
         if edition.shelf.scope:
             continue
+        # A file called "regulator-letter-2026-11-20" is "the regulator's letter".
+        if len(said := re.findall(r"[^\W\d_]{3,}", re.split(r"\d", document.name)[0])) > 1:
+            yield "(?:['’]?s)?[ -]".join(said[-2:]), edition
         # "The spill SOP" names the "Spill Response SOP": some of its words, then the sort of document that it is.
         *words, last = words_of(document.title) or [""]
         if words and pattern(_ANY_DOCUMENT).fullmatch(last):

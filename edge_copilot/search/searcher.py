@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 __all__ = ["CONFIDENT", "Hit", "Method", "Passage", "Quoted", "Searcher"]
 
 Method = Literal["keywords", "meaning", "both"]
-_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.5), "meaning": Blend(1, 0.5), "both": Blend(0.65, 0.42)}
+_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.45), "meaning": Blend(1, 0.42), "both": Blend(0.7, 0.34)}
 MAX_QUERY = 2000
 # Characters that one question may embed, of text that has no vector yet: about a fifth of a second's work.
 _BUDGET = 2000
@@ -69,7 +69,8 @@ class Searcher:
         rarities = [rarity(len(holders), self._stored.size) for holders in holding]
         weights = [0.25 + (handbook.rarity(term) + rare) / 2 for term, rare in zip(terms, rarities, strict=True)]
 
-        candidates = [Candidate(passage, sentences_of(passage.title, passage.text)) for passage in own]
+        unchecked = [Candidate(passage, sentences_of(passage.title, passage.text)) for passage in own]
+        candidates = list(unchecked)
         if names or not assets:
             candidates += _sections(handbook, scope, names)
         if not (scope.documents or scope.labels):
@@ -83,7 +84,9 @@ class Searcher:
         words = {sentence: wanted.coverage(sentence) for candidate in candidates for sentence in candidate.sentences}
         scored = blended(words, blend.meaning, self._similarity(text))
         scores = {c: max((scored[sentence] for sentence in c.sentences), default=0.0) for c in candidates}
-        return best_hits(candidates, scores, blend.floor, limit)
+        scores |= {c: scores[c] * self._trust(c.passage.text) for c in unchecked}
+        trust = self._trust(text, known)
+        return best_hits(candidates, {c: score * trust for c, score in scores.items()}, blend.floor, limit)
 
     def quote(self, question: str, *, today: date | None = None) -> Quoted | None:
         """The words of the binding documents that answer a question, or None if they don't.
@@ -115,6 +118,12 @@ class Searcher:
         text, mended = self._lexicon.mend(query[:MAX_QUERY], is_word, known)
         scope = read_scope(text, self._handbook(today), self.session, self.session.clock(today).now)
         return text, scope, self._lexicon.terms(scope.rest, mended)
+
+    def _trust(self, text: str, known: Collection[str] = ()) -> float:
+        """The model reads fragments of words, so gibberish can seem nearer to a text than a paraphrase of it does."""
+        if not (vectors := self._vectors):
+            return 1.0
+        return min(1.0, 0.25 + self._lexicon.legibility(text, lambda w: w in known or vectors.embedder.knows(w)))
 
     def _similarity(self, text: str) -> Similarity | None:
         return partial(self._vectors.similarities, text, budget=_BUDGET) if self._vectors else None

@@ -39,7 +39,8 @@ class Stored:
 
     @cached_property
     def items(self) -> dict[int, Item]:
-        pack, found = self.session.pack, {}
+        pack = self.session.pack
+        found: dict[int, Item] = {}
         columns = "s.id, s.collection, s.key, s.shelf, s.folder, s.parts"
         for name, source in pack.sources.items():
             if source.searched:

@@ -57,6 +57,7 @@ class Lexicon:
                 self._alike[phrase] |= phrases
         known = (word for spellings in self.spellings.values() for word in spellings)
         self._words = {*known, *IGNORED, *(word for group, _ in groups for said in group for word in words_of(said))}
+        self._words |= set(words_of(" ".join(pack.unrecorded)))
         self._stems = {*self.spellings, *(part for phrase in self._alike for part in phrase)}
 
     def mend(self, text: str, is_word: Callable[[str], bool], also: Collection[str] = ()) -> tuple[str, set[str]]:
@@ -74,8 +75,15 @@ class Lexicon:
 
         return _WORD.sub(mend, text), mended
 
+    def legibility(self, text: str, is_word: Callable[[str], bool]) -> float:
+        """The share of a text's words that are words at all."""
+        words = [word for word in words_of(text) if word.isalpha() and word not in IGNORED]
+        legible = sum(stem(word) in self._stems or is_word(word) or is_word(stem(word)) for word in words)
+        return legible / len(words) if words else 1.0
+
     def _nearest(self, word: str, also: Collection[str]) -> str:
         near = [slip for slip in _slips(word) if slip in self._words or slip in also]
+        near = [slip for slip in near if slip not in IGNORED or len(word) > 4 or sorted(slip) == sorted(word)]
         if not near and len(word) > 5:
             near = [slip for slip in _slips(word) if stem(slip) in self._stems and slip.endswith(("s", "ed", "ing"))]
         if not near and len(word) > 7:

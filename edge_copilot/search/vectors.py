@@ -26,6 +26,8 @@ MIGRATIONS = [
 ]
 _ITEMS_PER_STEP, _TEXTS_PER_STEP = 100, 64
 _MOST_REMEMBERED = 20_000
+_BY_DIGEST = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
+_NO_VECTORS: Vectors = np.zeros((0, 0), np.float32)
 
 
 class VectorStore:
@@ -34,8 +36,8 @@ class VectorStore:
     def __init__(self, home: Path, embedder: Embedder) -> None:
         self.path, self.embedder = home / "vectors.db", embedder
         self._remembered: dict[int, Vectors] = {}
-        self._placed: tuple[list[int], Vectors] = [], np.zeros((0, 0), np.float32)
-        self._placed_from = -1
+        # How many vectors the file held when it was last read, then the placed ones.
+        self._placed: tuple[int, list[int], Vectors] = 0, [], _NO_VECTORS
 
     def similarities(self, query: str, texts: Sequence[str], budget: float = float("inf")) -> list[float | None]:
         """Texts with no vector are embedded in order until `budget` characters are spent. The rest get None."""
@@ -43,8 +45,7 @@ class VectorStore:
             self._remembered.clear()
         known, digests = self._remembered, [self._digest(text) for text in texts]
         if unknown := [digest for digest in digests if digest not in known]:
-            sql = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
-            known |= zip(*_unpacked(self._read(sql, json.dumps(unknown))), strict=True)
+            known |= zip(*_unpacked(self._read(_BY_DIGEST, json.dumps(unknown))), strict=True)
         missing = {}
         for digest, text in zip(digests, texts, strict=True):
             if digest not in known and digest not in missing and budget > 0:
@@ -56,16 +57,18 @@ class VectorStore:
 
     def nearest(self, query: str, count: int) -> list[list[int]]:
         """For each of the sentences nearest in meaning, the pieces that hold it."""
-        filled = next(iter(self._read("SELECT count(*) FROM vectors")), (0,))[0]
-        if filled != self._placed_from:
+        if self._placed[0] != (filled := self._filled()):
             sql = "SELECT * FROM vectors v WHERE EXISTS (SELECT 1 FROM places p WHERE p.digest = v.digest)"
-            self._placed, self._placed_from = _unpacked(self._read(sql)), filled
-        digests, matrix = self._placed
+            self._placed = filled, *_unpacked(self._read(sql))
+        _, digests, matrix = self._placed
         if not digests:
             return []
         closest = [digests[row] for row in np.argsort(-(matrix @ self._vector(query)))[:count]]
         sql = "SELECT (SELECT json_group_array(piece) FROM places WHERE digest = j.value) FROM json_each(?) j"
         return [json.loads(pieces) for (pieces,) in self._read(sql, json.dumps(closest))]
+
+    def _filled(self) -> int:
+        return int(next(iter(self._read("SELECT count(*) FROM vectors")), (0,))[0])
 
     def fill(self, rules: Sequence[str], stored: Stored, progress: Callable[[int, int], None] | None) -> int:
         """Embed what has no vector yet, saving as it goes, and return how many texts that was."""
@@ -106,9 +109,8 @@ class VectorStore:
     @staticmethod
     def _drop_unused(db: apsw.Connection, kept: list[int]) -> None:
         with transaction(db):
-            db.execute(
-                "DELETE FROM places WHERE NOT EXISTS (SELECT 1 FROM seen s WHERE s.digest = places.digest AND s.piece = places.piece)"
-            )
+            seen = "SELECT 1 FROM seen WHERE seen.digest = places.digest AND seen.piece = places.piece"
+            db.execute(f"DELETE FROM places WHERE NOT EXISTS ({seen})")
             unused = "digest NOT IN (SELECT digest FROM places) AND digest NOT IN (SELECT value FROM json_each(?))"
             db.execute(f"DELETE FROM vectors WHERE {unused}", (json.dumps(kept),))
 
@@ -133,7 +135,7 @@ class VectorStore:
 
 def _unpacked(rows: list[Any]) -> tuple[list[int], Vectors]:
     if not rows:
-        return [], np.zeros((0, 0), np.float32)
+        return [], _NO_VECTORS
     vectors = np.frombuffer(b"".join(vector for _, vector in rows), np.int8).reshape(len(rows), -1).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return [digest for digest, _ in rows], vectors
