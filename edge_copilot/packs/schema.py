@@ -62,6 +62,8 @@ class Field:
     link: str = ""
     sql: str = ""
     additive: bool = False
+    # Whether it is the gap between two readings, which converts with no offset.
+    difference: bool = False
     words: tuple[str, ...] = ()
     # Words for the highest and lowest, and for above and below a quantity.
     most: tuple[str, ...] = ()
@@ -273,6 +275,8 @@ class Pack:
     filler: tuple[str, ...] = ()
     unrecorded: tuple[str, ...] = ()
     synonyms: tuple[tuple[str, ...], ...] = ()
+    # Looser groups, which only search uses.
+    related: tuple[tuple[str, ...], ...] = ()
     examples: tuple[str, ...] = ()
     forms: dict[str, Form] = field(default_factory=dict)
     procedures: dict[str, Procedure] = field(default_factory=dict)
