@@ -74,3 +74,15 @@ class Procedure:
     title: str
     heading: str
     duties: dict[str, Duty] = dataclasses.field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RuleWords:
+    """How people name the setting of the same name when they change it."""
+
+    name: str
+    # "a|b|c" groups, a word from each being needed, and names that are enough alone.
+    cues: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    # Words that may stand beside those, as the words of its label may.
+    about: tuple[str, ...] = ()

@@ -17,6 +17,14 @@ from edge_copilot.packs.schema import Field, Pack, Rule, Topic
 FORMAT = 1
 MAX_PACK_BYTES = 2_000_000
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
+_RULE_NEEDS = {
+    "threshold": ("measure", "limit"),
+    "deadline": (),
+    "permit": ("notice", "measure"),
+    "recurrence": ("among", "limit"),
+    "precedence": ("among",),
+    "requirement": ("holds",),
+}
 _BUILTIN = Path(__file__).parent
 
 
@@ -67,6 +75,7 @@ def _load(serialised: str) -> Pack:
         topics[topic.name] = _complete(topic, topics, pack)
     pack = replace(pack, topics=topics)
     _check(pack)
+    _check_rules(pack)
     _check_forms(pack)
     return pack
 
@@ -143,7 +152,12 @@ def _check(pack: Pack) -> None:
     _known([pack.assets.source], pack.sources, "assets", "source")
     for source in pack.sources.values():
         used = [source.key, source.time, *source.required, *source.searched, *re.findall(r"{(\w+)}", source.path)]
+        used += [column for index in source.indexes for column in index.split()]
         _known(used, source.columns, f"sources.{source.name}", "column")
+        if source.name in ("document", "pack", "correction"):
+            raise PackError(f"A source cannot be named {source.name}: the store uses that name itself.")
+        if source.columns[source.key] != "text" or source.columns.get(source.time, "time") not in ("date", "time"):
+            raise PackError(f"In sources.{source.name}, the key must be a text column, and the time a date or a time.")
     for path in [*(source.path for source in pack.sources.values()), *(s.path for s in pack.shelves.values())]:
         if re.search(r"^/|\.\.|[\\:]", path):
             raise PackError(f"The path {path!r} must stay inside the folder that is imported.")
@@ -159,8 +173,29 @@ def _check(pack: Pack) -> None:
         _known(cited, {**pack.settings, **pack.notices, **pack.lookups}, where, "setting")
 
 
+def _check_rules(pack: Pack) -> None:
+    for topic in pack.topics.values():
+        rule, where = topic.rule, f"topics.{topic.name}.rule"
+        if rule and rule.kind == "deadline" and rule.unit not in ("", "hours", "days"):
+            raise PackError(f"{where} is a deadline, so its unit must be hours or days.")
+        if rule and (lacking := [key for key in _RULE_NEEDS[rule.kind] if not getattr(rule, key)]):
+            raise PackError(f"{where} is a {rule.kind}, so it needs the key {lacking[0]!r}.")
+        _known([rule.notice] if rule else [], pack.notices, where, "notice")
+    patterns = [p for s in pack.settings.values() for p in (*s.cues, s.near, s.unless, s.before, s.after)]
+    patterns += [p for n in pack.notices.values() for p in (*n.cues, n.start, n.end, n.items, n.excluding)]
+    patterns += [p for n in pack.notices.values() for p in (n.amends, n.revokes)]
+    patterns += [p for fact in pack.facts.values() for p in (*fact.patterns, fact.unless, fact.section)]
+    patterns += [p for lookup in pack.lookups.values() for p in (lookup.result, lookup.keywords)]
+    for source in patterns:
+        try:
+            re.compile(source, re.IGNORECASE)
+        except re.error as error:
+            raise PackError(f"The pack's pattern {source!r} is not a regular expression: {error}.") from error
+
+
 def _check_forms(pack: Pack) -> None:
     _known(list(pack.forms), pack.sources, "forms", "source")
+    _known(list(pack.rule_words), pack.settings, "rule_words", "setting")
     for form in pack.forms.values():
         where, inputs = f"forms.{form.name}", form.inputs.values()
         needed = [column for item in inputs for columns in item.needs.values() for column in columns]

@@ -6,7 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from edge_copilot.errors import PlanError
-from edge_copilot.packs.form_schema import Form, Procedure
+from edge_copilot.packs.form_schema import Form, Procedure, RuleWords
 
 ColumnType = Literal["text", "number", "bool", "date", "time", "json"]
 FieldType = Literal["id", "text", "category", "number", "bool", "date", "time", "lat", "lon"]
@@ -282,6 +282,7 @@ class Pack:
     procedures: dict[str, Procedure] = field(default_factory=dict)
     # The values of the people's `role` field that may change a rule.
     rule_changers: tuple[str, ...] = ()
+    rule_words: dict[str, RuleWords] = field(default_factory=dict)
     # For a unit, other units' spellings joined by commas, with how many of them make one.
     conversions: dict[str, dict[str, float]] = field(default_factory=dict)
     sql: dict[str, str] = field(default_factory=dict)
