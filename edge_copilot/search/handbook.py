@@ -98,9 +98,9 @@ def _units(edition: Edition) -> Iterator[Unit]:
         number = section.heading.partition(" ")[0].rstrip(".")
         headings[number] = section.heading
         above = headings.get(number.rpartition(".")[0], "") if "." in number else ""
-        heading = (
-            frozenset(stems(_NUMBERING.sub("", section.heading))) if section is not document.sections[0] else title
-        )
+        # The first heading is the title.
+        caption = "" if section is document.sections[0] else _NUMBERING.sub("", section.heading)
+        heading = frozenset(stems(caption))
         prose = frozenset(stems(" ".join([above, *(s.text for s in section.statements if not s.cells)])))
         rows = frozenset(stems(" ".join(s.text for s in section.statements if s.cells)))
         for statement in section.statements:
@@ -110,7 +110,7 @@ def _units(edition: Edition) -> Iterator[Unit]:
             own = frozenset(stems(f"{statement.lead} {statement.text} {measures}")) | heading
             layers = (own, 1.0), (own | prose, NEARBY), (own | title, _IN_TITLE), (rows, _IN_OTHER_ROW)
             text, lead = _written(statement), "" if statement.cells else statement.lead
-            meaning = " ".join(f"{_NUMBERING.sub('', section.heading)}: {lead} {text}".split())
+            meaning = " ".join(f"{caption}: {lead} {text}".lstrip(": ").split())
             yield Unit(meaning, layers, edition, section, statement, text, heading)
 
 

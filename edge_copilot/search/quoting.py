@@ -1,9 +1,11 @@
 """Choosing the words of the binding documents that answer a question."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
+from edge_copilot.documents.outline import PROTOCOL
 from edge_copilot.documents.quantities import english, pattern
 from edge_copilot.search.handbook import Handbook, Unit, passage_of
 from edge_copilot.search.passages import Passage
@@ -40,7 +42,9 @@ class Quoter:
         self, handbook: Handbook, question: str, scope: Scope, terms: list[Term], assets: Collection[str]
     ) -> None:
         self.handbook, self.question, self.scope, self.assets = handbook, question, scope, assets
-        self.essential = [term for term in terms if term.said not in assets and stem(term.said) not in _LIGHT]
+        self.essential = [
+            term for term in terms if not (term.said in assets or term.said.isdigit() or stem(term.said) in _LIGHT)
+        ]
         self.query = Query(terms, [0.25 + handbook.rarity(t) if t in self.essential else 0.15 for t in terms])
         self.wants = next((kind for kind in _STATES if self._asks(kind)), "")
         self.scores: dict[Sentence, float] = {}
@@ -89,19 +93,35 @@ class Quoter:
         return self.query.coverage(unit) + 0.02 * sum(term.credit(unit.heading) for term in self.essential)
 
     def _fitness(self, unit: Unit) -> float:
-        fitness = 0.5 if self.wants and not pattern(_STATES[self.wants]).search(unit.text) else 1.0
-        return fitness * (0.7 if unit.section.narrative and not self._asks("history") else 1.0)
+        """Less than 1 for each sign that a passage only touches on the matter."""
+        document, statement = unit.edition.document, unit.statement
+        titled = any(term.credit(stems(document.title)) for term in self.essential)
+        signs = [
+            (0.5, self.wants and not pattern(_STATES[self.wants]).search(unit.text)),
+            (0.7, unit.section.narrative and not self._asks("history")),
+            (0.75, self.essential and not any(term.credit(unit.layers[0][0]) for term in self.essential)),
+            # It points to the protocol that lays the rule down.
+            (0.9, PROTOCOL.search(unit.text) and not statement.protocol and not PROTOCOL.search(statement.heading)),
+            (0.9, self.scope.types and not self.scope.assets and not unit.edition.shelf.scope),
+            # A memo or a letter is about its own subject.
+            (0.85, document.dated and not (document.code or titled or self.scope.documents)),
+        ]
+        return math.prod(factor for factor, applies in signs if applies)
 
     def _confidence(self, unit: Unit) -> float:
-        """A word that the passage lacks altogether may be the very thing asked about, as in "casing pressure"."""
+        """A word that the passage lacks, or has apart from its partner, may be the very thing asked about."""
         lacking = sum(unit.credit(term) < 0.35 for term in self.essential)
+        own, said = unit.layers[0][0], " ".join(words_of(self.question))
+        for first, second in pairwise(self.essential):
+            parted = unit.credit(first) >= 0.35 and not first.credit(own) and second.credit(own)
+            lacking += bool(parted and f"{first.said} {second.said}" in said)
         return min(1.0, self.scores[unit]) * (1 - 0.5 * lacking / max(1, len(self.essential)))
 
     def _best(self, units: list[Unit]) -> Unit | None:
         return max(units, key=self.scores.__getitem__, default=None)
 
     def _choose(self, admitted: list[Unit]) -> list[Unit]:
-        """The best unit, and the best of each other document that answers nearly as well."""
+        """The best unit, with the best of each other document, and of one other section, that answer nearly as well."""
         bests = [best for _, units in groupby(admitted, lambda unit: unit.name) if (best := self._best(list(units)))]
         for name in self.scope.types:
             bests += self._inherited(name, bests)
@@ -114,6 +134,9 @@ class Quoter:
         def order(unit: Unit) -> tuple[float, str]:
             return round(self.scores[unit] / self.scores[top] * 4), unit.edition.document.dated
 
+        rivals = [unit for unit in admitted if unit.name == top.name and unit.section is not top.section]
+        if (rival := self._best(rivals)) and self.scores[rival] >= self.scores[top] * _OTHER_DOCUMENT:
+            bests.append(rival)
         return sorted(filter(is_near, dict.fromkeys(bests)), key=order, reverse=True)[:_MOST_PASSAGES]
 
     def _inherited(self, name: str, bests: list[Unit]) -> list[Unit]:

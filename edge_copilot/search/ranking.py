@@ -1,9 +1,9 @@
 """Scoring passages against a query, by its words and by its meaning."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from edge_copilot.documents.outline import SENTENCE_END
 from edge_copilot.search.passages import Hit, Passage, gist, readable
@@ -14,13 +14,15 @@ from edge_copilot.words import stems
 NEARBY = 0.75
 # A cosine this high counts as the same meaning, and one this low as none.
 _SAME, _UNRELATED = 0.75, 0.1
+# A table's row or a labelled field has little meaning, and its vector lies near that of any short query.
+_FORM_LINE = re.compile(r"\||\*\*[^*]+:\*\*")
 # Given texts, the likeliest first, each one's similarity to the query where it is known.
 Similarity = Callable[[Sequence[str]], Sequence[float | None]]
 
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
-    """`meaning` is what the embedding model reads. `layers` holds stems, each set with what a match there is worth."""
+    """`meaning` is what the embedding model reads, if anything. `layers` holds stems, with their worth."""
 
     meaning: str
     layers: tuple[tuple[frozenset[str], float], ...]
@@ -37,10 +39,6 @@ class Candidate:
     sentences: Sequence[Sentence]
     source: str = ""
     at: str = ""
-
-    @cached_property
-    def gist(self) -> tuple[str, ...]:
-        return tuple(sentence.meaning for sentence in self.sentences)
 
 
 @dataclass(frozen=True)
@@ -63,9 +61,13 @@ class Query:
 
 
 def sentences_of(heading: str, text: str) -> list[Sentence]:
-    said = [readable(part) for line in text.split("\n") for part in SENTENCE_END.split(line)]
     around = frozenset(stems(f"{heading} {text}")), NEARBY
-    return [Sentence(gist(part), ((frozenset(stems(part)), 1.0), around)) for part in said if part]
+    return [
+        Sentence("" if _FORM_LINE.match(line) else gist(said), ((frozenset(stems(said)), 1.0), around))
+        for line in text.split("\n")
+        for part in SENTENCE_END.split(line)
+        if (said := readable(part))
+    ]
 
 
 def closeness(cosine: float) -> float:
@@ -76,12 +78,10 @@ def blended(words: dict[Sentence, float], share: float, similarity: Similarity |
     """Scores by words, with meaning worked in. A sentence that has no vector yet is judged by its words, warily."""
     if similarity is None:
         return words
-    likeliest = sorted(words, key=words.__getitem__, reverse=True)
-    cosines = similarity([sentence.meaning for sentence in likeliest])
-    return {
-        sentence: (1 - share) * words[sentence] + share * (0.6 * words[sentence] if cos is None else closeness(cos))
-        for sentence, cos in zip(likeliest, cosines, strict=True)
-    }
+    likeliest = sorted((sentence for sentence in words if sentence.meaning), key=words.__getitem__, reverse=True)
+    cosines = zip(likeliest, similarity([sentence.meaning for sentence in likeliest]), strict=True)
+    meanings = {sentence: closeness(cosine) for sentence, cosine in cosines if cosine is not None}
+    return {s: (1 - share) * score + share * meanings.get(s, 0.6 * score**2) for s, score in words.items()}
 
 
 def best_hits(candidates: list[Candidate], scores: dict[Candidate, float], floor: float, limit: int) -> list[Hit]:

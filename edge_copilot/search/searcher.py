@@ -20,6 +20,7 @@ from edge_copilot.search.ranking import Blend, Candidate, Query, Similarity, bes
 from edge_copilot.search.scope import Scope, read_scope
 from edge_copilot.search.stored import Item, Stored
 from edge_copilot.search.terms import Lexicon, Term, words_of
+from edge_copilot.times import END_OF_TIME
 
 if TYPE_CHECKING:
     from edge_copilot.search.vectors import VectorStore
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 __all__ = ["CONFIDENT", "Hit", "Method", "Passage", "Quoted", "Searcher"]
 
 Method = Literal["keywords", "meaning", "both"]
-_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.45), "meaning": Blend(1, 0.42), "both": Blend(0.7, 0.34)}
+_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.45), "meaning": Blend(1, 0.42), "both": Blend(0.52, 0.33)}
 MAX_QUERY = 2000
 # Characters that one question may embed, of text that has no vector yet: about a fifth of a second's work.
 _BUDGET = 2000
@@ -104,6 +105,14 @@ class Searcher:
         if not self._vectors:
             return None
         return [cosine or 0.0 for cosine in self._vectors.similarities(text[:MAX_QUERY], candidates)]
+
+    def knows(self, name: str) -> bool:
+        """Whether `within` can take this name."""
+        pack, documents = self.session.pack, (edition.document.name for edition in self.session.book.editions)
+        places = {*pack.shelves, *(source.name for source in pack.sources.values() if source.searched), *documents}
+        if name in self._stored.assets or name.lower() in map(str.lower, places):
+            return True
+        return bool(self._stored.allowed([name.lower()], (), END_OF_TIME))
 
     def fill_vectors(self, progress: Callable[[int, int], None] | None = None) -> int | None:
         """Embed the sentences that have no vector yet, and return their number, or None when there is no model.

@@ -50,7 +50,9 @@ class Lexicon:
             self.spellings[stem(word) if word.isalpha() else word].append(word)
         self._alike: dict[Phrase, dict[Phrase, float]] = defaultdict(dict)
         groups = [(group.split(", "), RELATED) for group in ENGLISH["related"]]
-        groups += [(group, RELATED) for group in _named_alike(pack)] + [(group, 1.0) for group in pack.synonyms]
+        groups += [(group, RELATED) for group in (*_named_alike(pack), *pack.related)] + [
+            (group, 1.0) for group in pack.synonyms
+        ]
         for group, worth in groups:
             phrases = dict.fromkeys((tuple(stems(said)) for said in group), worth)
             for phrase in phrases:
@@ -105,6 +107,8 @@ class Lexicon:
                 continue
             phrase, guessed = tuple(map(stem, said)), any(word in mended for word in said)
             forms = {**self._alike.get(phrase, {}), phrase: 1.0}
+            # "Strokes per minute" is also written "strokes a minute".
+            forms |= {tuple(part for part in form if part != "per"): worth for form, worth in forms.items()}
             forms = {form: worth * (MENDED if guessed else 1) for form, worth in forms.items() if form}
             found.setdefault(phrase, Term(" ".join(said), forms, guessed))
         return list(found.values())

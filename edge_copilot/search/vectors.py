@@ -81,7 +81,12 @@ class VectorStore:
             for start in range(0, len(items), _ITEMS_PER_STEP):
                 step = items[start : start + _ITEMS_PER_STEP]
                 read = stored.read(n * MAX_PARTS + part for n in step for part in range(stored.items[n].parts))
-                said = [(sentence.meaning, n) for n, candidate in read.items() for sentence in candidate.sentences]
+                said = [
+                    (sentence.meaning, n)
+                    for n, candidate in read.items()
+                    for sentence in candidate.sentences
+                    if sentence.meaning
+                ]
                 count += self._add(db, [text for text, _ in said])
                 places = [(self._digest(text), number) for text, number in said]
                 with transaction(db):

@@ -1,0 +1,71 @@
+"""search and index."""
+
+import argparse
+import sys
+import textwrap
+from dataclasses import asdict
+
+from edge_copilot import Copilot
+from edge_copilot.cli import shared
+from edge_copilot.cli.shared import Commands, print_json, say
+from edge_copilot.errors import InputError
+
+MAX_HITS = 100
+_SHOWN = 600
+
+
+def register(commands: Commands) -> None:
+    parser = commands.add_parser("search", help="find passages in manuals, reports and notes")
+    parser.add_argument("query", metavar="QUERY")
+    parser.add_argument(
+        "--in", dest="within", action="append", default=[], metavar="NAME", help="a shelf, source, document or asset"
+    )
+    parser.add_argument("--limit", type=int, default=5, metavar="N", help="the most passages to show (default 5)")
+    shared.add_today(parser)
+    shared.add_json(parser)
+    parser.set_defaults(run=_search)
+
+    parser = commands.add_parser("index", help="embed new text, so that search finds it by meaning; safe to interrupt")
+    parser.set_defaults(run=_index)
+
+
+def _search(args: argparse.Namespace) -> int:
+    from edge_copilot.search.searcher import Searcher
+
+    if not 1 <= args.limit <= MAX_HITS:
+        raise InputError(f"--limit must be from 1 to {MAX_HITS}, not {args.limit}.")
+    with Copilot(args.home) as copilot:
+        searcher = Searcher(copilot.session)
+        if unknown := [name for name in args.within if not searcher.knows(name)]:
+            raise InputError(f"There is no shelf, source, document or asset called {unknown[0]!r}.")
+        hits = searcher.search(args.query, within=args.within, today=shared.today_of(args), limit=args.limit)
+    if args.json:
+        print_json([asdict(hit) for hit in hits])
+    else:
+        shown = (f"{hit.citation} · {hit.title}\n{textwrap.indent(_clipped(hit.text), '  ')}" for hit in hits)
+        say("\n\n".join(shown) or "Nothing fits.")
+    return 0
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _SHOWN else text[:_SHOWN].rsplit(" ", 1)[0] + " …"
+
+
+def _index(args: argparse.Namespace) -> int:
+    from edge_models.embedding import open_embedder
+    from edge_models.library import embedding_model
+    from tqdm import tqdm
+
+    from edge_copilot.search.searcher import Searcher
+
+    if open_embedder() is None:
+        raise InputError(f"There is no embedding model. Run `edge-copilot models pull {embedding_model().name}`.")
+    with Copilot(args.home) as copilot, tqdm(unit="item", mininterval=1, disable=not sys.stderr.isatty()) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        added = Searcher(copilot.session).fill_vectors(advance)
+    say(f"Embedded {added:,} new sentences. Search is up to date.")
+    return 0
