@@ -112,9 +112,9 @@ def survey_rule(desk: Desk, change: RuleChange) -> Survey:
     return survey(desk, where, change.setting, **bindings)
 
 
-def _listed(desk: Desk, values: list[Value]) -> str:
+def listed(desk: Desk, values: list[Value]) -> str:
     told = (f"{format_number(float(v.value), desk.pack.settings[v.setting].unit)} ({v.citation})" for v in values)
-    return ", ".join(dict.fromkeys(told))
+    return ", ".join(dict.fromkeys(told)) or say("not_stated")
 
 
 def apply_rule_change(desk: Desk, change: RuleChange, reason: str = "") -> Answer:
@@ -137,7 +137,7 @@ def _enact(desk: Desk, change: RuleChange, reason: str, closing: list[Change]) -
     with reply.effects(lambda: survey_rule(desk, change)):
         desk.write("approve" if closing else "change a rule", [version, *closing], reason)
         reply.add(say("rule_changed", id=key, change=describe_rule_change(desk.pack, change)))
-        reply.add(say("rule_was", values=_listed(desk, old)) if old else "", say("rule_bounds"))
+        reply.add(say("rule_was", values=listed(desk, old)) if old else "", say("rule_bounds"))
         reply.teller.cited += [value.citation for value in old if value.citation != key]
         with reply.afterwards():
             reply.add(_overtaken(desk, change, key))
@@ -150,7 +150,7 @@ def _overtaken(desk: Desk, change: RuleChange, key: str) -> str:
     days = {change.start, *(value.start for value in desk.session.book.values[change.setting])}
     for day in sorted(day for day in days if change.start <= day < (change.until or "z")):
         if others := [value for value in values_in_scope(desk, change, day) if value.citation != key]:
-            return say("rule_overtaken", day=day, values=_listed(desk, others))
+            return say("rule_overtaken", day=day, values=listed(desk, others))
     return ""
 
 

@@ -29,7 +29,7 @@ class Undo:
     entry: Entry
 
 
-def last_act(desk: Desk) -> Entry | None:
+def last_act(desk: Desk, kind: str = "") -> Entry | None:
     """The user's newest act on this device that has not been undone."""
     log = desk.store.log
     sql = """SELECT * FROM entries WHERE writer = ? AND meta <> '' AND iif(json_valid(meta), meta ->> 'author' = ?, 0)
@@ -39,16 +39,18 @@ def last_act(desk: Desk) -> Entry | None:
         meta = as_object(entry.meta)
         if "undoes" in meta:
             undone.add(meta["undoes"])
-        elif meta.get("act", entry.version) not in undone:
+        elif meta.get("act", entry.version) not in undone and kind in ("", entry.kind):
             return entry
     return None
 
 
-def prepare_undo(desk: Desk, key: str = "") -> Undo:
+def prepare_undo(desk: Desk, key: str = "", kind: str = "") -> Undo:
     """With a record's id, its one correction if it has one, or else its last edit."""
     if not key:
-        if not (entry := last_act(desk)):
-            raise InputError(f"{desk.person(desk.user)} has made no change on this device that can be undone.")
+        if not (entry := last_act(desk, kind)):
+            raise InputError(
+                f"{desk.person(desk.user)} has made no {kind.replace('-', ' ') or 'change'} on this device that can be undone."
+            )
     else:
         item = find_thing(desk.store, key)
         laid = [c for c in things(desk.store.log, CORRECTION) if c.content.get("record") == item.id]

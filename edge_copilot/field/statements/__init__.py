@@ -1,0 +1,87 @@
+"""Changes asked for in words: corrections, rule changes, claims and undo. No model is involved."""
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+from edge_copilot.answer import Answer
+from edge_copilot.errors import InputError
+from edge_copilot.field.desk import Desk
+from edge_copilot.field.statements.claims import read_claim
+from edge_copilot.field.statements.corrections import read_correction
+from edge_copilot.field.statements.orders import read_order
+from edge_copilot.field.statements.pieces import Hearing, Statement, say
+from edge_copilot.field.statements.proposed import Context, Proposed
+from edge_copilot.field.statements.rules import read_rule_change
+from edge_copilot.field.values import NoSuchId
+
+if TYPE_CHECKING:
+    from edge_copilot.copilot import Copilot
+
+__all__ = ["Proposed", "apply", "read", "respond"]
+
+LONGEST_STATEMENT = 1000
+_READERS = (read_order, read_rule_change, read_correction, read_claim)
+
+
+def respond(
+    copilot: "Copilot", message: str, *, user: str = "", today: date | None = None, subject: str | None = None
+) -> Answer | None:
+    """Make the change that a message asks for, or say why not. Nothing, if it asks for none."""
+    found = read(copilot, message, user=user, today=today, subject=subject)
+    return apply(copilot, found, user=user, today=today) if isinstance(found, Proposed) else found
+
+
+def read(
+    copilot: "Copilot", message: str, *, user: str = "", today: date | None = None, subject: str | None = None
+) -> Proposed | Answer | None:
+    """The change to confirm, or the reason why there can be none. It never writes."""
+    if len(message) > LONGEST_STATEMENT or not (hearing := Hearing(message)).may_change_something():
+        return None
+    context = Context(Desk(copilot, user, today), message.strip(), subject or "")
+    statements = list(hearing.statements(copilot.session, context.desk.today))
+    try:
+        for statement in statements:
+            for reader in _READERS:
+                if proposed := reader(context, statement):
+                    # A hedge that one reading folds into a longer phrase is still a hedge.
+                    if statement.unsure or statements[0].unsure:
+                        raise InputError(say("unsure", request=proposed.request))
+                    return proposed
+        _explain_unread(statements[0])
+    except InputError as error:
+        return _unchanged(error)
+    return None
+
+
+def apply(copilot: "Copilot", proposed: Proposed, *, user: str = "", today: date | None = None) -> Answer:
+    """Write a change that was read. It is refused if what it changes has changed since."""
+    try:
+        return proposed.write(Desk(copilot, user, today))
+    except InputError as error:
+        return _unchanged(error)
+
+
+def _unchanged(error: InputError) -> Answer:
+    return Answer("no_data" if isinstance(error, NoSuchId) else "clarify", say("unchanged", why=error))
+
+
+def _explain_unread(statement: Statement) -> None:
+    """A request that plainly wants a change must not be answered as if it were a question."""
+    pieces = [*statement.pieces, *statement.aside]
+    values = sum(piece.has("quantity") for piece in pieces)
+    contrast = values > 1 and any(piece.has("denied") for piece in pieces) and any(p.has("copula") for p in pieces)
+    ordered = any(piece.commands or (piece.has("undo") and piece.opens) for piece in pieces)
+    if not (ordered or contrast or (values and any(piece.has("insisted") for piece in statement.pieces))):
+        return
+    for piece in pieces:
+        if piece.has("absent") and not piece.has("entity", "filter"):
+            raise NoSuchId(say("absent", name=piece.text))
+    for sense in (sense for piece in pieces for sense in piece.of("record")):
+        raise InputError(say("unread", id=sense.ids[0]))
+    if (
+        ordered
+        and values
+        and any(piece.has("cue", "setting") for piece in pieces)
+        and any(p.has("rule", "setting") for p in pieces)
+    ):
+        raise InputError(say("unread_rule"))

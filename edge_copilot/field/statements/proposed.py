@@ -1,0 +1,24 @@
+"""A change that has been read and checked, and that nothing has written yet."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from edge_copilot.answer import Answer
+from edge_copilot.field.desk import Desk
+
+
+@dataclass(frozen=True)
+class Proposed:
+    # What would change, to show for confirmation.
+    text: str
+    # The same request in words that leave no doubt, where there are such.
+    request: str
+    write: Callable[[Desk], Answer]
+
+
+@dataclass(frozen=True)
+class Context:
+    desk: Desk
+    message: str
+    # The id of what the chat was last about.
+    subject: str
