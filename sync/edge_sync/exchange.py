@@ -172,7 +172,13 @@ class Exchange:
                     self.report.warn(f"{key} was left out, because {error}.")
 
         if arrived:
-            self.report.records_received += self.holdings.receive(decoded())
+            try:
+                self.report.records_received += self.holdings.receive(decoded())
+            except PackError as error:
+                raise SyncError(
+                    f"This release cannot read the pack on {self.remote.address}: {error} What was recorded here "
+                    "has been sent, but nothing was received. Upgrade Edge Copilot, or have the pack put right."
+                ) from error
             for key in stored:
                 self.staging.drop(key)
             if unknown := self.holdings.not_understood:

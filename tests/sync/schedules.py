@@ -11,6 +11,7 @@ from edge_sync.errors import Damaged, SyncError
 from edge_sync.exchange import Exchange
 from edge_sync.notes import Note
 from edge_sync.remotes.folder import FolderRemote
+from sync.devices import files_in, survey
 
 from edge_copilot.store.blobs import blob_path, put_blob
 from edge_copilot.store.exporter import export
@@ -58,10 +59,6 @@ class Unlucky(FolderRemote):
 def copy_database(source, target):
     with target.backup("main", source, "main") as backup:
         backup.step()
-
-
-def files_in(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 class Fleet:
@@ -134,9 +131,6 @@ class Schedule:
         self.settle()
         self.check()
 
-    def survey(self, key, crack):
-        return json.dumps({"ref": key, "bridge": "BR-1", "when": "2026-05-01T00:00:00Z", "crack_mm": crack})
-
     def save(self, store, key, content, blobs=()):
         self.serial += 1
         history = store.log.histories(SOURCE, [key]).get(key)
@@ -147,19 +141,19 @@ class Schedule:
     def record(self, store):
         blobs = [put_blob(store.home, self.random.randbytes(20))] if self.random.random() < 0.15 else []
         self.photos.update(blobs)
-        self.save(store, f"SV-{self.serial}", self.survey(f"SV-{self.serial}", 0), blobs)
+        self.save(store, f"SV-{self.serial}", survey(f"SV-{self.serial}", 0), blobs)
 
     def edit(self, store):
         if keys := sorted(store.log.keys(SOURCE)):
             key = self.random.choice(keys)
-            self.save(store, key, None if self.random.random() < 0.1 else self.survey(key, self.serial + 1))
+            self.save(store, key, None if self.random.random() < 0.1 else survey(key, self.serial + 1))
 
     def import_export(self, store):
         """Devices import overlapping exports of one system of record."""
         store.use_pack(self.pack_entry)
         keys = [f"OLD-{number}" for number in range(self.random.randint(1, 4))]
         new = [key for key in keys if key not in store.log.histories(SOURCE, keys)]
-        self.saved.update(store.write([Change(RECORD, SOURCE, key, self.survey(key, 0)) for key in new]))
+        self.saved.update(store.write([Change(RECORD, SOURCE, key, survey(key, 0)) for key in new]))
 
     def exchange(self, store, remote):
         self.busy.add(store)

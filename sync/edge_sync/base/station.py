@@ -8,9 +8,9 @@ from typing import Self
 
 import apsw
 
+from edge_copilot import Copilot
 from edge_copilot.errors import InputError
 from edge_copilot.store.database import explained
-from edge_copilot.store.exporter import export
 from edge_copilot.store.shared import Store
 from edge_sync import objects
 from edge_sync.base.identity import Identity, create_identity
@@ -70,8 +70,8 @@ class Station:
 
     def export(self, folder: Path) -> tuple[int, Report]:
         report = self.absorb()
-        with closing(Store(self.home)) as store:
-            return export(store, folder), report
+        with Copilot(self.home, model="none") as copilot:
+            return copilot.export(folder), report
 
     def back_up(self, target: Path) -> None:
         """Copy the base, which may be running. The copy is a home, and `base` runs in it."""
