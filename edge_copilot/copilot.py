@@ -1,17 +1,19 @@
 """The one public class. The command line, the app and the benchmarks all go through it."""
 
 import os
+import secrets
 import time
 from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+import edge_models
 import platformdirs
 from edge_models.requests import Runtime
 
 from edge_copilot.answer import Answer, answer_from
-from edge_copilot.errors import PlanError
+from edge_copilot.errors import InputError, PlanError
 from edge_copilot.field.exporting import export_field_work
 from edge_copilot.field.work import FieldWork
 from edge_copilot.freshness import staleness
@@ -28,9 +30,12 @@ from edge_copilot.store.shared import Store
 from edge_copilot.visuals import VISUAL_TYPES
 
 if TYPE_CHECKING:
+    from edge_copilot.agent.linker import Linker
+    from edge_copilot.search.searcher import Searcher
     from edge_copilot.verifier import Verdict
 
 PathLike = str | os.PathLike[str]
+MAX_QUESTION = 4000
 
 
 def default_home() -> Path:
@@ -49,6 +54,9 @@ class Copilot(FieldWork):
         self.private = PrivateStore(self.home)
         self._model = model
         self._session: Session | None = None
+        self._runtime: Runtime | None = None
+        self._linker: Linker | None = None
+        self._searcher: Searcher | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -57,6 +65,8 @@ class Copilot(FieldWork):
         self.close()
 
     def close(self) -> None:
+        if self._runtime and self._runtime is not self._model:
+            self._runtime.close()
         self.store.close()
         self.private.close()
 
@@ -66,6 +76,44 @@ class Copilot(FieldWork):
         if self._session is None or self._session.generation != self.store.generation:
             self._session = Session(self.store)
         return self._session
+
+    @property
+    def linker(self) -> "Linker":
+        from edge_copilot.agent.linker import Linker
+
+        if self._linker is None or self._linker.session is not self.session:
+            self._linker = Linker(self.session)
+        return self._linker
+
+    @property
+    def searcher(self) -> "Searcher":
+        from edge_copilot.search.searcher import Searcher
+
+        if self._searcher is None or self._searcher.session is not self.session:
+            self._searcher = Searcher(self.session)
+        return self._searcher
+
+    def runtime(self) -> Runtime | None:
+        """The model, loaded at first use. None if there is to be none, or none is installed."""
+        if self._runtime is None and self._model != "none" and (self._model or edge_models.installed()):
+            self._runtime = (
+                edge_models.open_runtime(self._model) if isinstance(self._model, str | None) else self._model
+            )
+        return self._runtime
+
+    def warm_up(self) -> None:
+        """Do now what would slow the first answers."""
+        self.linker.link("", self.session.clock().today)
+
+    def ask(self, question: str, *, user: str = "", chat: str = "", today: date | None = None) -> Answer:
+        """Answer a message. Those with the same `chat` are one conversation; without it, each begins a new one."""
+        from edge_copilot.agent.asking import Asking
+
+        if not question.strip():
+            raise InputError("The question is empty.")
+        if len(question) > MAX_QUESTION:
+            raise InputError(f"The question is over the limit of {MAX_QUESTION:,} characters.")
+        return Asking(self, user, chat or f"chat-{secrets.token_hex(4)}", today).answer(question)
 
     def import_files(
         self,
@@ -78,7 +126,11 @@ class Copilot(FieldWork):
     ) -> ImportReport:
         """Load records and documents, all or nothing. `progress` is told the files done and their number."""
         files, folder = [Path(path) for path in paths], Path(pack) if pack else None
-        report = import_paths(self.store, files, pack=folder, replace=replace, force=force, progress=progress)
+        with self.store.writing():
+            report = import_paths(self.store, files, pack=folder, replace=replace, force=force, progress=progress)
+            if folder:
+                self._session = None
+                Session(self.store).try_topics()
         if report.binding_documents:
             report.warnings += unread_warnings(self.session.book, report.binding_documents)
         return report
@@ -89,15 +141,21 @@ class Copilot(FieldWork):
         export_field_work(self.store, Path(folder))
         return count
 
-    def query(self, plan: str | Plan, *, user: str = "", today: date | None = None) -> Answer:
+    def run(self, plan: Plan, *, user: str = "", today: date | None = None, units: Sequence[str] = ()) -> Result:
+        """A plan's result, which is not kept."""
+        return run_plan(
+            self.session, plan, today, lambda name: [row[0] for row in self.result(name, user=user).rows], units
+        )
+
+    def query(
+        self, plan: str | Plan, *, user: str = "", today: date | None = None, units: Sequence[str] = ()
+    ) -> Answer:
         """Run a plan with no model, and keep its result."""
         started = time.perf_counter()
         parsed = parse_plan(plan) if isinstance(plan, str) else plan
         if parsed.visual and parsed.visual not in VISUAL_TYPES:
             raise PlanError(f"There is no visual {parsed.visual!r}. The visuals are: {', '.join(VISUAL_TYPES)}.")
-        result = run_plan(
-            self.session, parsed, today, lambda name: [row[0] for row in self.result(name, user=user).rows]
-        )
+        result = self.run(parsed, user=user, today=today, units=units)
         self.private.keep(result, user)
         answer = answer_from(result, parsed.visual)
         if stale := staleness(self.store, self.session.clock(today).now):

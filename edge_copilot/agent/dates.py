@@ -76,7 +76,7 @@ class PeriodReader:
             for point in (point for end in self._after(start, listing) for point in self._points(end)):
                 # "Jobs from 2025" are that year's, where "from 1 June" runs on.
                 if self._word(start) != "from" or _DAY.search(point.text):
-                    yield _Point(point.end, self._open(form, point), point.cost), ""
+                    yield _Point(point.end, self._open(form, point), point.cost + 0.1), ""
                 for end in self._after(point.end, _DATES["postpositions"]["{}.."]) if form == "{}.." else ():
                     yield _Point(end, self._open(form, point), point.cost), ""
         for listing in (_WORDS["as_of"], _WORDS["end_of"]):
@@ -224,8 +224,8 @@ class PeriodReader:
     def _year(self, index: int) -> str:
         word = self._word(index)
         plausible = word.isdecimal() and len(word) == 4 and 1900 <= int(word) <= self.today.year + 20
-        priced = self._word(index - 1) == "$" or (self._word(index - 1).isalpha() and self._joined(index))
-        return word if plausible and not priced else ""
+        before = self._word(index - 1)
+        return word if plausible and before != "$" and not (before.isalpha() and self._joined(index)) else ""
 
     def _joined(self, index: int) -> bool:
         """Whether a number is the tail of a code, rather than of "Sep-2026" or "pre-2015"."""

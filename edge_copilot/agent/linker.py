@@ -1,7 +1,8 @@
 """Marking the stretches of a message that mean something, in every sense that they can have."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -60,9 +61,13 @@ class Linker:
         self.session, self.pack = session, session.pack
         self.lexicon = Lexicon(session)
 
-    def link(self, text: str, today: date) -> Linked:
+    def link(self, text: str, today: date, known: Mapping[str, Sense] | None = None) -> Linked:
+        """`known` gives the sense of words that stand for earlier results."""
         tokens = tokenise(text)
         spans = self._spans(text, tokens, today)
+        for said, sense in (known or {}).items():
+            for match in re.finditer(rf"{re.escape(said)}\b", text):
+                spans = _claimed(tokens, spans, match, sense)
         covered = {index for span in spans for index in range(span.start, span.end)}
         for index, token in enumerate(list(tokens)):
             if index not in covered and token.kind == "word":
@@ -136,12 +141,11 @@ class Linker:
     def _with_codes(self, text: str, tokens: list[Token], spans: list[Span]) -> list[Span]:
         """An id is read whole. One that doesn't exist is marked absent, never taken for a neighbour or for its parts."""
         for match in _CODE.finditer(text):
-            inside = [index for index, token in enumerate(tokens) if match.start() <= token.start < match.end()]
-            start, end = inside[0], inside[-1] + 1
+            start, end = _tokens_of(tokens, match)
             named = any(s.start <= start and end <= s.end and s.sense.kind != "filler" for s in spans)
             sense = self._record(match[0]) if any(letter.isdigit() for letter in match[0]) else None
             if sense and (sense.kind == "record" or not named):
-                spans = [span for span in spans if span.end <= start or end <= span.start] + [Span(start, end, sense)]
+                spans = _claimed(tokens, spans, match, sense)
         named_at = {span.start for span in spans if span.end > span.start + 1 and span.sense.kind != "filler"}
         for index, (token, number) in enumerate(zip(tokens, tokens[1:], strict=False)):
             topic, field = self._prefixes.get(token.word, ("", ""))
@@ -205,14 +209,31 @@ class Linker:
                         )
 
 
+def _tokens_of(tokens: list[Token], match: re.Match[str]) -> tuple[int, int]:
+    inside = [index for index, token in enumerate(tokens) if token.start < match.end() and match.start() < token.end]
+    return inside[0], inside[-1] + 1
+
+
+def _claimed(tokens: list[Token], spans: list[Span], match: re.Match[str], sense: Sense) -> list[Span]:
+    """The spans, with the matched text in this one sense alone."""
+    start, end = _tokens_of(tokens, match)
+    return [span for span in spans if span.end <= start or end <= span.start] + [Span(start, end, sense)]
+
+
 def _with_filler_last(spans: list[Span]) -> list[Span]:
-    """A word is dropped only if it can't be used."""
-    meant = {(span.start, span.end) for span in spans if span.sense.kind != "filler"}
-    joins = {(span.start, span.end) for span in spans if span.sense.kind == "join"}
-    return [
-        replace(span, sense=replace(span.sense, cost=span.sense.cost + IGNORED))
-        if span.sense.kind == "filler" and (span.start, span.end) in meant
-        else span
-        for span in spans
-        if not (span.sense.kind == "filler" and (span.start, span.end) in joins)
-    ]
+    """A word is dropped only if it can't be used, and a state is told by its topic where that fits as well."""
+    senses: dict[tuple[int, int], list[Sense]] = defaultdict(list)
+    for span in spans:
+        senses[span.start, span.end].append(span.sense)
+    found = []
+    for span in spans:
+        sense, extra = span.sense, 0.0
+        rivals = [other for other in senses[span.start, span.end] if other.kind != sense.kind]
+        if sense.kind == "filler" and rivals:
+            if any(other.kind == "join" or other.cost < sense.cost for other in rivals):
+                continue
+            extra = IGNORED
+        elif sense.kind == "filter" and any(other.kind == "topic" and not other.cost for other in rivals):
+            extra = 0.12
+        found.append(replace(span, sense=replace(sense, cost=sense.cost + extra)) if extra else span)
+    return found

@@ -7,6 +7,7 @@ from edge_copilot.datafiles import wording
 from edge_copilot.words import stem
 
 ENGLISH = wording(__package__, "english.toml")
+SAY: dict[str, str] = ENGLISH["replies"]
 _TOKEN = re.compile(
     r"""(?P<date>(?<![\w-])\d{4}[-/]\d\d?[-/]\d\d?(?!\d)|(?<![\w-])\d{4}-(?:0[1-9]|1[0-2])(?![\w-])|\d\d?[/.]\d\d?[/.]\d{4}\b)
     |(?P<number>(?:(?<![^\s(<>=])[-−])?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?)

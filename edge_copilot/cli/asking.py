@@ -6,10 +6,22 @@ from pathlib import Path
 
 from edge_copilot import Answer, Copilot
 from edge_copilot.cli import shared
+from edge_copilot.cli.batch import answer_batch
 from edge_copilot.cli.shared import Commands, print_json, say
+from edge_copilot.errors import InputError
 
 
 def register(commands: Commands) -> None:
+    parser = commands.add_parser("ask", help="ask a question in your own words")
+    parser.add_argument("question", nargs="?", metavar="QUESTION")
+    parser.add_argument(
+        "--batch", metavar="FILE", help="answer each line of a JSON Lines file, or with - of standard input"
+    )
+    parser.add_argument("--chat", default="", metavar="NAME", help="questions with the same name are one conversation")
+    shared.add_model(parser)
+    _add_answer_options(parser)
+    parser.set_defaults(run=_ask)
+
     parser = commands.add_parser("query", help="run a plan, with no model")
     parser.add_argument("plan", metavar="PLAN", help='for example "jobs where at during 2026 sum cost by area"')
     _add_answer_options(parser)
@@ -37,6 +49,17 @@ def _show(answer: Answer, args: argparse.Namespace) -> int:
     else:
         shared.print_answer(answer)
     return 0
+
+
+def _ask(args: argparse.Namespace) -> int:
+    if (args.question is None) == (args.batch is None):
+        raise InputError("Give either a question or --batch FILE.")
+    if args.batch and args.chart:
+        raise InputError("--chart draws one answer, so it cannot go with --batch.")
+    with Copilot(args.home, model=args.model) as copilot:
+        if args.batch:
+            return answer_batch(copilot, args)
+        return _show(copilot.ask(args.question, user=args.user, chat=args.chat, today=shared.today_of(args)), args)
 
 
 def _query(args: argparse.Namespace) -> int:

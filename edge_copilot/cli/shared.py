@@ -30,6 +30,10 @@ def add_user(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--user", default="", metavar="ID", help="who is talking")
 
 
+def add_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="NAME|FILE|none", help="the model to use (default: the one in use, if any)")
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, and nothing else")
 

@@ -274,6 +274,8 @@ class Pack:
     units: dict[str, tuple[str, ...]] = field(default_factory=dict)
     filler: tuple[str, ...] = ()
     unrecorded: tuple[str, ...] = ()
+    # Each entry asks for something unrecorded when a word of each "a|b" group is there and no kind of record is named.
+    unrecorded_cues: tuple[tuple[str, ...], ...] = ()
     synonyms: tuple[tuple[str, ...], ...] = ()
     # Looser groups, which only search uses.
     related: tuple[tuple[str, ...], ...] = ()

@@ -16,6 +16,18 @@ MIGRATIONS = [
     -- What a model read from a shared document. A NULL value means that it found none.
     CREATE TABLE model_facts (
         version TEXT, fact TEXT, model TEXT, path TEXT, value, quote TEXT, PRIMARY KEY (version, fact, model));
+    -- `day` is the turn's own today. `turn` is a JSON object.
+    CREATE TABLE turns (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT NOT NULL, chat TEXT NOT NULL, at TEXT NOT NULL,
+        day TEXT NOT NULL, turn TEXT NOT NULL);
+    CREATE INDEX turns_by_chat ON turns (owner, chat, id);
+    CREATE TABLE usage (
+        owner TEXT, day TEXT, answers INTEGER, prompt INTEGER, cached INTEGER, generated INTEGER, seconds REAL,
+        PRIMARY KEY (owner, day));
+    CREATE TABLE notes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT NOT NULL, day TEXT NOT NULL, title TEXT NOT NULL,
+        text TEXT NOT NULL);
+    CREATE TABLE preferences (owner TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (owner, name));
     """
 ]
 
@@ -25,6 +37,8 @@ class PrivateStore:
         self.db = open_database(home / "private.db", MIGRATIONS)
         # A power cut may cost the last result, which can be asked for again, and no answer waits for the disk.
         self.db.pragma("synchronous", "normal")
+        # What a person deletes must not linger in free pages.
+        self.db.pragma("secure_delete", True)
 
     def close(self) -> None:
         self.db.close()

@@ -1,0 +1,154 @@
+"""Finding the field that each unit and each bound is about."""
+
+from dataclasses import replace
+
+from edge_copilot.agent.mentions import Mention, Request, Unread
+from edge_copilot.agent.senses import Sense
+from edge_copilot.packs import Field, Pack
+from edge_copilot.query import plan as p
+from edge_copilot.query.units import converted
+from edge_copilot.rules.book import RuleBook
+
+_TOLD_APART = {"and", "or", "but", "pause"}
+
+
+class Amounts:
+    def __init__(self, request: Request, pack: Pack, book: RuleBook, focus: str) -> None:
+        self.request, self.items, self.pack, self.book = request, request.mentions, pack, book
+        self.rule = pack.topics[focus] if focus and "outcome" in pack.topics[focus].fields else None
+
+    def resolve(self) -> None:
+        for item in [item for item in self.items if item.kind == "bound"]:
+            if not (self._of_rule(item) or self._as_count(item) or self._of_neighbour(item)):
+                self._by_unit(item)
+        for item in [item for item in self.items if item.kind == "unit"]:
+            said = [other for other in self.items if self._fits(other, item.sense.unit) and not other.bounds]
+            if said:
+                self._merge(item, said[0])
+            else:
+                self._by_unit(item)
+            if (declared := self._number(said[0] if said else item)) and declared.unit != item.sense.unit:
+                self.request.unit = item.sense.unit
+
+    def _number(self, item: Mention) -> Field | None:
+        declared = self.pack.topics[item.sense.topic].fields[item.sense.field] if item.kind == "field" else None
+        return declared if declared and declared.type == "number" else None
+
+    def _fits(self, item: Mention, unit: str) -> bool:
+        declared = self._number(item)
+        return declared is not None and (not unit or converted(1, unit, declared) is not None)
+
+    def _merge(self, item: Mention, into: Mention) -> None:
+        if declared := self._number(into):
+            into.bounds = into.bounds + self._bounds(item, declared)
+        else:
+            into.bounds = into.bounds + item.bounds
+        if item.negation and into.negation:
+            raise Unread(item.text)
+        into.negation, into.total = into.negation or item.negation, into.total or item.total
+        into.rank, into.by = into.rank or item.rank, into.by or item.by
+        index = self.items.index(item)
+        for following in self.items[index + 1 : index + 2]:
+            if into.start > item.start:
+                following.lead, following.tight = following.lead | item.lead, item.tight
+        self.items.remove(item)
+
+    @staticmethod
+    def _bounds(item: Mention, declared: Field) -> list[p.Bound]:
+        unit = item.sense.unit or declared.unit
+        return [p.Bound(bound.op, converted(bound.value, unit, declared) or 0) for bound in item.bounds]
+
+    def _of_rule(self, item: Mention) -> bool:
+        """A question may spell out a rule's own value, or put another limit in its place."""
+        if not self.rule or not self.rule.rule or len(item.bounds) > 1:
+            return False
+        rule, bound, measured = self.rule.rule, item.bounds[0], self.rule.fields["measured"]
+        measures = bool(item.sense.unit and rule.unit and converted(1, item.sense.unit, measured) is not None)
+        settings = [self.pack.settings[name] for name in self.rule.cites if name in self.pack.settings]
+        own = [
+            setting
+            for setting in settings
+            if setting.unit == item.sense.unit.replace("×", "")
+            and (values := {v.value for v in self.book.values[setting.name]})
+            if values == {bound.value} or (bound.value in values and (bound.op == "=" or not measures))
+        ]
+        within = (bound.op[0] == "<") == (rule.breach[0] == ">")
+        if own and (not measures or bound.op == "="):
+            self.items.remove(item)
+            if item.negation:
+                raise Unread(item.text)
+        elif own:
+            item.sense, item.bounds = Sense("outcome", self.rule.name, role="met" if within else "missed"), []
+        elif measures and bound.op != "=":
+            value = self._bounds(item, measured)[0].value
+            told: p.Condition = p.Compare("measured", bound.op, value)
+            other: p.Condition = p.Compare("measured", {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}[bound.op], value)
+            # What was never done at all took longer than any limit.
+            never = p.AllOf((p.Missing("measured"), p.Compare("outcome", "=", "missed")))
+            told, other = (told, p.AnyOf((other, never))) if within else (p.AnyOf((told, never)), other)
+            item.sense, item.bounds = Sense("filter", self.rule.name, "measured", condition=told, opposite=other), []
+        return bool(own) or (measures and bound.op != "=")
+
+    def _as_count(self, item: Mention) -> bool:
+        """ "More than 3 jobs", "repaired at least twice"."""
+        index = self.items.index(item)
+        records = [
+            other
+            for other in self.items
+            if other.kind == "topic" or (other.sense.role == "noun" and not other.sense.field)
+        ]
+        if item.sense.unit == "×":
+            records = [other for other in records if not self.pack.topics[other.sense.topic].entity]
+            target = min(records, key=lambda other: abs(other.start - item.start), default=None)
+            if target is None:
+                raise Unread(item.text)
+        elif item.sense.unit:
+            return False
+        else:
+            target = None
+            for other in self.items[index + 1 :]:
+                if not other.tight or self._number(other) or (target and target.plural):
+                    break
+                target = other if other in records or other.sense.role == "noun" else target
+        if target is None or self.pack.topics[target.sense.topic].mass:
+            return False
+        self._merge(item, target)
+        return True
+
+    def _of_neighbour(self, item: Mention) -> bool:
+        index, unit = self.items.index(item), item.sense.unit
+        after = [
+            other for other in self.items[index + 1 : index + 3] if not other.lead - {"of", "at"} and not other.bounds
+        ]
+        before = self.items[max(index - 1, 0) : index] if not item.lead & {"pause", "or"} else []
+        apart = [other for other in self.items if not other.bounds and unit and not other.rank and not other.total]
+        choices = [*(other for other in after[:1] if other.tight), *before, *after]
+        for other in choices:
+            if self._fits(other, unit):
+                self._merge(item, other)
+                return True
+        # The only number of its kind in the question is the one meant, unless it is what is asked for.
+        apart = [other for other in apart if self._fits(other, unit) and other.start > self.items[0].start]
+        if apart and not self.request.flags & {"much", "total"} and not any(other.by for other in self.items):
+            self._merge(item, apart[0])
+            return True
+        return False
+
+    def _by_unit(self, item: Mention) -> None:
+        """With no field named, the unit tells which is meant: of a topic in the question if one has it."""
+        unit = item.sense.unit
+        near = sorted((o for o in self.items if o.sense.topic), key=lambda other: abs(other.start - item.start))
+        named = [self.pack.topics[other.sense.topic] for other in near]
+        for cost, topics in ((0.0, named), (0.3, list(self.pack.topics.values()) if unit else [])):
+            for topic in topics:
+                usual = [topic.fields[topic.amount]] if topic.amount else []
+                others = [f for f in topic.fields.values() if f.type == "number" and unit and not f.hidden and not cost]
+                for declared in [*usual, *sorted(others, key=lambda f: (f.unit != unit, not f.most))]:
+                    if not unit or converted(1, unit, declared) is not None:
+                        item.bounds = self._bounds(item, declared)
+                        item.sense = replace(
+                            item.sense, kind="field", topic=topic.name, field=declared.name, role="implied"
+                        )
+                        self.request.cost += cost + 0.4 * (not unit) + 0.2 * (declared not in usual)
+                        return
+        raise Unread(item.text)

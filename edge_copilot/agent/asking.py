@@ -1,0 +1,286 @@
+"""One message, from its words to its answer."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cache
+from typing import TYPE_CHECKING
+
+from edge_copilot.agent.conversation import Conversation, lent
+from edge_copilot.agent.interpreter import Interpreter
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.message import read_message
+from edge_copilot.agent.pairs import halves
+from edge_copilot.agent.planner import Planner, Reading
+from edge_copilot.agent.pointers import NAMES, Earlier, NoReferent, Rewritten
+from edge_copilot.agent.references import REFERENCE
+from edge_copilot.agent.remembering import Remembering
+from edge_copilot.agent.resolver import Resolved, Resolver
+from edge_copilot.agent.speaker import speaker_of
+from edge_copilot.agent.tokens import ENGLISH, SAY
+from edge_copilot.answer import Answer
+from edge_copilot.field import statements
+from edge_copilot.memory import Memory, Turn
+from edge_copilot.query import plan as p
+from edge_copilot.query.text import parse_plan
+from edge_copilot.visuals import choose_visual, fitting_visuals
+
+if TYPE_CHECKING:
+    from edge_copilot.copilot import Copilot
+
+MOST_QUESTIONS = 6
+
+
+@dataclass(frozen=True)
+class _Part:
+    question: Rewritten
+    resolved: Resolved
+
+
+class Asking:
+    def __init__(self, copilot: "Copilot", user: str, chat: str, today: date | None) -> None:
+        self.copilot, self.user, self.chat, self.today = copilot, user, chat, today
+        self.started, session = time.perf_counter(), copilot.session
+        self.day, self.memory = session.clock(today).today, Memory(copilot.private, user)
+        self.conversation = Conversation(
+            copilot.linker, self.memory, lambda name: copilot.result(name, user=user), chat, self.day
+        )
+        self.background = ""
+        self.history = cache(self.conversation.history)
+        self.remembering = Remembering(self.memory, copilot.linker, self.day)
+        self.interpreter = Interpreter(copilot.runtime, copilot.searcher)
+        planner = Planner(session, self.day, speaker_of(session, user))
+        self.resolver = Resolver(
+            planner,
+            copilot.searcher,
+            self.remembering,
+            self.interpreter,
+            lambda plan: copilot.run(plan, user=user, today=today),
+            today,
+        )
+
+    def answer(self, message: str) -> Answer:
+        linked = self.conversation.link(message)
+        if direct := self._picked(linked) or self.remembering.respond(linked) or self._stated(message):
+            names = [linked.said(span) for span in linked.likeliest() if span.sense.kind in ("record", "entity")]
+            self._keep(message, direct, self._last_question() if direct.status == "answered" else " ".join(names[:1]))
+            return self._finished([direct])
+        answers = []
+        for part, answer in self._answered(self._completed(linked)):
+            self._keep(message, answer, part.question.text, part.resolved.unclear)
+            answers.append(answer)
+        return self._finished(answers)
+
+    def _last_question(self) -> str:
+        return (
+            self.conversation.turns[0].question
+            if self.conversation.turns and self.conversation.turns[0].options
+            else ""
+        )
+
+    def _stated(self, message: str) -> Answer | None:
+        """A correction, a rule change or a claim."""
+        subject = None
+        for before in self.history()[:1]:
+            only = [ids[0] for ids in list(before.members.values())[:1] if len(ids) == 1 and before.listed]
+            subject = next(iter([*only, *(span.sense.ids[0] for span in before.spans("record", "entity"))]), None)
+        return statements.respond(self.copilot, message, user=self.user, today=self.today, subject=subject)
+
+    def _picked(self, linked: Linked) -> Answer | None:
+        """A reply to `clarify` that picks one of its readings, by number or by words that only it has."""
+        options = self.conversation.turns[0].options if self.conversation.turns else []
+        if not options:
+            return None
+        words = [
+            t
+            for s in linked.likeliest()
+            if s.sense.kind not in ("filler", "join", "me")
+            or linked.tokens[s.start].word in ENGLISH["memory"]["ordinals"]
+            for t in linked.tokens[s.start : s.end]
+        ]
+        words = [token for token in words if token.word not in ENGLISH["picking"].split()]
+        number = len(words) == 1 and (words[0].number or ENGLISH["memory"]["ordinals"].get(words[0].word))
+        agreed = words and words[0].word in ("yes", "yeah", "yep", "ok", "okay", "correct")
+        if isinstance(number, int) and 0 < number <= len(options) and not (agreed and len(options) > 1):
+            fitting = [options[number - 1]]
+        else:
+            fitting = [
+                option
+                for option in options
+                if words and {t.key for t in words} <= {t.key for t in self.conversation.link(option[0]).tokens}
+            ]
+        return self._run(Reading(parse_plan(fitting[0][1]), 0)) if len(fitting) == 1 else None
+
+    def _completed(self, linked: Linked) -> Linked:
+        """A short reply to "I don't know what X means" stands in for X."""
+        last = self.conversation.turns[0] if self.conversation.turns else None
+        path = [span for span in linked.likeliest() if span.sense.kind not in ("filler", "join", "me", "total")]
+        if (
+            last
+            and last.unclear
+            and 0 < len(path) <= 2
+            and all(span.sense.kind in ("topic", "field", "filter", "entity") for span in path)
+        ):
+            return self.conversation.link(
+                last.question.replace(last.unclear, " ".join(linked.said(span) for span in path), 1)
+            )
+        return linked
+
+    def _answered(self, linked: Linked) -> Iterator[tuple[_Part, Answer]]:
+        message = read_message(linked)
+        questions = list(zip(message.questions, message.run_on, strict=True)) or [(linked.text, False)]
+        if len(questions) > MOST_QUESTIONS:
+            yield _Part(Rewritten(""), Resolved()), Answer("clarify", SAY["too_many"].format(most=MOST_QUESTIONS))
+            return
+        self.background = " ".join(message.background)
+        background = [Earlier(self.conversation.link(text)) for text in reversed(message.background)]
+        nearby, follows = background, next(iter(self.history()), None) if self._just_asked() else None
+        while questions:
+            text, _ = questions.pop(0)
+            parts = self._with_rider(text, questions, nearby, follows) or self._parts(text, nearby, follows)
+            for part in parts:
+                part = self._unless_lent(part, background) if nearby is background else part
+                answer = self._deliver(part)
+                yield part, answer
+                follows = self.conversation.earlier(
+                    Turn("", "", "", part.question.text, result_id=answer.result.id if answer.result else "")
+                )
+                nearby = [follows, *nearby] if follows else nearby
+
+    def _just_asked(self) -> bool:
+        return bool(self.conversation.turns and self.conversation.turns[0].question)
+
+    def _with_rider(
+        self, text: str, rest: list[tuple[str, bool]], nearby: list[Earlier], follows: Earlier | None
+    ) -> list[_Part]:
+        """ "…, and how many each?" asks for one more column of the same answer."""
+        if not rest or not rest[0][1]:
+            return []
+        path = self.conversation.link(rest[0][0]).likeliest()
+        pack = self.copilot.session.pack
+        own = any(
+            s.sense.kind in (*NAMES, "period", "filter", "rank")
+            or (s.sense.kind == "topic" and not s.sense.role and not pack.topics[s.sense.topic].entity)
+            for s in path
+        )
+        first = None if own else self._part(text, nearby, follows)
+        if first is None or not first.resolved.reading:
+            return []
+        whole = replace(first.question, text=f"{first.question.text} {rest[0][0]}")
+        resolved = self.resolver.planned(self.conversation.link(whole.text))
+        if resolved.reading:
+            rest.pop(0)
+        return [_Part(whole, resolved) if resolved.reading else first]
+
+    def _parts(self, text: str, nearby: list[Earlier], follows: Earlier | None) -> list[_Part]:
+        part = self._part(text, nearby, follows)
+        if part.resolved.understood:
+            return [part]
+        # "Spills and jobs in 2026" is two questions.
+        for pair in halves(self.conversation.link(part.question.text)):
+            both = [
+                _Part(replace(part.question, text=half), self.resolver.planned(self.conversation.link(half)))
+                for half in pair
+            ]
+            if all(each.resolved.reading for each in both):
+                return both
+        return [part]
+
+    def _part(self, text: str, nearby: list[Earlier], follows: Earlier | None) -> _Part:
+        first = None
+        try:
+            for question in self.conversation.readings(text, nearby, self.history, follows):
+                part = _Part(question, self.resolver.resolve(self.conversation.link(question.text), self.background))
+                if part.resolved.understood or (
+                    part.resolved.answer and (part.resolved.answer.status == "no_data" or part.resolved.answer.options)
+                ):
+                    return part
+                first = first or part
+                # A fragment that can't be fitted to the question before would mislead if it were answered alone.
+                if question.carried and not any(
+                    s.sense.kind == "topic" for s in self.conversation.link(text).likeliest()
+                ):
+                    break
+        except NoReferent as error:
+            return _Part(
+                Rewritten(text), Resolved(answer=Answer("clarify", SAY["no_referent"].format(words=error.words)))
+            )
+        assert first is not None
+        return first
+
+    def _unless_lent(self, part: _Part, background: list[Earlier]) -> _Part:
+        """Ask back where small talk names a place or period that the question may be about."""
+        reading, text = part.resolved.reading, part.question.text
+        words = lent(self.conversation.link(text), background) if reading and background else []
+        other = self.resolver.planned(self.conversation.link(", ".join([text, *words]))).reading if words else None
+        if reading and other and other.plan != reading.plan:
+            return _Part(
+                part.question, Resolved(answer=self.resolver.asking(SAY["several"], [other.plan, reading.plan]))
+            )
+        return part
+
+    def _deliver(self, part: _Part) -> Answer:
+        reading, answer = part.resolved.reading, part.resolved.answer
+        if reading:
+            answer = self._run(reading)
+            notes = (
+                self.remembering.fitting(self.conversation.link(part.question.text), 0.75)
+                if not reading.plan.measure
+                else []
+            )
+            answer.text = " ".join(
+                [answer.text, *part.resolved.said, *(SAY["note"].format(day=n.day, text=text) for n, text in notes)]
+            )
+        elif answer and answer.result:
+            self.copilot.private.keep(answer.result, self.user)
+        assert answer is not None
+        if part.question.carried and answer.reading:
+            carried = [
+                REFERENCE.sub(lambda match: f"the {(match[2] or 'rows').replace('_', ' ')} of {match[1]}", words)
+                for words in part.question.carried
+            ]
+            answer.reading += f" ({SAY['carried'].format(words=', '.join(dict.fromkeys(carried)))})"
+        return answer
+
+    def _run(self, reading: Reading) -> Answer:
+        plan, preferred = reading.plan, self.memory.preferences()
+        units = [unit for unit in (reading.unit or preferred.get("unit"),) if unit]
+        answer = self.copilot.query(plan, user=self.user, today=self.today, units=units)
+        assert answer.result is not None
+        if not plan.visual and preferred.get("visual") in fitting_visuals(answer.result):
+            answer.visual = choose_visual(answer.result, preferred["visual"])[0]
+        if (
+            "yes_no" in reading.flags
+            and not plan.measure
+            and not plan.show
+            and not any(isinstance(c, p.Not) for c in plan.where)
+        ):
+            answer.text = f"{SAY['yes' if answer.result.rows else 'no']} {answer.text}"
+        answer.seconds_to_result = time.perf_counter() - self.started
+        return answer
+
+    def _keep(self, message: str, answer: Answer, question: str, unclear: str = "") -> None:
+        result = answer.result
+        options = [(option.reading, option.plan) for option in answer.options]
+        turn = Turn(
+            message,
+            answer.status,
+            answer.text,
+            question,
+            result.plan if result else "",
+            result.id if result else "",
+            options,
+            unclear,
+        )
+        self.memory.add_turn(replace(turn, chat=self.chat, day=str(self.day)))
+
+    def _finished(self, answers: list[Answer]) -> Answer:
+        answer = answers[-1]
+        if len(answers) > 1:
+            citations = list(dict.fromkeys(citation for part in answers for citation in part.citations))
+            answer = replace(answer, text="\n".join(part.text for part in answers), citations=citations, parts=answers)
+        answer.seconds = time.perf_counter() - self.started
+        answer.seconds_to_result = answer.seconds_to_result or answer.seconds
+        self.memory.count(self.day, answer.tokens, answer.seconds)
+        return answer

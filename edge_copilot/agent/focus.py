@@ -1,0 +1,140 @@
+"""Words that mean something only together: the cues for a rule, and what a text is said to mention."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from edge_copilot.agent.lexicon import IGNORED, condition_of
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.matching import findable
+from edge_copilot.agent.senses import Sense, Span
+from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.packs import Pack
+from edge_copilot.query import plan as p
+from edge_copilot.query.session import Session
+
+# What it costs to pass over each cue word that is present, and to read a rule's own word some other way.
+CUE_UNUSED, OFF_SUBJECT = 0.45, 0.5
+_ENDS_PHRASE = ("period", "entity", "record", "which", "count", "visual", "not")
+
+
+@dataclass(frozen=True)
+class Focus:
+    """A question's spans, supposing that it is about `topic`."""
+
+    linked: Linked
+    topic: str = ""
+    cost: float = 0
+
+
+@dataclass(frozen=True)
+class _Cued:
+    topic: str
+    term: str
+    groups: list[list[Span]]
+
+
+def focuses(linked: Linked, session: Session) -> list[Focus]:
+    pack = session.pack
+    named = {span.sense.topic for span in linked.spans if span.sense.kind in ("topic", "field")}
+    about = [
+        replace(h, sense=replace(h.sense, cost=h.sense.cost + 0.05)) for h in linked.hints if h.sense.kind == "about"
+    ]
+    usual = [*linked.spans, *(h for h in about if h.sense.topic in named and not h.sense.field)]
+    usual += _mentioned(linked, session)
+    cued = list(_cued(linked, pack))
+    strongest = max((len(found.groups) for found in cued), default=0)
+    found = [Focus(replace(linked, spans=usual), cost=CUE_UNUSED * strongest)]
+    for each in cued:
+        spans = _focused(linked, usual, each, pack)
+        found.append(Focus(replace(linked, spans=spans), each.topic, CUE_UNUSED * (strongest - len(each.groups))))
+    return found
+
+
+def _cued(linked: Linked, pack: Pack) -> Iterator[_Cued]:
+    present: dict[tuple[str, str, str], dict[int, list[Span]]] = defaultdict(lambda: defaultdict(list))
+    for hint in linked.hints:
+        if (sense := hint.sense).kind == "cue":
+            present[sense.topic, sense.field, sense.role][int(sense.number)].append(hint)
+    for (name, term, entry), groups in present.items():
+        topic = pack.topics[name]
+        if len(groups) == len(topic.terms[int(term)].cues if term else topic.cues[int(entry)]):
+            yield _Cued(name, term, [groups[index] for index in sorted(groups)])
+    for name in dict.fromkeys(span.sense.topic for span in linked.spans if span.sense.kind == "topic"):
+        if pack.topics[name].rule and "outcome" in pack.topics[name].fields:
+            yield _Cued(name, "", [[s for s in linked.spans if (s.sense.kind, s.sense.topic) == ("topic", name)]])
+
+
+def _focused(linked: Linked, usual: list[Span], cued: _Cued, pack: Pack) -> list[Span]:
+    topic = pack.topics[cued.topic]
+    judged = "outcome" in topic.fields
+    subject = Sense("topic", topic.name)
+    if cued.term:
+        subject = Sense("filter", topic.name, condition=condition_of(topic.terms[int(cued.term)].where))
+    absorbed = Sense("about", topic.name)
+    hints = [hint for hint in linked.hints if hint.sense.topic in ("", topic.name)]
+    outcomes = [hint for hint in hints if hint.sense.kind == "outcome" and judged]
+    own = [span for span in usual if span.sense.topic == topic.name and span.sense.kind in ("filter", "field")]
+    anchors = [replace(span, sense=subject) for span in cued.groups[0]]
+    telling = {(span.start, span.end) for span in [*outcomes, *(own if not cued.term else ()), *anchors]}
+    quiet = [
+        span
+        for span in [*(span for group in cued.groups[1:] for span in group), *hints]
+        if span.sense.kind == "cue" or (span.sense.kind == "ruling" and judged) or span.sense.kind == "about"
+        if span.sense.field in ("", cued.term)
+    ]
+    quiet = [replace(s, sense=replace(absorbed, cost=IGNORED * ((s.start, s.end) in telling))) for s in quiet]
+    claimed = {(span.start, span.end) for span in [*quiet, *outcomes, *anchors]}
+    kin = pack.lineage(topic.name)
+
+    def kept(span: Span) -> Span:
+        sense = span.sense
+        mine = span in own and not cued.term
+        harmless = sense.kind in ("join", "not") or (sense.kind == "topic" and sense.topic in kin)
+        if (span.start, span.end) not in claimed or mine or harmless:
+            return span
+        return replace(span, sense=replace(sense, cost=sense.cost + OFF_SUBJECT))
+
+    # A term is more exact than the outcome that the same word could name.
+    exact = {(span.start, span.end) for span in own if span.sense.kind == "filter"}
+    outcomes = [
+        replace(o, sense=replace(o.sense, topic=topic.name, cost=0.3 * ((o.start, o.end) in exact))) for o in outcomes
+    ]
+    return list(dict.fromkeys([*anchors, *outcomes, *quiet, *map(kept, usual)]))
+
+
+def _mentioned(linked: Linked, session: Session) -> Iterator[Span]:
+    """In "notes about X", X is words to look for, whatever else they could mean."""
+    pack = session.pack
+    triggers = [hint for hint in linked.hints if hint.sense.kind == "mention"]
+    path = linked.likeliest() if triggers else []
+    for trigger in triggers:
+        before = [span for span in linked.spans if span.end <= trigger.start and span.sense.kind in ("topic", "field")]
+        texts = [span for span in before if _text_field(span.sense, pack)]
+        phrase: list[Span] = []
+        for span in (span for span in path if span.start >= trigger.end):
+            if span.sense.kind in _ENDS_PHRASE[: None if not phrase else -1] or span.sense.role == "pause":
+                break
+            phrase.append(span)
+        telling = [span for span in phrase if span.sense.kind not in ("join", "filler")]
+        if texts and telling and telling[0].sense.kind != "quantity":
+            owner = max(texts, key=lambda span: (span.end, -span.sense.cost)).sense
+            field = _text_field(owner, pack)
+            words = " ".join(
+                token.word
+                for span in telling
+                for token in linked.tokens[span.start : span.end]
+                if token.word not in ENGLISH["articles"].split()
+            )
+            condition = findable(session, owner.topic, p.Matches(field, words))
+            yield Span(
+                trigger.start, telling[-1].end, Sense("filter", owner.topic, field, condition=condition, cost=0.3)
+            )
+
+
+def _text_field(sense: Sense, pack: Pack) -> str:
+    topic = pack.topics[sense.topic]
+    if sense.kind == "topic":
+        return topic.text if sense.role != "verb" else ""
+    field = topic.fields[sense.field]
+    return field.name if field.type == "text" and (field.long or field.describes or field.explains) else ""

@@ -1,0 +1,198 @@
+"""Completing "and in 2025?" or "as a map" from the question before."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier, Rewritten, edited
+from edge_copilot.agent.senses import Span
+from edge_copilot.packs import Pack
+from edge_copilot.query import plan as p
+
+_ASKING = ("which", "list", "count", "who", "when", "much", "why", "how", "share", "place")
+_QUIET = ("filler", "join")
+
+
+@dataclass
+class _Part:
+    """Neighbouring spans that fill one slot of a question, such as its period or its place."""
+
+    slot: str
+    spans: list[Span]
+    negated: bool = False
+
+
+class FollowUp:
+    def __init__(self, linked: Linked, before: Earlier, pack: Pack) -> None:
+        self.linked, self.before, self.pack = linked, before, pack
+        marks = [end for end, sense in POINTERS.at(linked.tokens, 0) if sense.kind == "continuing"]
+        start = max(marks, default=0)
+        self.continues = bool(marks) or any(token.word in ("same", "instead") for token in linked.tokens)
+        self.path = [
+            span
+            for span in linked.likeliest()
+            if span.start >= start or (span.end > start and span.sense.kind != "which")
+        ]
+        self.parts = self._parts(self.path)
+        self.earlier = self._parts(before.linked.likeliest())
+
+    def _slot(self, span: Span) -> str:
+        sense = span.sense
+        if sense.kind in NAMES:
+            return "person" if sense.topic == self.pack.people else "place"
+        if sense.kind == "filter" and sense.condition:
+            return f"filter {p.fields_in((sense.condition,))[0]}"
+        if sense.kind == "topic":
+            return "entities" if self.pack.topics[sense.topic].entity else "records"
+        if sense.kind == "field":
+            return "number" if self.pack.field(sense.topic, sense.field).type == "number" else "field"
+        return {"each": "by", "every": "by", "now": "period", "ever": "period", "me": "person", "my": "place"}.get(
+            sense.kind, "ask" if sense.kind in _ASKING else sense.kind
+        )
+
+    def _parts(self, path: list[Span]) -> list[_Part]:
+        parts: list[_Part] = []
+        waiting: list[Span] = []
+        for index, span in enumerate(path):
+            slot, last = self._slot(span), parts[-1] if parts else None
+            following = self._slot(path[index + 1]) if index + 1 < len(path) else ""
+            if span.sense.kind in _QUIET:
+                continue
+            if span.sense.kind in ("not", "compare", "between") or (
+                slot == "by" and span.sense.kind == "by" and following.split()[:1] in (["filter"], ["person"])
+            ):
+                waiting.append(span)
+            elif (
+                last
+                and not waiting
+                and (
+                    last.slot == slot
+                    or (
+                        last.slot == "by"
+                        and (len(last.spans) == 1 and last.spans[0].sense.kind != "every")
+                        and slot in ("entities", "field", "bucket")
+                    )
+                )
+            ):
+                last.spans.append(span)
+            elif last and slot == "onward":
+                last.spans.append(span)
+            else:
+                parts.append(_Part(slot, [*waiting, span], any(s.sense.kind == "not" for s in waiting)))
+                waiting = []
+        return parts
+
+    def _said(self, part: _Part, linked: Linked) -> str:
+        return linked.text[linked.tokens[part.spans[0].start].start : linked.tokens[part.spans[-1].end - 1].end]
+
+    def completions(self) -> Iterator[Rewritten]:
+        """The questions that it may stand for, likeliest first. None if it stands by itself."""
+        slots = {part.slot for part in self.parts}
+        known = {part.slot for part in self.earlier}
+        subject = slots & {"records", "entities", "number", "unit", "field", "unrecorded"}
+        if any(span.sense.kind == "set" for span in self.path) or not self.parts:
+            if self.continues and self.parts:
+                yield from self._inheriting(slots)
+            return
+        if "ask" not in slots and not subject:
+            states = all(
+                span.sense.kind == "filter" and not span.sense.field
+                for part in self.parts
+                if part.slot.startswith("filter")
+                for span in part.spans
+            )
+            if self.continues or not (states and any(slot.startswith("filter") for slot in slots)):
+                yield self._replacing()
+        elif self.continues and "ask" not in slots and subject <= known | {"entities"}:
+            yield self._replacing()
+        elif "ask" in slots and not subject:
+            same_ask = self._asked(self.parts) == self._asked(self.earlier)
+            if same_ask and slots & {"period", "place"} and (self.continues or self._asked(self.parts) == "count"):
+                yield self._replacing()
+            elif self._about_result(slots):
+                yield from self._of_result()
+        elif self._says_ones() and not slots & {"place"}:
+            yield from self._of_result()
+        if self.continues:
+            yield from self._inheriting(slots)
+
+    @staticmethod
+    def _asked(parts: list[_Part]) -> str:
+        return next((part.spans[0].sense.kind for part in parts if part.slot == "ask"), "")
+
+    def _says_ones(self) -> bool:
+        """ "Which one cost most", "which had a spill": a question with no noun of its own to ask about."""
+        ask = next((part for part in self.parts if part.slot == "ask"), None)
+        if ask is None or ask.spans[0].sense.kind not in ("which", "count"):
+            return False
+        words = [token.word for token in self.linked.tokens[ask.spans[0].start :]]
+        following = next((span for span in self.path if span.start >= ask.spans[-1].end), None)
+        verb = following is not None and (
+            following.sense.role == "verb"
+            or following.sense.kind == "field"
+            and words[0] == "which"
+            and not self.pack.field(following.sense.topic, following.sense.field).type != "number"
+        )
+        return bool({"one", "ones"} & set(words[:3])) or (
+            verb
+            and words[0] != "what"
+            and not any(s.sense.kind == "topic" and self.pack.topics[s.sense.topic].entity for s in self.path)
+        )
+
+    def _about_result(self, slots: set[str]) -> bool:
+        return slots == {"ask"} or self._says_ones()
+
+    def _of_result(self) -> Iterator[Rewritten]:
+        for topic in list(self.before.members)[:1]:
+            ids = self.before.members[topic]
+            name = (
+                ids[0]
+                if len(ids) == 1 and self._asked(self.parts) not in ("which", "count")
+                else f"{self.before.result_id}_{topic}"
+            )
+            yield Rewritten(f"of {name}, {self.linked.text}", (name,))
+
+    def _replacing(self) -> Rewritten:
+        before, edits, added, gone = self.before.linked, [], [], []
+        also = any(token.word in ("also", "too") for token in self.linked.tokens)
+        for part in self.parts:
+            words = self._said(part, self.linked)
+            same = [
+                old for old in self.earlier if old.slot == part.slot and old not in gone and old.negated == part.negated
+            ]
+            if part.slot == "ask" or (
+                part.slot == "entities" and any(other.slot != "entities" for other in self.parts)
+            ):
+                continue
+            if part.slot == "unknown" or not same or (also and part.slot == "by"):
+                added.append(words)
+                continue
+            if also and part.slot != "period":
+                words = f"{self._said(same[0], before)} and {words}"
+            if part.slot == "records":
+                # What narrowed the old records says nothing of the new.
+                old = same[0].spans[-1].sense.topic
+                same += [o for o in self.earlier if o.slot.startswith("filter") and o.spans[-1].sense.topic == old]
+            # Two mentions of one period are both changed, where two places become one.
+            again = [o for o in same if part.slot == "period" and self._said(o, before) == self._said(same[0], before)]
+            same = same if part.slot != "period" else again
+            edits += [(o.spans[0].start, o.spans[-1].end, words if o is same[0] or o in again else "") for o in same]
+            gone += same
+        kept = [
+            self._said(old, before) for old in self.earlier if old not in gone and old.slot not in ("ask", "unknown")
+        ]
+        return Rewritten(", ".join([edited(before, edits), *added]), tuple(kept))
+
+    def _inheriting(self, slots: set[str]) -> Iterator[Rewritten]:
+        """ "And how many jobs?" keeps the place and the period, if it can use them."""
+        shared = [part for part in self.earlier if part.slot in ("place", "period") and part.slot not in slots]
+        if (
+            "period" in slots
+            and "place" not in slots
+            and "ask" in slots
+            and not self.linked.tokens[0].word.startswith(("and", "same"))
+        ):
+            return
+        for kept in (shared, [part for part in shared if part.slot == "place"]):
+            if words := [self._said(part, self.before.linked) for part in kept]:
+                yield Rewritten(", ".join([self.linked.text, *(f"in {said}" for said in words)]), tuple(words))

@@ -1,0 +1,124 @@
+"""Answers that are quoted from documents and notes, rather than worked out from records."""
+
+from datetime import date
+
+from edge_copilot.agent.linker import Linked
+from edge_copilot.answer import Answer
+from edge_copilot.query.in_force import describe_value
+from edge_copilot.query.result import Column, Quotation, Result
+from edge_copilot.query.session import Session
+from edge_copilot.search.searcher import Passage
+
+_COLUMNS = [Column("citation", "source", "text", "key"), Column("passage", "passage", "text")]
+_ABOUT_RECORDS = ("record", "set", "newest", "share", "visual", "ever")
+
+
+def asks_documents(linked: Linked, session: Session) -> bool:
+    """Whether a question is about what is laid down, rather than about what happened."""
+    path, pack = linked.likeliest(), session.pack
+    kinds = [span.sense.kind for span in path]
+    inside = {
+        i for s in path if s.sense.kind in ("topic", "field") and s.end > s.start + 1 for i in range(s.start, s.end)
+    }
+    hints = [
+        h for h in linked.hints if h.sense.kind == "asks_documents" and not inside.issuperset(range(h.start, h.end))
+    ]
+    # A word that is also a value, as "manual" is, names a document only where no record follows it.
+    hints = [
+        h
+        for h in hints
+        if not any(s.start == h.start and s.sense.kind == "filter" for s in path) or not _names_records(linked, session)
+    ]
+    if not (hints or "document" in kinds) or any(kind in _ABOUT_RECORDS for kind in kinds):
+        return False
+    if any(span.sense.period and span.sense.period.text != "today" for span in path) and "document" not in kinds:
+        return False
+    named = any(span.sense.kind == "entity" and span.sense.topic == pack.assets.topic for span in path)
+    return not _lists_things(linked, session) and not (named and path[0].sense.role == "verb")
+
+
+def _names_records(linked: Linked, session: Session) -> bool:
+    return any(
+        s.sense.kind == "topic" and s.sense.role != "verb" and session.pack.topics[s.sense.topic].dated
+        for s in linked.likeliest()
+    )
+
+
+def _lists_things(linked: Linked, session: Session) -> bool:
+    """ "Which wells", "how many spills", or a terse "wells with"."""
+    path = [span for span in linked.likeliest() if span.sense.kind != "filler"]
+    cues = {index for hint in linked.hints if hint.sense.kind == "cue" for index in range(hint.start, hint.end)}
+    for index, span in enumerate(path):
+        word = linked.tokens[span.end - 1].word
+        plural = word.endswith("s") and not word.endswith("ss")
+        if (
+            (span.sense.kind == "topic" and not span.sense.role)
+            or (span.sense.role == "noun" and plural)
+            or (span.start in cues and plural)
+        ):
+            lead = [
+                s
+                for s in path[:index]
+                if s.sense.kind not in ("filter", "entity", "topic", "period")
+                and s.sense.role not in ("a", "of")
+                and s.start not in cues
+            ]
+            if (
+                lead
+                and lead[-1].sense.kind in ("which", "count", "list")
+                and (plural or linked.said(lead[-1]).lower() == "which")
+            ):
+                return True
+            if (
+                plural
+                and all(s.sense.kind == "join" for s in lead)
+                and index + 1 < len(path)
+                and not any(s.sense.kind in ("which", "how") for s in path[index:])
+            ):
+                return True
+    return False
+
+
+def quoted_answer(passages: list[Passage], reading: str, session: Session, today: date) -> Answer:
+    quotations = [Quotation(passage.citation, passage.text) for passage in passages]
+    remarks, sections = _in_force(quotations, session, today)
+    result = Result(
+        list(_COLUMNS),
+        [[quotation.citation, quotation.text] for quotation in quotations],
+        title=reading,
+        reading=reading,
+        noun="passages",
+        sections=list(dict.fromkeys([*(quotation.citation for quotation in quotations), *sections])),
+        quotations=quotations,
+        headline="\n".join(f"{quotation.citation}: “{quotation.text}”" for quotation in quotations),
+        remarks=remarks,
+        today=str(today),
+        timezone=session.pack.timezone,
+    )
+    return Answer("answered", "\n".join([result.headline, *remarks]), reading, result, citations=result.sections)
+
+
+def _in_force(quotations: list[Quotation], session: Session, today: date) -> tuple[list[str], list[str]]:
+    """A passage may state a value that a memo or a rule change has since replaced."""
+    cited = {quotation.citation for quotation in quotations}
+    remarks, sections = [], []
+    for name, values in session.book.values.items():
+        setting = session.pack.settings[name]
+        stated = [
+            value
+            for value in values
+            if value.citation in cited
+            and any(f"{value.value:g}" in q.text for q in quotations if not isinstance(value.value, str))
+        ]
+        for value in stated:
+            for other in values[: values.index(value)]:
+                overlaps = other.scope == value.scope or other.scope[0] != value.scope[0]
+                if (
+                    overlaps
+                    and other.value != value.value
+                    and other.citation not in cited
+                    and other.holds_on(str(today))
+                ):
+                    remarks.append(f"In force instead. {describe_value(other, setting.label, setting.unit)}")
+                    sections.append(other.citation)
+    return list(dict.fromkeys(remarks)), sections

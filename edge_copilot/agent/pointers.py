@@ -1,0 +1,190 @@
+"""Replacing "it", "those" and "that year" with what they point at, so that a question stands by itself."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from edge_copilot.agent.lexicon import Phrasebook
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.senses import Sense, Span
+from edge_copilot.agent.tokens import ENGLISH, phrases
+from edge_copilot.packs import Pack
+
+POINTERS = Phrasebook()
+for _name, _listing in ENGLISH["pointers"].items():
+    POINTERS.add(phrases(_listing), Sense(_name), exact=True)
+NAMES = ("entity", "record", "absent", "set")
+
+
+class NoReferent(Exception):
+    def __init__(self, words: str) -> None:
+        self.words = words
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """Something said before: a question with the ids in its result by topic, or a piece of small talk."""
+
+    linked: Linked
+    result_id: str = ""
+    members: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Whether its rows are the members themselves, rather than one number about them.
+    listed: bool = False
+
+    def spans(self, *kinds: str) -> list[Span]:
+        return [span for span in self.linked.likeliest() if span.sense.kind in kinds]
+
+    def said(self, spans: list[Span]) -> str:
+        return " and ".join(self.linked.said(span) for span in spans)
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    text: str
+    # What was brought in from before, for the reading.
+    carried: tuple[str, ...] = ()
+
+
+def edited(linked: Linked, edits: list[tuple[int, int, str]]) -> str:
+    """The text with each range of tokens replaced."""
+    text = linked.text
+    for start, end, words in sorted(edits, reverse=True):
+        text = f"{text[: linked.tokens[start].start]}{words}{text[linked.tokens[end - 1].end :]}"
+    return text
+
+
+class PointerReader:
+    """`earlier` runs from the nearest back."""
+
+    def __init__(self, linked: Linked, earlier: list[Earlier], pack: Pack) -> None:
+        self.linked, self.earlier, self.pack = linked, earlier, pack
+        self.path = linked.likeliest()
+
+    def resolved(self) -> Rewritten:
+        edits: list[tuple[int, int, str]] = []
+        carried = []
+        for start, end, kind in self._pointers():
+            if edits and start < edits[-1][1]:
+                continue
+            found = self._period(start) if kind == "period" else self._thing(start, end, kind)
+            if found and found[1] not in carried:
+                edits.append((start, found[0] or end, found[1]))
+                carried += [found[1]] if not (kind == "period" and self._own_period(start)) else []
+        return Rewritten(edited(self.linked, edits), tuple(carried))
+
+    def _pointers(self) -> Iterator[tuple[int, int, str]]:
+        for span in self.path:
+            found = [(end, sense.kind) for end, sense in POINTERS.at(self.linked.tokens, span.start)]
+            for end, kind in sorted(found, key=lambda each: (-each[0], each[1] != "determiners")):
+                if kind in ("period", "determiners", "thing", "things") and (
+                    span.sense.kind in ("filler", "join", "unknown") or kind == "period"
+                ):
+                    yield span.start, end, kind
+
+    def _own_period(self, start: int) -> list[Span]:
+        return [span for span in self.path if span.sense.kind == "period" and span.end <= start]
+
+    def _period(self, start: int) -> tuple[int, str] | None:
+        if own := self._own_period(start):
+            return 0, self.linked.said(own[-1])
+        for before in self.earlier:
+            if periods := before.spans("period"):
+                return 0, before.said(periods[-1:] if len(periods) > 2 else periods)
+        raise NoReferent(self.linked.tokens[start].word + " " + self.linked.tokens[start + 1].word)
+
+    def _thing(self, start: int, end: int, kind: str) -> tuple[int, str] | None:
+        before = [span for span in self.path if span.end <= start]
+        after = [span for span in self.path if span.start >= end]
+        word = self.linked.tokens[start].word
+        if kind == "determiners":
+            return self._determined(start, before, after)
+        nouns = [
+            s
+            for s in before
+            if s.sense.kind in NAMES or (s.sense.kind == "topic" and not s.sense.role) or s.sense.role == "noun"
+        ]
+        named = any(span.sense.kind in NAMES and span.sense.topic != self.pack.people for span in self.path)
+        if word == "there":
+            existential = any(
+                s.sense.role == "verb" or self.linked.said(s) == "been" for s in [*before[-1:], *after[:1]]
+            )
+            return None if existential or named else self._named(False, places=True)
+        # "Jobs and their cost" points within the question, where "how many jobs did they have" can't.
+        beside = [*before[-1:], *after[:1]]
+        subject = any(span.sense.role in ("verb", "at", "of") for span in beside) and word not in ("their", "its")
+        if (nouns and not subject) or (named and kind == "thing") or (nouns and not self.earlier):
+            return None
+        if kind == "things" and after and after[0].sense.role in ("that", "with"):
+            return None
+        found = self._named(kind == "things", people=word in ENGLISH["persons"].split())
+        if found is None and kind == "things" and not named and not nouns:
+            raise NoReferent(word)
+        return found
+
+    def _determined(self, start: int, before: list[Span], after: list[Span]) -> tuple[int, str] | None:
+        """ "That well", "those three jobs"."""
+        after = after[1:] if after and after[0].sense.kind == "quantity" else after
+        run = []
+        for span in after:
+            long = span.sense.kind == "field" and self.pack.field(span.sense.topic, span.sense.field).long
+            if not (long or (span.sense.kind == "topic" and span.sense.role != "verb")):
+                break
+            run.append(span)
+        relative = (
+            before
+            and before[-1].sense.kind in ("topic", "filter", "period", "entity")
+            and self.linked.tokens[start].word == "that"
+        )
+        if not run or relative or (len(after) > len(run) and after[len(run)].sense.role in ("that", "with")):
+            return None
+        noun, topic = run[-1], run[-1].sense.topic
+        if any(span.sense.topic == topic and span.sense.kind in (*NAMES, "topic") for span in before):
+            return None
+        plural = self.linked.tokens[noun.end - 1].word.endswith("s")
+        if found := self._named(plural, topic):
+            return noun.end, f"{self.linked.said(noun)} {found[1]}" if noun.sense.kind == "field" else found[1]
+        for earlier in self.earlier:
+            # Small talk may describe the thing instead of naming it.
+            described = [span for span in earlier.spans("topic") if span.sense.topic == topic and not earlier.result_id]
+            if described:
+                return noun.end, earlier.linked.text[earlier.linked.tokens[described[0].start].start :]
+        if self.pack.topics[topic].entity and topic != self.pack.people or self.earlier and self.earlier[0].result_id:
+            raise NoReferent(self.linked.text[self.linked.tokens[start].start : self.linked.tokens[noun.end - 1].end])
+        return None
+
+    def _named(
+        self, plural: bool, topic: str = "", *, people: bool = False, places: bool = False
+    ) -> tuple[int, str] | None:
+        """The nearest thing or things of a topic, or of any."""
+        pack = self.pack
+
+        def fits(name: str) -> bool:
+            if topic:
+                return topic in pack.lineage(name) or name in pack.lineage(topic)
+            return (name == pack.people) == people and (not places or pack.topics[name].entity)
+
+        for before in self.earlier:
+            named = [span for span in before.spans(*NAMES) if span.sense.topic and fits(span.sense.topic)]
+            count = sum(max(len(span.sense.ids), 1) if span.sense.kind != "entity" else 1 for span in named)
+            things = [
+                (name, ids)
+                for name, ids in before.members.items()
+                if fits(name) and (before.listed or plural or len(ids) == 1)
+            ]
+            assets = [span for span in named if span.sense.topic == pack.assets.topic]
+            if (
+                not plural
+                and count == 1
+                and (assets or not (things and len(things[0][1]) == 1 and before.listed))
+                and not (things and topic)
+            ):
+                return 0, before.said(named)
+            if plural and count > 1 and not before.listed:
+                return 0, before.said(named)
+            for name, ids in things:
+                if plural or len(ids) == 1:
+                    return 0, f"{before.result_id}_{name}" if plural else ids[0]
+            if named and (plural or count == 1):
+                return 0, before.said(named)
+            if things and before.listed and not topic:
+                return None
+        return None

@@ -1,0 +1,159 @@
+"""Messages about a person's own memory: notes to keep, preferences, and what to forget."""
+
+from datetime import date
+
+from edge_copilot.agent.lexicon import Phrasebook
+from edge_copilot.agent.linker import Linked, Linker
+from edge_copilot.agent.pointers import NAMES
+from edge_copilot.agent.senses import Sense
+from edge_copilot.agent.tokens import ENGLISH, SAY, phrases
+from edge_copilot.answer import Answer
+from edge_copilot.memory import Memory, Note
+from edge_copilot.query.units import SCALES
+from edge_copilot.search.passages import pieces
+from edge_copilot.words import stems
+
+MARKS = Phrasebook()
+for _name, _listing in ENGLISH["memory"].items():
+    if isinstance(_listing, str):
+        MARKS.add(phrases(_listing), Sense(_name), exact=True)
+_EMPTY = (
+    "filler",
+    "join",
+    "which",
+    "list",
+    "who",
+    "when",
+    "place",
+    "how",
+    "why",
+    "me",
+    "my",
+    "much",
+    "count",
+    "by",
+    "now",
+)
+MOST_NOTES_SHOWN = 3
+
+
+def marks_in(linked: Linked) -> set[str]:
+    return {sense.kind for start in range(len(linked.tokens)) for _, sense in MARKS.at(linked.tokens, start)}
+
+
+class Remembering:
+    def __init__(self, memory: Memory, linker: Linker, today: date) -> None:
+        self.memory, self.linker, self.today = memory, linker, today
+
+    def respond(self, linked: Linked) -> Answer | None:
+        """The answer to a message about memory, or None for any other."""
+        kind, end = self._opening(linked)
+        rest = linked.text[linked.tokens[end - 1].end :].lstrip(" :,;-–—").strip() if end else ""
+        if kind != "forget" and (preferred := self._preference(linked, end)):
+            self.memory.prefer(*preferred)
+            return Answer(
+                "recorded",
+                SAY["preferred"].format(value=preferred[1].replace("_", " ") + "s" * (preferred[0] == "visual")),
+            )
+        asks = rest.endswith("?") and not any(sense.kind == "courtesy" for _, sense in MARKS.at(linked.tokens, 0))
+        if kind == "remember" and rest and not asks:
+            note = self.memory.add_note(rest.rstrip("?"), self.today)
+            return Answer("recorded", SAY["remembered"].format(text=note.text, id=note.id), citations=[note.id])
+        if kind == "forget" and rest:
+            return self._forget(rest, linked)
+        return self._listing() if kind == "listing" and not rest.strip("?. ") else None
+
+    def _opening(self, linked: Linked) -> tuple[str, int]:
+        start = 0
+        while start < len(linked.tokens):
+            found = sorted(((end, sense.kind) for end, sense in MARKS.at(linked.tokens, start)), reverse=True)
+            for end, kind in found:
+                if kind in ("remember", "forget", "listing"):
+                    return kind, end
+            polite = [end for end, kind in found if kind == "courtesy"]
+            if not polite and linked.tokens[start].kind != "mark":
+                break
+            start = polite[0] if polite else start + 1
+        return "", 0
+
+    def _preference(self, linked: Linked, start: int) -> tuple[str, str] | None:
+        marked = {
+            i
+            for first in range(len(linked.tokens))
+            for end, s in MARKS.at(linked.tokens, first)
+            if s.kind == "always"
+            for i in range(first, end)
+        }
+        path = [span for span in linked.likeliest() if span.start >= start and span.start not in marked]
+        visuals = [span.sense.role for span in path if span.sense.kind == "visual" and span.sense.role]
+        units = [span.sense.unit for span in path if span.sense.unit in SCALES and span.sense.kind == "unit"]
+        others = [
+            span
+            for span in path
+            if span.sense.kind in ("topic", "filter", "period", *NAMES)
+            or (span.sense.kind == "not" and span.sense.role == "no")
+        ]
+        # A bare "use a table" is about the last answer.
+        lasting = any(linked.tokens[index].word not in ("use", "switch", "back", "to") for index in marked)
+        if marked and not others and units:
+            return "unit", units[0]
+        return ("visual", visuals[0]) if lasting and not others and visuals else None
+
+    def _forget(self, rest: str, linked: Linked) -> Answer | None:
+        if "preferences" in marks_in(linked):
+            for name in self.memory.preferences():
+                self.memory.prefer(name, None)
+            return Answer("recorded", SAY["forgotten"].format(what="your preferences."))
+        named = [note for note in self.memory.notes() if note.id == rest.strip(". ").upper()]
+        notes = named or [note for note, _ in self.fitting(self.linker.link(rest, self.today), 1)]
+        if len(notes) == 1:
+            self.memory.forget(notes[0].id)
+            return Answer("recorded", SAY["forgotten"].format(what=f"“{notes[0].title or notes[0].text}”"))
+        # "Forget the period, show all" is about the question.
+        return (
+            None
+            if any(s.sense.kind in ("list", "which", "count") for s in linked.likeliest())
+            else Answer("clarify", SAY["nothing_to_forget"])
+        )
+
+    def _listing(self) -> Answer:
+        lines = [f"{note.id} ({note.day}): {note.title or note.text}" for note in self.memory.notes()]
+        lines += [f"Preferred {name}: {value}" for name, value in self.memory.preferences().items()]
+        return Answer("answered", "\n".join(lines) or SAY["nothing_remembered"])
+
+    def fitting(self, linked: Linked, share: float) -> list[tuple[Note, str]]:
+        """The passages of notes that hold this share of a question's words and name the same things, best first."""
+        path = linked.likeliest()
+        recalling = {
+            i
+            for first in range(len(linked.tokens))
+            for end, s in MARKS.at(linked.tokens, first)
+            if s.kind in ("recalling", "remember")
+            for i in range(first, end)
+        }
+        named = {key for span in path if span.sense.kind in NAMES for key in span.sense.ids}
+        words = {
+            linked.tokens[index].key
+            for span in path
+            if span.sense.kind not in (*_EMPTY, *NAMES)
+            for index in range(span.start, span.end)
+            if index not in recalling
+        }
+        found = []
+        for note in reversed(self.memory.notes()) if words or (named and recalling) else ():
+            for piece in pieces(note.text):
+                held = len(words & set(stems(f"{note.title} {piece}"))) / len(words) if words else 1
+                if held >= share and (not named or self._names(piece, named, needed=not words)):
+                    found.append((held, note, piece.strip()))
+        found.sort(key=lambda each: -each[0])
+        return [(note, piece) for held, note, piece in found[:MOST_NOTES_SHOWN] if held == found[0][0]]
+
+    def _names(self, text: str, wanted: set[str], *, needed: bool) -> bool:
+        """A note about one well must not answer for another."""
+        named = {
+            key
+            for span in self.linker.link(text, self.today).likeliest()
+            if span.sense.kind in NAMES
+            for key in span.sense.ids
+        }
+        return bool(named & wanted) or not (named or needed)

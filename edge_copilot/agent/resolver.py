@@ -1,0 +1,215 @@
+"""Answering one question that stands by itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+
+from edge_copilot.agent import unrecorded
+from edge_copilot.agent.interpreter import Interpreter
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.passages import asks_documents, quoted_answer
+from edge_copilot.agent.planner import Planner, Reading, Readings
+from edge_copilot.agent.remembering import Remembering, marks_in
+from edge_copilot.agent.tokens import SAY
+from edge_copilot.answer import Answer, Option
+from edge_copilot.query import plan as p
+from edge_copilot.query.describe import Describer, listed
+from edge_copilot.query.result import Result
+from edge_copilot.query.text import format_plan
+from edge_copilot.search.searcher import CONFIDENT, Passage, Searcher
+
+MOST_OPTIONS = 3
+# With no word that asks for a document, a quotation must be this sure to stand as the answer.
+SURE = 0.72
+_NARROW_NOTHING = (
+    "filler",
+    "join",
+    "entity",
+    "record",
+    "period",
+    "which",
+    "list",
+    "who",
+    "when",
+    "place",
+    "how",
+    "much",
+    "now",
+    "newest",
+    "my",
+    "me",
+    "unknown",
+    "count",
+    "total",
+    "rank",
+    "unit",
+)
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """Either a reading to run, with what to say of how it was read, or an answer that needs no plan."""
+
+    reading: Reading | None = None
+    answer: Answer | None = None
+    said: tuple[str, ...] = ()
+    # The words that could not be placed.
+    unclear: str = ""
+
+    @property
+    def understood(self) -> bool:
+        return self.answer is None or self.answer.status == "answered"
+
+
+@dataclass
+class Resolver:
+    planner: Planner
+    searcher: Searcher
+    remembering: Remembering
+    interpreter: Interpreter
+    run: Callable[[p.Plan], Result]
+    today: date | None
+
+    def resolve(self, linked: Linked, background: str = "") -> Resolved:
+        """`background` is the small talk around it, which may tell what passage is wanted."""
+        session = self.planner.session
+        if "recalling" in marks_in(linked) and (noted := self._noted(linked)):
+            return noted
+        if missing := unrecorded.absent(linked, session.pack):
+            return self._noted(linked) or Resolved(answer=Answer("no_data", missing))
+        documents = asks_documents(linked, session)
+        if documents and (quoted := self._quoted(linked, CONFIDENT, background)):
+            return quoted
+        if words := unrecorded.unrecorded(linked, session.pack):
+            text = SAY["unrecorded"].format(
+                words=f"“{words}”", recorded=unrecorded.what_is_recorded(linked, session.pack)
+            )
+            return self._noted(linked) or self._laid_down(linked) or Resolved(answer=Answer("no_data", text))
+        readings = self.planner.read(linked)
+        if documents:
+            return self._noted(linked) or self._unanswered_by_documents(linked, readings)
+        if readings.found:
+            return self._chosen(linked, readings)
+        return (
+            self._noted(linked)
+            or self._laid_down(linked)
+            or self._interpreted(linked)
+            or self._unclear(linked, readings)
+        )
+
+    def planned(self, linked: Linked) -> Resolved:
+        """The plan for a question about the records, if code alone can find one."""
+        readings = self.planner.read(linked)
+        return self._chosen(linked, readings) if readings.found else Resolved(answer=Answer("clarify", SAY["empty"]))
+
+    def _noted(self, linked: Linked) -> Resolved | None:
+        found = self.remembering.fitting(linked, 0.5)
+        passages = [Passage(note.title or f"Your private note {note.id} of {note.day}", text) for note, text in found]
+        return self._answer_with(passages, "From your private notes") if passages else None
+
+    def _laid_down(self, linked: Linked) -> Resolved | None:
+        """A question about no time and no record may be about the documents without saying so."""
+        dated = any(
+            span.sense.kind in ("period", "record", "newest", "now", "set", "entity") for span in linked.likeliest()
+        )
+        return None if dated else self._quoted(linked, SURE)
+
+    def _quoted(self, linked: Linked, confidence: float, background: str = "") -> Resolved | None:
+        texts = dict.fromkeys([f"{background} {linked.text}".strip(), linked.text])
+        found = [quoted for text in texts if (quoted := self.searcher.quote(text, today=self.today))]
+        quoted = next((each for each in found if each.confidence >= confidence), None)
+        return self._answer_with(quoted.passages, "What the documents say") if quoted else None
+
+    def _answer_with(self, passages: list[Passage], reading: str) -> Resolved:
+        return Resolved(answer=quoted_answer(passages, reading, self.planner.session, self.planner.today))
+
+    def _unanswered_by_documents(self, linked: Linked, readings: Readings) -> Resolved:
+        nearest = self.searcher.quote(linked.text, today=self.today)
+        if not nearest and not readings.found:
+            return Resolved(answer=Answer("no_data", SAY["no_passage"]))
+        lines = (
+            [SAY["unsure_passage"], *(f"{each.citation}: “{each.text}”" for each in nearest.passages)]
+            if nearest
+            else [SAY["no_passage"]]
+        )
+        answer = self._asking("\n".join(lines), readings.found)
+        return Resolved(
+            answer=replace(answer, citations=[each.citation for each in nearest.passages] if nearest else [])
+        )
+
+    def _chosen(self, linked: Linked, readings: Readings, said: tuple[str, ...] = ()) -> Resolved:
+        """Readings that give the same answer are as good as one."""
+        rivals = readings.rivals[: MOST_OPTIONS + 1]
+        if len(rivals) > 1:
+            rivals = list({self._outcome(reading): reading for reading in reversed(rivals)}.values())
+            rivals.sort(key=readings.found.index)
+        reading = rivals[0] if len(rivals) == 1 else self.interpreter.choose(linked, rivals, self._describe)
+        if reading is None:
+            return Resolved(answer=self._asking(SAY["several"], rivals))
+        spelt = [
+            SAY["spelt"].format(
+                typed=linked.said(span),
+                taken=" ".join(t.word for t in linked.tokens[span.start : span.end])
+                if span.end > span.start + 1
+                else span.spelt,
+            )
+            for span in reading.path
+            if span.spelt and span.sense.kind not in ("filler", "join")
+        ]
+        return Resolved(reading, said=(*said, *spelt))
+
+    def _outcome(self, reading: Reading) -> str:
+        result = self.run(reading.plan)
+        kept = [index for index, column in enumerate(result.columns) if column.role != "detail"]
+        return repr([[row[index] for index in kept] for row in result.rows])
+
+    def _interpreted(self, linked: Linked) -> Resolved | None:
+        found = self.interpreter.interpret(linked, self.planner)
+        return self._chosen(found.linked, found.readings, found.said) if found else None
+
+    def _unclear(self, linked: Linked, readings: Readings) -> Resolved:
+        path, pack = linked.likeliest(), self.planner.pack
+        unknown = self.interpreter.unknown_phrases(linked, self.planner)
+        words = listed([f"“{linked.said(span)}”" for span in unknown])
+        plain = all(
+            s.sense.kind in _NARROW_NOTHING
+            or (s.sense.topic and pack.topics[s.sense.topic].entity and s.sense.kind != "field")
+            for s in path
+        )
+        if unknown and plain:
+            return Resolved(
+                answer=Answer(
+                    "no_data", SAY["not_found"].format(words=words, recorded=unrecorded.what_is_recorded(linked, pack))
+                )
+            )
+        if unknown:
+            without = self.planner.read(self.interpreter.ignoring(linked, unknown))
+            return Resolved(
+                answer=self._asking(SAY["unknown"].format(words=words), without.found), unclear=linked.said(unknown[0])
+            )
+        if self.planner.speaker is None and (mine := [span for span in path if span.sense.kind in ("me", "my")]):
+            return Resolved(answer=Answer("clarify", SAY["no_user"].format(words=linked.said(mine[0]))))
+        reason = SAY["unplaced"].format(words=f"“{readings.unplaced}”") if readings.unplaced else SAY["empty"]
+        return Resolved(answer=self._asking(reason, []))
+
+    def _describe(self, plan: p.Plan) -> str:
+        session = self.planner.session
+        return Describer(session.pack, self.planner.today, session.name_of).reading(plan)
+
+    def _asking(self, reason: str, readings: list[Reading]) -> Answer:
+        return self.asking(reason, [reading.plan for reading in readings])
+
+    def asking(self, reason: str, plans: list[p.Plan]) -> Answer:
+        options = list(
+            {(said := self._describe(plan)): Option(said, format_plan(plan)) for plan in plans[:MOST_OPTIONS]}.values()
+        )
+        numbered = "; or ".join(f"({number}) {option.reading}" for number, option in enumerate(options, 1))
+        examples = " ".join(f"“{example}”" for example in self.planner.pack.examples[:2])
+        more = (
+            SAY["options"].format(options=numbered)
+            if options
+            else SAY["try"].format(examples=examples)
+            if examples
+            else ""
+        )
+        return Answer("clarify", f"{reason} {more}".strip(), options=options)

@@ -1,0 +1,234 @@
+"""What a question asks for: its head noun, the number that it wants, and so the topic of its plan."""
+
+from dataclasses import dataclass, replace
+
+from edge_copilot.agent.mentions import NOUNS, Mention, Request, Unread
+from edge_copilot.agent.senses import Sense
+from edge_copilot.agent.speaker import Speaker
+from edge_copilot.packs import Field, Pack
+from edge_copilot.query import plan as p
+from edge_copilot.words import stems
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`root` is the mention whose topic the plan runs over. `measure` is counted, totalled or ranked by."""
+
+    root: Mention
+    head: Mention | None
+    measure: Mention | None
+
+
+def declared(item: Mention, pack: Pack) -> Field | None:
+    return pack.topics[item.sense.topic].fields[item.sense.field] if item.kind == "field" else None
+
+
+def phrase_of(items: list[Mention], item: Mention) -> list[Mention]:
+    """The run of words with nothing between them that holds this one."""
+    first = last = items.index(item)
+    while first and items[first].tight and not items[first - 1].plural:
+        first -= 1
+    while last + 1 < len(items) and items[last + 1].tight and not items[last].plural:
+        last += 1
+    return items[first : last + 1]
+
+
+def modified(items: list[Mention], item: Mention) -> Mention | None:
+    """The noun that this word stands in front of."""
+    phrase = phrase_of(items, item)
+    later = phrase[phrase.index(item) + 1 :]
+    return next((other for other in later if other.kind in NOUNS and other.sense.role != "verb"), None)
+
+
+def is_noun(items: list[Mention], item: Mention) -> bool:
+    if item.kind == "filter":
+        following = modified(items, item)
+        return item.sense.role == "noun" and (following is None or following.kind == "field")
+    return item.kind in NOUNS
+
+
+class SubjectFinder:
+    def __init__(self, request: Request, pack: Pack, speaker: Speaker | None) -> None:
+        self.request, self.items, self.pack, self.speaker = request, request.mentions, pack, speaker
+
+    def find(self) -> Subject:
+        self._name_the_speaker()
+        self._fields_as_filters()
+        head = self._head()
+        measure = self._measure(head)
+        newest = [item for item in self.items if item.newest and item.sense.topic]
+        root = next(iter(newest), None) or measure or (head if head and head.kind != "bucket" else None)
+        if root is None:
+            rest = [item for item in self.items if item.sense.topic and not item.by]
+            rest = rest or [item for item in self.items if item.sense.topic]
+            # A verb or a filter says more of the subject than a name does, and an asset more than its place.
+            root = min(
+                rest,
+                key=lambda item: (
+                    item.kind == "entity",
+                    item.sense.topic != self.pack.assets.topic and item.kind == "entity",
+                ),
+                default=None,
+            )
+        if root is None:
+            raise Unread()
+        return Subject(root, head, measure)
+
+    def _name_the_speaker(self) -> None:
+        pack, speaker = self.pack, self.speaker
+        for item in [item for item in self.items if item.kind in ("me", "my")]:
+            if speaker is None:
+                raise Unread(item.text)
+            topics = [pack.topics[other.sense.topic] for other in self.items if other.sense.topic]
+            noun = modified(self.items, item) if item.kind == "my" else None
+            about = pack.topics[noun.sense.topic] if noun and noun.sense.topic else None
+            personal = item.via or (
+                not about.entity if about else item.kind == "me" and any(not t.entity for t in topics)
+            )
+            item.sense = Sense("entity", pack.people, ids=(speaker.id,))
+            if noun and about and about.name in speaker.belongs:
+                item.sense = Sense("entity", about.name, ids=(speaker.belongs[about.name],))
+                item.tight = item.tight and not noun.by
+                self.items.remove(noun)
+            elif not personal and speaker.in_charge_by:
+                item.via, item.via_topic = speaker.in_charge_by, pack.assets.topic
+            elif not personal and speaker.belongs:
+                group = next(iter(speaker.belongs))
+                item.sense = Sense("entity", group, ids=(speaker.belongs[group],))
+
+    def _fields_as_filters(self) -> None:
+        """A field with no value beside it may only say that it has one: "jobs with a contractor"."""
+        for item in list(self.items):
+            field = declared(item, self.pack)
+            if not field or item.bounds or item.by or item.rank:
+                continue
+            following = modified(self.items, item)
+            present = p.Not(p.Missing(field.name))
+            others = [other for other in self.items if other is not item]
+            if field.long:
+                item.sense = replace(item.sense, kind="filter", role="noun", condition=present)
+            elif item.negation and field.part_of:
+                self._other_part(item, field)
+            elif item.total or item.asked:
+                continue
+            elif item.negation or (
+                field.type != "number"
+                and (("a" in item.lead and item.lead & {"with", "verb"}) or (following and following.kind == "topic"))
+            ):
+                item.sense = replace(item.sense, kind="filter", condition=present)
+                self.request.cost += 0.2
+            elif field.link and field.link != self.pack.people and any(o.sense.topic == field.link for o in others):
+                # In "which team looks after it", the verb only says how the two are linked.
+                self.items.remove(item)
+            elif field.link and (named := [o for o in others if o.kind == "entity" and o.sense.topic == field.link]):
+                named[0].via, named[0].via_topic = field.name, item.sense.topic
+                self.items.remove(item)
+
+    def _other_part(self, item: Mention, field: Field) -> None:
+        """The whole without one of its two parts is the other."""
+        rest = [
+            f.name
+            for f in self.pack.topics[item.sense.topic].fields.values()
+            if f.part_of == field.part_of and f is not field
+        ]
+        wholes = [
+            other for other in self.items if other.sense.field in (field.part_of, *rest) and other.kind == "field"
+        ]
+        if len(rest) != 1 or not wholes:
+            raise Unread(item.text)
+        for whole in wholes:
+            whole.sense = replace(whole.sense, field=rest[0])
+        self.items.remove(item)
+
+    def _head(self) -> Mention | None:
+        items = self.items
+        nouns = [
+            item
+            for item in items
+            if is_noun(items, item)
+            and item.sense.role not in ("verb", "most", "least")
+            and not item.by
+            and not item.negation
+            if not (item.bounds and item is not items[0]) and not (item.bounds and item.kind == "field")
+        ]
+        said = [item for item in items if item.asked] or [item for item in items if item.total in ("count", "share")]
+        if said:
+            return said[0]
+        free = [item for item in nouns if not phrase_of(items, item)[0].lead & {"at", "with"}]
+        if not free and "who" in self.request.flags:
+            return None
+        for first in (free or nouns)[:1]:
+            compound = [item for item in phrase_of(items, first) if item in nouns and item.kind != "record"]
+            # In "the job cost most", the number is what is ranked and not what is asked for.
+            return (
+                compound[-1]
+                if compound
+                and not (self.request.direction and first.kind == "topic" and not any(o.rank for o in compound[1:]))
+                else first
+            )
+        return None
+
+    def _measure(self, head: Mention | None) -> Mention | None:
+        items, flags = self.items, self.request.flags
+        counted = [item for item in items if item.total in ("count", "share")]
+        numbers = [
+            item
+            for item in items
+            if (field := declared(item, self.pack)) and not item.bounds and (field.type == "number" or item.rank)
+            if field.type in ("number", "date", "time")
+        ]
+        if len(counted) > 1:
+            raise Unread(counted[1].text)
+        if counted:
+            return counted[0]
+        if numbers:
+            return max(numbers, key=lambda item: (bool(item.total), bool(item.rank), bool(item.by)))
+        records = [
+            item
+            for item in items
+            if (item.kind == "topic" or is_noun(items, item)) and item.kind not in ("field", "bucket", "record")
+            if not item.negation and not item.bounds
+        ]
+        others = [
+            item for item in records if item is not head and not (item.by and self.pack.topics[item.sense.topic].entity)
+        ]
+        others.sort(key=lambda item: (not (item.rank or item.by), self.pack.topics[item.sense.topic].entity))
+        grouped = head is None or head.kind in ("field", "bucket") or self.pack.topics[head.sense.topic].entity
+        wanted = (
+            self.request.direction or flags & {"count", "much", "each"} or any(f.startswith("overall") for f in flags)
+        )
+        listed_with = others and (
+            others[0].by or (self.pack.topics[others[0].sense.topic].mass and "and" in others[0].lead)
+        )
+        if others and grouped and (wanted or listed_with):
+            return self._amount(others[0])
+        if head and head in records and (wanted or "total" in flags or self.pack.topics[head.sense.topic].mass):
+            return self._amount(head)
+        return None
+
+    def _amount(self, item: Mention) -> Mention:
+        """Whether records are counted or measured, where the question names no number."""
+        topic, flags = self.pack.topics[item.sense.topic], self.request.flags
+        if not topic.amount:
+            return item
+        amount = topic.fields[topic.amount]
+        if topic.mass and "count" in flags:
+            raise Unread(item.text)
+        # A verb that names the amount measures it, as in "spilled most".
+        named = item.sense.role == "verb" and stems(item.text)[0] in stems(amount.title) and "count" not in flags
+        sized = (
+            self.request.direction
+            and not flags & {"numerous", "count"}
+            and not (item.plural and (item.by or not item.rank))
+        )
+        averaged = any(flag.startswith("overall") for flag in flags) and not any(other.by for other in self.items)
+        if not (topic.mass or "much" in flags or named or sized or averaged):
+            return item
+        if averaged and not topic.mass:
+            item.total = next(flag for flag in flags if flag.startswith("overall")).split()[1]
+            flags.discard(f"overall {item.total}")
+        sense = Sense("field", topic.name, amount.name, role="implied")
+        implied = Mention(sense, item.text, item.start, total=item.total, rank=item.rank)
+        item.total = ""
+        self.items.insert(self.items.index(item) + 1, implied)
+        return implied
