@@ -123,6 +123,8 @@ def _rows_otherwise(
         rows = views.definitions[f"source_{name}"]
         views.definitions[f"source_{name}"] = f"SELECT {', '.join(chosen)}, _from, _until, _version FROM ({rows}) r"
     db = session.store.db
+    if time.monotonic() > deadline:
+        raise apsw.InterruptError
     db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
     try:
         return list(db.execute(views.prelude(sql) + sql, {**views.bindings, **bindings, **swaps}))
