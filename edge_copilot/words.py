@@ -9,6 +9,7 @@ import snowballstemmer
 _WORD = re.compile(r"[^\W_]+")
 _PASSAGE_BREAK = re.compile(r"\n\s*(?=\n|[-|#]|\d+\. )")
 _SENTENCE_BREAK = re.compile(r'(?:(?<=[^\d\s][.!?])|(?<=\d\d[.!?])|(?<=[.!?]["”])) (?=[A-Z])')
+_RESPELT_END = re.compile(r"(?:(?<=b)le?|ie|[iey])$")
 _STEMMER = snowballstemmer.stemmer("english")
 _STEMMING = threading.Lock()
 
@@ -24,8 +25,8 @@ def stems(text: str) -> list[str]:
 
 
 def root(word_stem: str) -> str:
-    """Letters that every form of a stem begins with: stemming turns a final y into i, and may add an e."""
-    return word_stem[:-1] if word_stem[-1] in "ie" and len(word_stem) > 3 else word_stem[:-2] or word_stem[0]
+    """Letters that every form of a stem begins with: stemming respells the ends of "tidy", "dying" and "capability"."""
+    return _RESPELT_END.sub("", word_stem) or word_stem[0]
 
 
 @lru_cache(maxsize=20_000)

@@ -14,7 +14,7 @@ def register(commands: Commands) -> None:
     parser = commands.add_parser("import", help="load records and documents")
     parser.add_argument("paths", nargs="+", metavar="PATH", help="folders or files")
     parser.add_argument("--pack", metavar="DIR", help="the pack that describes them, if it is not a shipped one")
-    parser.add_argument("--replace", action="store_true", help="retract imported records that their file no longer has")
+    parser.add_argument("--replace", action="store_true", help="retract what these files and folders no longer have")
     parser.add_argument("--force", action="store_true", help="take these values even if the store has newer ones")
     add_json(parser)
     parser.set_defaults(run=_import)

@@ -12,11 +12,19 @@ from edge_copilot.packs.schema import Fact, Pack
 Value = str | float | bool
 _UNITS = spellings({})
 _CLAUSE_END = re.compile(r"[,;] | but | \(| [-–—] ")
-_BREAK = re.compile(r"(?<!\bCo)(?<!\bInc)(?<!\bNo)[.!?]\**\s|\n\s*(?:\n|[-|#]|\d+\. |\*\*[A-Z])")
+_BREAK = re.compile(
+    r"[.!?\n](?:(?<!\n)(?<!\bCo\.)(?<!\bInc\.)(?<!\bNo\.)\**\s|(?<=\n)\s*(?:\n|[-|#]|\d+\. |\*\*[A-Z]))"
+)
 
 
 def sentence_around(text: str, position: int) -> str:
     start = max(0, position - 300)
+    start = max(
+        start,
+        text.rfind("\n-", start, position),
+        text.rfind("\n|", start, position),
+        text.rfind("\n\n", start, position),
+    )
     for match in _BREAK.finditer(text, start, position):
         start = match.end()
     end = _BREAK.search(text, position)
@@ -87,7 +95,8 @@ def read_facts(pack: Pack, shelf: str, text: str) -> Iterator[tuple[str, Value, 
     sections = split_sections(text)
     for fact in facts:
         if fact.section:
-            body = next((body for heading, body in sections if pattern(fact.section).search(heading)), "").strip()
+            wanted = pattern(fact.section).search
+            body = next((body for heading, body in sections if wanted(heading.strip("*_ "))), "").strip()
             if body and fact.type == "table":
                 yield fact.name, json.dumps([table_cells(line) for line in body.split("\n") if line[:1] == "|"][2:]), ""
             elif body:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from edge_copilot.documents.quantities import dates_in, english
 
-_HEADING = re.compile(r"^(#{1,6})[ \t]+(.+?)[ \t#]*$", re.MULTILINE)
+_HEADING = re.compile(r"\n#{1,6}[ \t]+(\S.*)")
 PROTOCOL = re.compile(r"\b[A-Z]{1,5}-\d{1,2}\b")
 _LABEL = re.compile(rf"(\d+(?:\.\d+)*|{PROTOCOL.pattern})[.:)]?\s+(.*)")
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
@@ -74,10 +74,11 @@ def plain(text: str) -> str:
 
 def split_sections(text: str) -> list[tuple[str, str]]:
     """Each heading with the text under it. What precedes the first heading has an empty one."""
-    parts = _HEADING.split(text.replace("\r\n", "\n").replace("\r", "\n"))
-    return [("", parts[0]), *zip(parts[2::3], parts[3::3], strict=True)]
+    first, *parts = _HEADING.split("\n" + text.replace("\r\n", "\n").replace("\r", "\n"))
+    return [("", first[1:]), *zip([heading.rstrip(" \t#") for heading in parts[::2]], parts[1::2], strict=True)]
 
 
+@lru_cache(maxsize=4096)
 def table_cells(line: str) -> tuple[str, ...]:
     return tuple(plain(cell) for cell in line.strip().strip("|").split("|"))
 

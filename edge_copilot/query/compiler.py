@@ -10,6 +10,7 @@ from edge_copilot.packs import Field, Pack
 from edge_copilot.query import plan as p
 from edge_copilot.query.periods import Period
 from edge_copilot.query.result import Cell
+from edge_copilot.query.shape import check_inner, check_numeric, check_shape
 from edge_copilot.query.views import Binding
 from edge_copilot.store.database import quoted
 from edge_copilot.times import Clock, day_end, day_start, read_instant
@@ -80,7 +81,7 @@ class Compiler:
 
     def select(self, plan: p.Plan, extra: Callable[[str], list[str]] = lambda row: []) -> str:
         """The key or groups, then the measure, then `extra` columns of a list."""
-        self._check(plan)
+        check_shape(self.pack, plan)
         row = self.alias()
         if plan.measure is None:
             keys = [f"{row}.id"]
@@ -108,25 +109,13 @@ class Compiler:
             return f"SELECT {named} {body} ORDER BY {order or 1} LIMIT {self.bind(plan.top)}"
         # Rows that tie with the last place are kept: dropping one would be a guess.
         places = f"{ranked} AS ranked, rank() OVER (ORDER BY {direction}) AS place"
+        places += "".join(f", {key} AS k{index}" for index, key in enumerate(keys))
         outer = ", ".join(f"c{index}" for index in range(len(columns)))
+        ties = [f"k{index} NULLS LAST" for index in range(len(keys))] or ["1"]
         return (
             f"SELECT {outer} FROM (SELECT {named}, {places} {body}) "
-            f"WHERE place <= {self.bind(plan.top)} AND ranked IS NOT NULL ORDER BY place, {outer}"
+            f"WHERE place <= {self.bind(plan.top)} AND ranked IS NOT NULL ORDER BY place, {', '.join(ties)}"
         )
-
-    def _check(self, plan: p.Plan) -> None:
-        if len(plan.groups) > 2:
-            raise PlanError("A plan can group by two fields at most.")
-        if plan.groups and not plan.measure:
-            raise PlanError("`by` needs a total before it, such as `count` or `sum FIELD`.")
-        if (plan.having or plan.overall) and not plan.groups:
-            raise PlanError("`having` and `overall` apply to groups, so they need `by`.")
-        if plan.overall and (plan.top or plan.order):
-            raise PlanError("`overall` gives one number, which cannot be ordered or cut.")
-        if plan.order and not plan.measure and not plan.order.field:
-            raise PlanError("A list needs a field to be ordered by.")
-        if plan.order and plan.measure and plan.order.field not in ("", *(group.field for group in plan.groups)):
-            raise PlanError(f"Totals can be ordered by a group or by the total, not by {plan.order.field}.")
 
     def field(self, topic: str, path: str) -> Field:
         if path.count(".") > MAX_HOPS:
@@ -143,24 +132,30 @@ class Compiler:
         return f"(SELECT {found} FROM {quoted(linked)} {alias} WHERE {alias}.id = {row}.{quoted(name)})"
 
     def group(self, topic: str, row: str, group: p.Group) -> str:
-        value, kind = self.value(topic, row, group.field), self.field(topic, group.field).type
+        value, field = self.value(topic, row, group.field), self.field(topic, group.field)
         if not group.bucket:
             return value
-        if kind not in ("date", "time") or group.bucket not in _BUCKETS:
+        if field.type not in ("date", "time") or group.bucket not in _BUCKETS:
             raise PlanError(f"{group.field} is not a date, so it cannot be grouped by {group.bucket}.")
-        local = kind == "time" and self.pack.timezone != "UTC"
-        return _BUCKETS[group.bucket].format(f"local_day({value})" if local else f"substr({value}, 1, 10)")
+        return _BUCKETS[group.bucket].format(self._day(value, field))
+
+    def _day(self, value: str, field: Field) -> str:
+        return (
+            f"local_day({value})" if field.type == "time" and self.pack.timezone != "UTC" else f"substr({value}, 1, 10)"
+        )
 
     def measure(self, topic: str, row: str, measure: p.Measure) -> str:
         if measure.op == "count":
             return "count(*)"
-        if measure.op == "share":
+        if measure.op == "share" and not measure.field:
             return f"100.0 * avg(coalesce({self.all(topic, row, measure.where)}, 0))"
         value, kind = self.value(topic, row, measure.field), self.field(topic, measure.field).type
         if measure.op == "distinct":
             return f"count(DISTINCT {value})"
         if kind != "number" and not (measure.op in ("min", "max") and kind in ("date", "time")):
             raise PlanError(f"{measure.field} is not a number, so it has no {measure.op}.")
+        if measure.op == "share":
+            return f"100.0 * total(iif({self.all(topic, row, measure.where)}, {value}, 0)) / sum({value})"
         if measure.op == "sum":
             # Rounding away binary noise keeps a total of exactly 5 from failing a test for 5.
             return f"iif(count(*), round(sum({value}), 9), 0)"
@@ -209,8 +204,7 @@ class Compiler:
             case p.InResult(_, result_id):
                 return self._among(value, self.earlier(result_id))
             case p.InPlan(_, plan):
-                if plan.as_of:
-                    raise PlanError("`as of` applies to a whole plan, not to one inside it.")
+                check_inner(plan)
                 return f"{value} IN (SELECT c0 FROM ({self.select(plan)}))"
             case p.Matches(_, text):
                 if not (words := stems(text)) or len(words) > 50:
@@ -253,13 +247,20 @@ class Compiler:
         if has.after:
             if not (self.pack.topics[topic].dated and self.pack.topics[has.topic].dated):
                 raise PlanError(f"`after` needs a time on both {topic} and {has.topic}.")
-            tests.append(f"{alias}.at > {row}.at")
+            later, earlier = f"{alias}.at", f"{row}.at"
+            if self.field(topic, "at").type != self.field(has.topic, "at").type:
+                later, earlier = (
+                    self._day(later, self.field(has.topic, "at")),
+                    self._day(earlier, self.field(topic, "at")),
+                )
+            tests.append(f"{later} > {earlier}")
         return f"FROM {quoted(has.topic)} {alias} WHERE {' AND '.join(tests)}"
 
     def _has(self, topic: str, row: str, has: p.Has) -> str:
         alias = self.alias()
         theirs, mine = relation(self.pack, topic, has)
         if has.measure and has.bound:
+            check_numeric(self.pack, has.topic, has.measure)
             total = f"(SELECT {self.measure(has.topic, alias, has.measure)} {self.related(topic, row, has, alias)})"
             return f"{total} {_operator(has.bound.op)} {self.bind(has.bound.value)}"
         if has.after or topic == self.pack.assets.topic:

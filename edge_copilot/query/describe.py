@@ -85,7 +85,8 @@ class Describer:
 
     def measure(self, topic: str, measure: p.Measure) -> str:
         link = self.pack.field(topic, measure.field).link if measure.field else ""
-        template: str = WORDS["measures"]["distinct_link" if link and measure.op == "distinct" else measure.op]
+        special = {"distinct": link and "distinct_link", "share": measure.field and "share_of_total"}
+        template: str = WORDS["measures"][special.get(measure.op) or measure.op]
         return template.format(
             nouns=self.pack.topics[topic].nouns,
             field=self.label(topic, measure.field) if measure.field else "",

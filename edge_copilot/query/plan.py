@@ -65,7 +65,7 @@ class AllOf:
 class Measure:
     op: str
     field: str = ""
-    # For `share`: the rows that are counted, as a percentage of all.
+    # For `share`: the rows whose count, or total of `field`, is given as a percentage of all.
     where: tuple["Condition", ...] = ()
 
 

@@ -1,7 +1,7 @@
 """Running a plan: its rows, and the records that they came from."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -16,6 +16,7 @@ from edge_copilot.query.remarks import Remarks
 from edge_copilot.query.result import Cell, Column, Result, Role
 from edge_copilot.query.session import Session
 from edge_copilot.query.text import format_plan
+from edge_copilot.query.units import rescaled
 from edge_copilot.store.database import quoted
 
 _CITED = re.compile(r"(?:^|, )([\w./-]*\d[\w./-]*)(?=$|, |: )")
@@ -27,11 +28,16 @@ def no_earlier_results(result_id: str) -> list[Cell]:
 
 
 def run_plan(
-    session: Session, plan: p.Plan, today: date | None = None, earlier: Callable[[str], list[Cell]] = no_earlier_results
+    session: Session,
+    plan: p.Plan,
+    today: date | None = None,
+    earlier: Callable[[str], list[Cell]] = no_earlier_results,
+    units: Sequence[str] = (),
 ) -> Result:
+    """Numbers are given in `units` where those measure the same thing."""
     # One transaction, so that the rows and what is said of them come from the same state of the store.
     with session.store.db:
-        result = _Run(session, plan, today, earlier).result()
+        result = _Run(session, plan, today, earlier).result(units)
     return result
 
 
@@ -48,7 +54,7 @@ class _Run:
     def fetch(self, sql: str) -> list[list[Cell]]:
         return [list(row) for row in self.session.fetch(sql, self.compiler.bindings)]
 
-    def result(self) -> Result:
+    def result(self, units: Sequence[str]) -> Result:
         plan = self.plan
         details = {} if plan.measure else self._details()
         sql = self.compiler.select(plan, lambda row: [expression(row) for expression in details.values()])
@@ -57,6 +63,8 @@ class _Run:
         for index, column in enumerate(columns):
             for row in rows if column.kind == "bool" else ():
                 row[index] = None if row[index] is None else bool(row[index])
+        for unit in units:
+            self._convert(columns, rows, unit)
         result = Result(
             columns,
             rows,
@@ -69,7 +77,13 @@ class _Run:
             sql=self.session.complete(sql),
         )
         measures = [index for index, column in enumerate(columns) if column.role == "measure"]
-        if len(rows) == 1 and measures and isinstance(value := rows[0][measures[0]], int | float):
+        # Rows that tie for first place still give one number.
+        if (
+            rows
+            and (len(rows) == 1 or plan.top == 1)
+            and measures
+            and isinstance(value := rows[0][measures[0]], int | float)
+        ):
             result.value = value
         result.sources = self._sources(result)
         self._name_groups(result)
@@ -78,6 +92,17 @@ class _Run:
         remark_on_changes(self.session, result)
         result.headline = headline(result, plan, self.topic)
         return result
+
+    def _convert(self, columns: list[Column], rows: list[list[Cell]], unit: str) -> None:
+        measure = self.plan.measure
+        for index, column in enumerate(columns):
+            path = measure.field if measure and column.role == "measure" else column.name
+            if column.unit and path and not path.startswith("total_") and rescaled(1, column.unit, unit) is not None:
+                difference = self.pack.field(self.plan.topic, path).difference
+                for row in rows:
+                    if isinstance(cell := row[index], int | float):
+                        row[index] = rescaled(cell, column.unit, unit, difference=difference)
+                columns[index] = replace(column, unit=unit)
 
     def _column(self, path: str, role: Role = "detail") -> Column:
         field = self.compiler.field(self.plan.topic, path)
@@ -92,7 +117,8 @@ class _Run:
             else self._column(group.field, "group")
             for group in plan.groups
         ]
-        extreme = self.pack.field(plan.topic, measure.field).type if measure.op in ("min", "max") else "number"
+        dated = measure.op in ("min", "max") and plan.overall != "count"
+        extreme = self.pack.field(plan.topic, measure.field).type if dated else "number"
         total = Column(
             "_".join(filter(None, (measure.op, measure.field))),
             self.describer.title(plan).lower() if plan.overall else self.describer.measure(plan.topic, measure),
@@ -177,9 +203,10 @@ class _Run:
             return list(dict.fromkeys([*(str(row[0]) for row in result.rows), *evidence]))
         row = compiler.alias()
         keys = [compiler.group(plan.topic, row, group) for group in plan.groups if plan.top or plan.having]
-        kept = {tuple(cells[: len(keys)]) for cells in result.rows}
+        groups = self.fetch(compiler.select(replace(plan, overall=""))) if plan.overall and keys else result.rows
+        kept = {tuple(cells[: len(keys)]) for cells in groups}
         rows = self.fetch(f"SELECT {', '.join([f'{row}.id', *keys])} {compiler.rows(plan, row)}")
-        return sorted(str(cells[0]) for cells in rows if plan.overall or tuple(cells[1:]) in kept)
+        return sorted(str(cells[0]) for cells in rows if tuple(cells[1:]) in kept)
 
     def _linked(self, column: Column) -> Field | None:
         plan = self.plan

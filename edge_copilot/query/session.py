@@ -59,6 +59,13 @@ class Session:
                     raise PlanError(f"The result is over the limit of {MAX_ROWS:,} rows. Narrow it, or total it.")
             return rows
 
+    def try_topics(self) -> None:
+        """Raise a `PackError` unless every topic's SQL runs and gives the fields that it declares."""
+        for topic in self.pack.topics.values():
+            self.fetch(
+                f"SELECT {', '.join(f't.{quoted(name)}' for name in topic.fields)} FROM {quoted(topic.name)} t LIMIT 0"
+            )
+
     @contextmanager
     def _guarded(self) -> Iterator[apsw.Connection]:
         db, deadline = self.store.db, time.monotonic() + MAX_SECONDS

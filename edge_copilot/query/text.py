@@ -134,7 +134,7 @@ class _Parser:
     def measure(self) -> p.Measure:
         op = self.one_of(p.AGGREGATES)
         if op == "share":
-            return p.Measure(op, where=self.bracketed(self.conditions))
+            return p.Measure(op, "" if self.peek() == "(" else self.name(), self.bracketed(self.conditions))
         return p.Measure(op, "" if op == "count" else self.name())
 
     def group(self) -> p.Group:
@@ -220,7 +220,8 @@ def _scalar(value: p.Scalar) -> str:
 
 
 def _measure(measure: p.Measure) -> str:
-    return f"share ({_all(measure.where)})" if measure.op == "share" else f"{measure.op} {measure.field}".strip()
+    part = f" ({_all(measure.where)})" if measure.op == "share" else ""
+    return f"{measure.op} {measure.field}".strip() + part
 
 
 def format_condition(condition: p.Condition) -> str:

@@ -30,17 +30,16 @@ def explained(path: Path) -> Iterator[None]:
 def transaction(db: apsw.Connection) -> Iterator[None]:
     """All or nothing, with the write lock taken at the start so that what is read stays true."""
     with explained(Path(db.filename)):
-        if db.in_transaction:
-            with db:
-                yield
-            return
-        db.execute("BEGIN IMMEDIATE")
+        nested = db.in_transaction
+        db.execute("SAVEPOINT nested" if nested else "BEGIN IMMEDIATE")
         try:
             yield
-            db.execute("COMMIT")
-        finally:
+            db.execute("RELEASE nested" if nested else "COMMIT")
+        except BaseException:
+            # After some failures, such as a full disk, SQLite has already rolled everything back.
             if db.in_transaction:
-                db.execute("ROLLBACK")
+                db.execute("ROLLBACK TO nested; RELEASE nested" if nested else "ROLLBACK")
+            raise
 
 
 def open_database(path: Path, migrations: Sequence[str]) -> apsw.Connection:

@@ -32,12 +32,21 @@ def list_files(paths: Iterable[Path]) -> list[str]:
         whole = os.path.abspath(path)  # noqa: PTH100 (resolving links would lose the layout)
         if path.is_file():
             files.append(whole)
-        for folder, subfolders, names in os.walk(whole):
+        for folder, subfolders, names in os.walk(whole, onerror=_unreadable) if path.is_dir() else ():
             subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
             files += [f"{folder}/{name}" for name in sorted(names) if not name.startswith(".")]
             if len(files) > MAX_FILES:
                 raise InputError(f"{path} holds more than the limit of {MAX_FILES:,} files.")
+    try:
+        "".join(files).encode()
+    except UnicodeEncodeError as error:
+        near = error.object[max(0, error.start - 40) : error.end + 10]
+        raise InputError(f"A file's name is not valid text, near {near!a}. Rename it.") from error
     return list(dict.fromkeys(file.replace(os.sep, "/") for file in files))
+
+
+def _unreadable(error: OSError) -> None:
+    raise InputError(f"The folder {error.filename} cannot be read: {error.strerror}.") from error
 
 
 def identify(pack: Pack, path: str, documents: dict[str, str] | None = None) -> Found | None:
@@ -54,7 +63,7 @@ def identify(pack: Pack, path: str, documents: dict[str, str] | None = None) -> 
             return Found(path, place, (DOCUMENT,))
     if documents is not None and (folder := next((s.default for s in shelves if s.default), None)):
         return Found(path, documents.get(name) or f"{folder}/{name}", (DOCUMENT,))
-    if suffix in ("jsonl", "ndjson") and (source := _source_by_content(pack, path)):
+    if suffix in ("jsonl", "ndjson") and Path(path).is_file() and (source := _source_by_content(pack, path)):
         return Found(path, None, (source,))
     return None
 

@@ -18,7 +18,6 @@ from edge_copilot.store.shared import Store
 from edge_copilot.store.shelves import shelf_of
 from edge_copilot.store.tables import BATCH, table_name
 from edge_copilot.store.versions import same_content, standing
-from edge_copilot.times import END_OF_TIME
 
 Progress = Callable[[int, int], None]
 
@@ -68,11 +67,14 @@ def import_paths(
         elif not store.has_pack:
             store.use_pack(matching_builtin(files))
         run = _Import(store, replace, force)
-        found = run.identify(files, named=set(list_files(path for path in paths if path.is_file())))
+        named = set(list_files(path for path in paths if path.is_file()))
+        found = run.identify(files, named)
         for done, file in enumerate(found, 1):
             run.read(file)
             if progress:
                 progress(done, len(found))
+        if replace:
+            run.note_absent_documents([file for file in found if file.path not in named])
         run.finish()
     return run.report
 
@@ -87,9 +89,11 @@ class _Import:
         # Updates wait for the end, when it is known whether the export as a whole is older than what is stored.
         self.updates: dict[tuple[str, str], Change] = {}
         self.retractions: list[Change] = []
+        self.seen: set[tuple[str, str]] = set()
         self.digests: dict[str, tuple[bytes, int, str]] = {}
-        self.newest = self.newest_stored = ""
-        self.cut_short = False
+        # The time of the newest record in these files, and of the imported ones that come after a file's end.
+        self.newest = ""
+        self.absent_times: list[str] = []
 
     def identify(self, files: list[str], named: set[str]) -> list[Found]:
         documents = {path.rpartition("/")[2]: path for (path,) in self.db.execute("SELECT path FROM documents")}
@@ -109,10 +113,9 @@ class _Import:
         is_document = file.collections == (DOCUMENT,)
         try:
             limit = reading.MAX_DOCUMENT_BYTES if is_document else reading.MAX_FILE_BYTES
-            data = reading.read_bytes(Path(file.path), limit)
+            data = reading.read_bytes(file.path, limit)
             digest = sha256(data).digest()
             known_digest, count, newest = self.known.get(file.place, (b"", 0, ""))
-            self.newest_stored = max(self.newest_stored, newest)
             if digest == known_digest and not (self.force or self.replace):
                 self.report.unchanged += count
                 self.newest = max(self.newest, newest)
@@ -127,18 +130,16 @@ class _Import:
         faults = self.report.rejected + self.report.stale
         count, latest = self._document(file, text) if is_document else self._records(file, text)
         self.newest = max(self.newest, latest)
-        # An earlier export of a file ends sooner, yet has more than the odd record that a hand-made patch has.
-        self.cut_short |= latest < newest and count > 2
         if file.place:
             clean = faults == self.report.rejected + self.report.stale
-            self.digests[file.place] = digest if clean else b"", count, max(latest, newest)
+            self.digests[file.place] = digest if clean else b"", count, latest
 
     def _document(self, file: Found, text: str) -> tuple[int, str]:
         assert file.place
         if (shelf := shelf_of(self.pack, file.place)) and shelf.binding:
             self.report.binding_documents.append(file.place)
-        if "\0" in text:
-            self._set_aside(file, 0, "it is not text", "")
+        if "\0" in text or not text.strip():
+            self._set_aside(file, 0, "it is not text" if text.strip() else "it is empty", "")
         elif entries := self.store.log.histories(DOCUMENT, [file.place]).get(file.place):
             self._compare(Change(DOCUMENT, DOCUMENT, file.place, text), entries)
         else:
@@ -171,11 +172,11 @@ class _Import:
                 versions = self.store.log.append(Change(RECORD, name, *pair) for pair in zip(new, texts, strict=True))
                 self.tables.add(name, list(rows), list(records), versions)
                 self.report.added += len(new)
-            # A line that was set aside may be the very record that seems to be gone.
-            if self.replace and file.place and rejected == self.report.rejected:
-                self._retract_absent(name, file.place, good.keys())
             count += len(good)
             newest = max(newest, max((item[3][-1] for item in good.values()), default=""))
+            # A line that was set aside may be the very record that seems to be gone.
+            if file.place and (histories or self.replace) and rejected == self.report.rejected:
+                self._note_absent(name, file.place, set(good), newest)
         return count, newest
 
     def _valid(self, file: Found, name: str, lines: Iterable[reading.Line]) -> dict[str, tuple[int, str, Any, Any]]:
@@ -198,6 +199,7 @@ class _Import:
         return good
 
     def _compare(self, change: Change, entries: list[Entry]) -> None:
+        self.seen.add((change.collection, change.key))
         now = standing(entries)
         imported = [entry for entry in entries if not entry.meta]
         # An export builds on the last export, so an edit made in the field becomes its rival and is not lost.
@@ -213,18 +215,32 @@ class _Import:
         else:
             self.updates[change.collection, change.key] = change._replace(parents=base.parents)
 
-    def _retract_absent(self, name: str, place: str, present: Iterable[str]) -> None:
-        source, maker = self.pack.sources[name], self.tables.makers[name]
+    def _note_absent(self, name: str, place: str, present: set[str], newest: str) -> None:
+        """Look at the imported records that belong in this file and are not in it."""
+        source = self.pack.sources[name]
         parts = zip(source.path.split("/"), place.split("/"), strict=True)
         scope = {slot[1:-1]: value for slot, value in parts if slot.startswith("{")}
         where = "".join(f" AND {quoted(column_name(column))} = ?" for column in scope)
-        rows = self.db.execute(
-            f"SELECT * FROM {table_name(name)} WHERE _until = ?{where}", (END_OF_TIME, *scope.values())
-        )
-        absent = {str(row[maker.key_index]) for row in rows} - set(present)
-        for key, entries in self.store.log.histories(name, absent).items():
-            if not any(entry.meta for entry in entries):
+        sql = f"SELECT {quoted(column_name(source.key))}, min(_from) FROM {table_name(name)} WHERE 1{where} GROUP BY 1"
+        times = {str(key): str(time) for key, time in self.db.execute(sql, tuple(scope.values())) if key not in present}
+        for key, entries in self.store.log.histories(name, times).items():
+            if any(entry.meta for entry in entries):
+                continue
+            # An earlier export of a file ends sooner, yet has more than the odd record that a hand-made patch has.
+            if times[key] > newest and len(present) > 2:
+                self.absent_times.append(times[key])
+            if self.replace:
                 self.retractions.append(Change(RECORD, name, key, None, standing(entries).parents))
+
+    def note_absent_documents(self, files: list[Found]) -> None:
+        """Retract the documents that are gone from the folders that these files are in."""
+        present = {f.place for f in files if f.place and f.collections == (DOCUMENT,) and f.path.endswith(f.place)}
+        folders = {place.rpartition("/")[0] for place in present}
+        stored = (str(path) for (path,) in self.db.execute("SELECT path FROM documents"))
+        absent = [path for path in stored if path.rpartition("/")[0] in folders and path not in present]
+        for path, entries in self.store.log.histories(DOCUMENT, absent).items():
+            if not any(entry.meta for entry in entries):
+                self.retractions.append(Change(DOCUMENT, DOCUMENT, path, None, standing(entries).parents))
 
     def _set_aside(self, file: Found, line: int, cause: str, text: str) -> None:
         item = SetAside(file.path, line, cause)
@@ -234,12 +250,16 @@ class _Import:
 
     def finish(self) -> None:
         self._write_documents()
-        if self.cut_short and self.newest < self.newest_stored and not self.force:
+        later = sum(time > self.newest for time in self.absent_times)
+        # Where nothing else differs, one record fewer is a deletion and no sign of age.
+        if later > (0 if self.updates else 1) and not self.force:
             self.report.stale += len(self.updates) + len(self.retractions)
             self.digests = {place: (b"", count, newest) for place, (_, count, newest) in self.digests.items()}
         else:
-            self.store.write([*self.updates.values(), *self.retractions])
-            self.report.updated, self.report.retracted = len(self.updates), len(self.retractions)
+            # A record that moved from one asset's file to another's is not gone.
+            gone = [change for change in self.retractions if (change.collection, change.key) not in self.seen]
+            self.store.write([*self.updates.values(), *gone])
+            self.report.updated, self.report.retracted = len(self.updates), len(gone)
         if self.report.stale:
             self.report.warnings.append(
                 f"This export is stale: for {self.report.stale} records the store has something newer, which was kept. "

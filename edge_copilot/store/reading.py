@@ -1,9 +1,11 @@
 """Reading users' files into records, one bad line at a time."""
 
 import codecs
+import io
 import json
+import os
+import stat
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from edge_copilot.store.rows import BadRecord
@@ -18,11 +20,16 @@ _MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (code
 Line = tuple[int, str, Any]
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
+def read_bytes(path: str, limit: int) -> bytes:
+    # Without pathlib or a buffer, which take longer than reading a small file does.
     try:
-        if path.stat().st_size > limit:
+        status = os.stat(path)  # noqa: PTH116
+        if not stat.S_ISREG(status.st_mode):
+            raise BadRecord("it is not an ordinary file")
+        if status.st_size > limit:
             raise BadRecord(f"the file is over the limit of {limit // 1_000_000} MB")
-        return path.read_bytes()
+        with io.FileIO(path) as file:
+            return file.readall()
     except OSError as error:
         raise BadRecord(f"the file cannot be read: {error.strerror}") from error
 
@@ -84,6 +91,9 @@ def parse(text: str) -> Any:
 
 
 def json_lines(text: str) -> Iterator[Line]:
+    if text.lstrip().startswith("[") and isinstance(parse(text.strip()), list):
+        yield from json_records(text, "")
+        return
     # Not splitlines(): U+2028 may stand inside a JSON string.
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -101,7 +111,10 @@ def json_records(text: str, array: str) -> Iterator[Line]:
     if isinstance(value, BadRecord):
         yield 1, text, value
         return
-    records = value.get(array, []) if array and isinstance(value, dict) else value if array else [value]
+    if not array or isinstance(value, list):
+        records = value if isinstance(value, list) else [value]
+    else:
+        records = value.get(array, []) if isinstance(value, dict) else value
     if not isinstance(records, list):
         yield 1, text, BadRecord(f"{array} must be a list")
         return

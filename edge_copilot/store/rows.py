@@ -1,7 +1,6 @@
 """From a record to its typed row. The record itself is kept whole in the log."""
 
 import json
-import math
 import re
 from collections.abc import Callable
 from datetime import date
@@ -47,11 +46,27 @@ def _text(value: Any) -> str:
     return str(value)
 
 
-def _number(value: Any) -> float:
-    number: float = float(value) if isinstance(value, str) else value
-    if isinstance(number, bool) or not math.isfinite(number) or abs(number) > 1e15:
+def _in_range(number: float) -> float:
+    if not -1e15 <= number <= 1e15:
         raise ValueError
     return number
+
+
+def _number(value: Any) -> float:
+    if not isinstance(value, str) or "_" in value:
+        raise ValueError
+    return _in_range(float(value))
+
+
+def _trimmed(text: str) -> str | None:
+    return text.strip() or None
+
+
+_QUICK: dict[tuple[str, type], Callable[[Any], Any]] = {
+    ("text", str): _trimmed,
+    ("number", int): _in_range,
+    ("number", float): _in_range,
+}
 
 
 class RowMaker:
@@ -67,9 +82,10 @@ class RowMaker:
             "time": lambda value: read_instant(value, zone),
             "json": lambda value: json.dumps(value) if value != [] else None,
         }
-        # A value that already has its column's own type needs no reading, and most do.
-        ready = {"text": str, "bool": bool}
-        self._columns = [(path, "." in path, ready.get(kind), readers[kind]) for path, kind in source.columns.items()]
+        self._columns = [(path, kind, readers[kind]) for path, kind in source.columns.items()]
+        self._paths = list(source.columns)
+        self._nested = [(index, path) for index, path in enumerate(self._paths) if "." in path]
+        self._steps: dict[tuple[type, ...], list[tuple[int, Callable[[Any], Any]]]] = {}
         position = {path: index for index, path in enumerate(source.columns)}
         self._in_path = {name: position[name] for name in re.findall(r"{(\w+)}", source.path)}
         needed = dict.fromkeys([source.key, *self._in_path, source.time, *source.required])
@@ -82,21 +98,36 @@ class RowMaker:
     def _date(self, value: str) -> str:
         if len(value.strip()) > 10:
             return local_day(read_instant(value, self.zone), self.zone).isoformat()
-        return date.fromisoformat(value.strip()).isoformat()
+        day = date.fromisoformat(value.strip())
+        # The calendar's first and last days have no start in some time zones.
+        return min(max(day, date(1, 1, 2)), date(9999, 12, 30)).isoformat()
+
+    def _plan(self, types: tuple[type, ...]) -> list[tuple[int, Callable[[Any], Any]]]:
+        """How to read each column of a record whose values have these types. Few sets of types occur."""
+        steps = [
+            (index, _QUICK.get((kind, found), read))
+            for index, ((_, kind, read), found) in enumerate(zip(self._columns, types, strict=True))
+            if found is not type(None) and (kind, found) != ("bool", bool)
+        ]
+        if len(self._steps) < 10_000:
+            self._steps[types] = steps
+        return steps
 
     def row(self, record: Any) -> list[Any]:
         if not isinstance(record, dict):
             raise BadRecord("it is not a JSON object")
-        row: list[Any] = []
-        for path, nested, ready, read in self._columns:
-            value = dig(record, path) if nested else record.get(path)
-            if value is not None and type(value) is not ready:
-                try:
-                    value = None if value == "" else read(value)
-                except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
-                    expected = _EXPECTED[self.source.columns[path]]
-                    raise BadRecord(f"{path} must be {expected}, not {value!r:.40}") from None
-            row.append(None if value == "" else value)
+        row: list[Any] = list(map(record.get, self._paths))
+        for index, path in self._nested:
+            row[index] = dig(record, path)
+        if "" in row:
+            row = [None if value == "" else value for value in row]
+        types = tuple(map(type, row))
+        for index, read in self._steps.get(types) or self._plan(types):
+            try:
+                row[index] = read(row[index])
+            except (ValueError, TypeError, KeyError, AttributeError, OverflowError):
+                path, kind, _ = self._columns[index]
+                raise BadRecord(f"{path} must be {_EXPECTED[kind]}, not {row[index]!r:.40}") from None
         for path, index in self._required:
             if row[index] is None:
                 raise BadRecord(f"{path} is missing")

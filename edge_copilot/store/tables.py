@@ -10,7 +10,7 @@ from edge_copilot.documents.facts import read_facts
 from edge_copilot.packs import Pack, Source
 from edge_copilot.search import index
 from edge_copilot.store.database import quoted
-from edge_copilot.store.log import CLAIM, CORRECTION, DOCUMENT, PROPOSAL, RULE_CHANGE, Entry, Log
+from edge_copilot.store.log import CORRECTION, DOCUMENT, Entry, Log
 from edge_copilot.store.overlays import Overlay, State, lay_over
 from edge_copilot.store.rows import BadRecord, RowMaker, column_name, dig
 from edge_copilot.store.shelves import shelf_of
@@ -18,7 +18,7 @@ from edge_copilot.store.versions import standing
 from edge_copilot.times import END_OF_TIME
 
 # Raise this when the code below derives anything differently: every home then rebuilds its tables.
-LAYOUT = 2
+LAYOUT = 4
 BATCH = 2000
 _FIXED = {
     "documents": "id INTEGER PRIMARY KEY, path TEXT UNIQUE, name TEXT, shelf TEXT, version TEXT, text TEXT",
@@ -57,7 +57,8 @@ class Tables:
         for source in self.pack.sources.values():
             self._create(source)
         index.create(self.db)
-        for collection in (CORRECTION, *self.pack.sources, DOCUMENT, RULE_CHANGE, PROPOSAL, CLAIM):
+        logged = [str(name) for (name,) in self.db.execute("SELECT DISTINCT collection FROM entries")]
+        for collection in dict.fromkeys((CORRECTION, *self.pack.sources, *logged)):
             self.refresh(collection, self.log.keys(collection))
         self.db.execute("DELETE FROM imported_files")
         self.log.set_setting("layout", self.layout)

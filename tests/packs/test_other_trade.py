@@ -8,7 +8,7 @@ from edge_copilot import Copilot
 TODAY = date(2026, 6, 1)
 # "Well" is also plain English, so only its uses as a noun count.
 TRADE = re.compile(
-    r"\b(wells|(?:a|the|each|one|per|of|this) well|well_\w+|\w+_well|wellhead|oil\w*|spills?|bbl|barrels?|flowlines?)\b"
+    r"\b(wells|(?:a|the|each|one|per|of|this) well|well_(?!formed)\w+|\w+_well|wellhead|oil\w*|spills?|bbl|barrels?|flowlines?)\b"
     r"|WELL-|[\"']well[\"']",
     re.IGNORECASE,
 )

@@ -1,4 +1,4 @@
-SELECT inspection_id AS id, asset_id AS well, inspected_at AS at, inspector_user_id AS inspector, method,
+SELECT inspection_id AS id, asset_id AS well, inspected_at AS at, inspector_user_id AS inspector, lower(method) AS method,
     ambient_temp_c AS ambient_temp, wellhead_temp_c AS wellhead_temp,
     -- Rounded, since 32.3 - 20.3 falls just short of 12 in binary.
     round(wellhead_temp_c - ambient_temp_c, 6) AS margin,

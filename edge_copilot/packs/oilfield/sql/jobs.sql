@@ -1,7 +1,7 @@
 SELECT maintenance_id AS id, asset_id AS well, started_at AS at,
     iif(completed_at <= :now, completed_at, NULL) AS completed_at,
     iif(completed_at > :now, completed_at, NULL) AS planned_finish,
-    maintenance_type, equipment_kind AS equipment, issue, action_taken,
+    lower(maintenance_type) AS maintenance_type, lower(equipment_kind) AS equipment, issue, action_taken,
     technician_user_id AS technician, contractor, downtime_hours AS duration,
     coalesce(cost_usd_total, cost_usd_labor + cost_usd_parts) AS cost,
     cost_usd_labor AS labor_cost, cost_usd_parts AS parts_cost,
