@@ -2,9 +2,9 @@
 
 import argparse
 import json
+import os
 import secrets
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import apsw
 import edge_sync
@@ -35,13 +36,23 @@ AT_ONCE = 8
 IDLE_RUNS = 5
 
 
-def timed(action: Callable[[], T]) -> tuple[float, T]:
-    started = time.perf_counter()
+class Took(NamedTuple):
+    """`cpu` is the devices' own processor time, which other work on the machine disturbs less."""
+
+    wall: float
+    cpu: float
+
+    def named(self, name: str) -> Figures:
+        return {f"{name}_seconds": self.wall, f"{name}_cpu_seconds": self.cpu}
+
+
+def timed(action: Callable[[], T]) -> tuple[Took, T]:
+    wall, cpu = time.perf_counter(), sum(os.times()[:4])
     outcome = action()
-    return time.perf_counter() - started, outcome
+    return Took(time.perf_counter() - wall, sum(os.times()[:4]) - cpu), outcome
 
 
-def _imported(home: Path, records: Path) -> float:
+def _imported(home: Path, records: Path) -> Took:
     with Copilot(home, model="none") as copilot:
         return timed(lambda: copilot.import_files([records]))[0]
 
@@ -51,7 +62,7 @@ def _entries(home: Path) -> int:
         return int(store.db.execute("SELECT count(*) FROM entries").get)
 
 
-def _joined(home: Path, remote: Stage) -> tuple[float, edge_sync.Report]:
+def _joined(home: Path, remote: Stage) -> tuple[Took, edge_sync.Report]:
     remote.admit(home)
     return timed(lambda: edge_sync.sync(home, remote.address))
 
@@ -60,10 +71,8 @@ def _idle(home: Path) -> Figures:
     """A sync with nothing new, as a whole command: the median of several."""
     command = [sys.executable, "-m", "edge_copilot", "--home", str(home), "sync", "--json"]
     runs = [timed(lambda: subprocess.run(command, check=True, capture_output=True).stdout) for _ in range(IDLE_RUNS)]
-    return {
-        "idle_seconds": statistics.median(seconds for seconds, _ in runs),
-        "idle_requests": json.loads(runs[-1][1])["requests"],
-    }
+    took, output = sorted(runs)[len(runs) // 2]
+    return took.named("idle") | {"idle_requests": json.loads(output)["requests"]}
 
 
 def _settle(scratch: Path, remote: Stage, entries: int) -> None:
@@ -75,19 +84,18 @@ def _settle(scratch: Path, remote: Stage, entries: int) -> None:
 def device(scratch: Path, records: Path, remote: Stage) -> Iterator[Figures]:
     """One device's costs, with a large store."""
     first, second = scratch / "first", scratch / "second"
-    import_seconds = _imported(first, records)
+    importing = _imported(first, records)
     _, sent = _joined(first, remote)
     _settle(scratch, remote, sent.records_sent)
-    new_seconds, new = _joined(second, remote)
+    joining, new = _joined(second, remote)
     Work(first).do_a_day(first)
     up, down = edge_sync.sync(first), edge_sync.sync(second)
     if (down.records_received, _entries(second)) != (RECORDS_A_DAY, _entries(first)):
         raise RuntimeError("The two devices differ.")
     yield {
         "records": new.records_received,
-        "import_seconds": import_seconds,
-        "new_device_seconds": new_seconds,
-        "new_device_ratio": new_seconds / import_seconds,
+        **importing.named("import"),
+        **joining.named("new_device"),
         "new_device_bytes": new.bytes_received,
         "day_up_bytes": up.bytes_sent + up.bytes_received,
         "day_down_bytes": down.bytes_sent + down.bytes_received,
@@ -107,8 +115,8 @@ def fleet(scratch: Path, records: Path, remote: Stage, devices: int) -> Iterator
     figures: Figures = {"devices": devices}
     for name in ("first_round", "second_round"):
         with ThreadPoolExecutor(AT_ONCE) as pool:
-            seconds, reports = timed(lambda: list(pool.map(edge_sync.sync, homes)))
-        figures |= {f"{name}_seconds": seconds, f"{name}_requests": sum(report.requests for report in reports)}
+            took, reports = timed(lambda: list(pool.map(edge_sync.sync, homes)))
+        figures |= took.named(name) | {f"{name}_requests": sum(report.requests for report in reports)}
     if {_entries(home) for home in homes} != {_entries(office) + devices * RECORDS_A_DAY}:
         raise RuntimeError("A device lacks records, or has some twice.")
     yield figures | _idle(homes[0])
@@ -121,14 +129,14 @@ def growth(scratch: Path, records: Path, remote: Stage, sizes: list[int]) -> Ite
     _joined(office, remote)
     work, senders = Work(office), 0
     for size in sizes:
-        seconds, _ = timed(lambda: _send_days(office, remote, work, size - senders))  # noqa: B023 (called at once)
-        figures: Figures = {"devices": size, "send_seconds_each": seconds / (size - senders)}
+        took, _ = timed(partial(_send_days, office, remote, work, size - senders))
+        figures: Figures = {"devices": size, "send_seconds_each": took.wall / (size - senders)}
         senders, reader = size, shutil.copytree(office, scratch / "reader")
         _settle(scratch, remote, _entries(office) + size * RECORDS_A_DAY)
-        seconds, report = timed(lambda: edge_sync.sync(reader))  # noqa: B023
+        took, report = timed(partial(edge_sync.sync, reader))
         if report.records_received != size * RECORDS_A_DAY:
             raise RuntimeError("The device lacks records.")
-        figures |= {"seconds": seconds, "requests": report.requests, "bytes": report.bytes_received}
+        figures |= took.named("catch_up") | {"requests": report.requests, "bytes": report.bytes_received}
         yield figures | _idle(reader)
         shutil.rmtree(reader)
 
@@ -159,8 +167,8 @@ def main(arguments: list[str] | None = None) -> int:
         parser.error("SeaweedFS was not found. Name its program with --weed, or leave s3 out of --remotes.")
     measures: dict[str, Callable[[Path, Path, Stage], Iterator[Figures]]] = {
         "device": device,
-        "fleet": lambda *given: fleet(*given, (args.devices or [200])[0]),
-        "growth": lambda *given: growth(*given, sorted(set(args.devices or [10, 200, 1000, 10_000]))),
+        "fleet": partial(fleet, devices=(args.devices or [200])[0]),
+        "growth": partial(growth, sizes=sorted(set(args.devices or [10, 200, 1000, 10_000]))),
     }
     assets, years = (600, 4) if args.measure == "device" else (12, 1)
     with tempfile.TemporaryDirectory() as folder:

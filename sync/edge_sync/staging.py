@@ -15,7 +15,7 @@ def home_disk(home: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StoreError(f"{trouble(home, error)} Nothing was lost; sync again afterwards.") from error
+        raise StoreError(f"{trouble(home, error)} Nothing was lost.") from error
 
 
 class Staging:

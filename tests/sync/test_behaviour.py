@@ -256,6 +256,19 @@ def test_a_damaged_note_hides_nothing(place, pair):
     assert place.device("cara").sync().warnings == []
 
 
+def test_a_segment_lost_together_with_its_note_is_sent_again(place, pair):
+    ana, ben = pair
+    ana.save("A")
+    lost = new_keys(place, ana.sync, "")
+    ana.save("B")
+    ana.sync()
+    for key in lost:
+        place.raw.write(key, b"") if key.startswith("journal") else place.remove(key)
+    for device in (ben, ana, ben):
+        device.sync()
+    assert set(ben.cracks) == {"A", "B"}
+
+
 def test_a_check_repairs_damage_that_nobody_has_met(place, pair):
     ana, _ = pair
     for key in place.raw.names("segments"):
