@@ -48,9 +48,8 @@ def prepare_undo(desk: Desk, key: str = "", kind: str = "") -> Undo:
     """With a record's id, its one correction if it has one, or else its last edit."""
     if not key:
         if not (entry := last_act(desk, kind)):
-            raise InputError(
-                f"{desk.person(desk.user)} has made no {kind.replace('-', ' ') or 'change'} on this device that can be undone."
-            )
+            what = kind.replace("-", " ") or "change"
+            raise InputError(f"{desk.person(desk.user)} has made no {what} on this device that can be undone.")
     else:
         item = find_thing(desk.store, key)
         laid = [c for c in things(desk.store.log, CORRECTION) if c.content.get("record") == item.id]

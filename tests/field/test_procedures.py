@@ -1,3 +1,4 @@
+import shlex
 from datetime import date
 
 import pytest
@@ -76,8 +77,6 @@ def test_a_recorded_step_decides_its_rules_outcome(site, volume, step, at, topic
 
 
 def test_every_command_that_the_steps_suggest_closes_its_duty(site):
-    import shlex
-
     answer = site.record("spill", SPILL | {"at": "2026-06-30T00:00"}, today=TODAY)
     commands = [line.partition("When done: record ")[2] for line in answer.text.splitlines() if "When done" in line]
     assert len(commands) == 4
@@ -97,7 +96,9 @@ def test_with_no_list_of_steps_the_deadlines_are_still_shown(site, site_files, t
 
 
 def test_a_deadline_is_quoted_when_it_opens_and_named_when_a_record_closes_it(site):
-    note = site.record("note", {"well": "131", "text": "Smell of gas by the tank.", "at": "2026-06-30T09:00"}, today=EVE)
+    note = site.record(
+        "note", {"well": "131", "text": "Smell of gas by the tank.", "at": "2026-06-30T09:00"}, today=EVE
+    )
     assert in_order(note.text, "due by 2026-06-30 17:00 UTC", "“The time allowed runs", "nobody has been told")
     visit = site.record("inspection", {"well": "131", "temp": 30, "air": 9, "at": "2026-06-30T11:00"}, today=EVE)
     assert f"{note.citations[0]}: responded to in time" in visit.text

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge_copilot import Answer
+from edge_copilot import Answer, Copilot
 from edge_copilot.field import statements
 from edge_copilot.field.statements import Proposed, apply, orders, read, respond
 
@@ -70,16 +70,12 @@ def test_a_question_is_passed_on_without_touching_the_store():
     assert read(None, "change " * statements.LONGEST_STATEMENT) is None
 
 
-WORDS = [line.split() for line, _ in cases(MESSAGES["changes"])]
+WORDS = [word for line, _ in cases(MESSAGES["changes"]) for word in line.split()]
+ODD_WORDS = ["1e999", "9" * 30, "99:99", '""', "\ud800", "?", "\n", "0001-01-01"]
 
 
 @settings(max_examples=150)
-@given(
-    st.lists(
-        st.sampled_from([w for words in WORDS for w in words] + ["1e999", "9" * 30, "99:99", '""', "\ud800"]),
-        max_size=9,
-    )
-)
+@given(st.lists(st.sampled_from(WORDS) | st.sampled_from(WORDS + ODD_WORDS * 30), max_size=9))
 def test_any_jumble_of_words_is_read_without_a_crash(untouched, words):
     assert isinstance(read(untouched, " ".join(words), today=TODAY, subject="INS-0131-0002"), Proposed | Answer | None)
 
@@ -93,14 +89,11 @@ def test_a_correction_says_what_changed_what_triggers_and_how_to_undo(site):
     assert "“INS-0131-0002 was 4.4 bbl, not 1.7”" in site.history("INS-0131-0002").text
 
 
-@pytest.mark.parametrize(
-    "words",
-    ["undo that", "Undo.", "please undo my last correction", "take that back", "Can you undo that?", "revert the change",
-     "cancel that correction", "undo the correction to INS-0131-0002", "Sorry, undo that, my mistake"],
-)  # fmt: skip
-def test_undo_in_words(site, words):
+def test_undo_in_words(site):
     heard(site, "INS-0131-0002 was 4.4 bbl, not 1.7", respond)
-    assert heard(site, words, respond).status == "recorded"
+    for words in MESSAGES["undo"].strip().splitlines():
+        assert "is withdrawn (INS-0131-0002: spilled volume from 1.7 bbl to 4.4 bbl)" in heard(site, words).text, words
+    assert heard(site, "undo that", respond).status == "recorded"
     assert site.query("spills sum volume").result.value == pytest.approx(2.3)
 
 
@@ -145,8 +138,6 @@ def test_a_claim_is_shown_beside_the_evidence_until_there_is_newer(site):
 
 
 def test_another_trade_needs_no_words_of_its_own(bridges_home):
-    from edge_copilot import Copilot
-
     with Copilot(bridges_home) as copilot:
         assert respond(copilot, "The crack on SV-11 was 0.7 mm, not 0.4").status == "recorded"
         assert respond(copilot, "RP-11 cost 1300, not 1200").status == "recorded"

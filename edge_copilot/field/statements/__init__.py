@@ -38,7 +38,7 @@ def read(
     if len(message) > LONGEST_STATEMENT or not (hearing := Hearing(message)).may_change_something():
         return None
     context = Context(Desk(copilot, user, today), message.strip(), subject or "")
-    statements = list(hearing.statements(copilot.session, context.desk.today))
+    statements = list(hearing.statements(copilot.linker, context.desk.today))
     try:
         for statement in statements:
             for reader in _READERS:

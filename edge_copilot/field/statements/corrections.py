@@ -109,7 +109,7 @@ def _specific(reading: _Reading, pieces: list[Piece]) -> bool:
         return (sentence or has_unit) and bool(reading.named or has_unit or found.topic or own)
     if reading.named:
         return sentence and (found.pointer or numeric or any(piece.commands for piece in pieces))
-    return numeric and (bool(told.old) or (found.pointer and any(piece.has("insisted") for piece in pieces)))
+    return numeric and (bool(told.old) or (found.pointer and any(piece.has("insisted", "wrong") for piece in pieces)))
 
 
 def _as_text(context: Context, slot: Slot, piece: Piece, unit: str = "") -> str | None:

@@ -62,7 +62,12 @@ def describe(context: Context, sheet: Sheet, pieces: list[Piece]) -> Description
             found.days = str(first), str(last)
         elif piece.has("pointer"):
             # In "the visit that was manual" it begins a search, and points at nothing.
-            if piece.text.lower() == "that" and index and not piece.opens and pieces[index - 1].has("topic", *_THINGS):
+            if (
+                piece.text.lower() == "that"
+                and index
+                and not piece.opens
+                and pieces[index - 1].has("topic", "wrong", *_THINGS)
+            ):
                 return None
             found.pointer = True
         elif piece.has("newest"):

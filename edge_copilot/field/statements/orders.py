@@ -15,7 +15,19 @@ from edge_copilot.times import stamp
 # After this long, "undo that" could mean something that the speaker has forgotten.
 RECENT = timedelta(hours=12)
 _ORDERS = ("undo", "drop", "approve", "reject")
-_IDLE = ("glue", "courtesy", "pointer", "newest", "wanted", "change_name", "wrong", "copula", "topic", "slot")
+_IDLE = (
+    "glue",
+    "courtesy",
+    "pointer",
+    "newest",
+    "wanted",
+    "change_name",
+    "wrong",
+    "insisted",
+    "copula",
+    "topic",
+    "slot",
+)
 
 
 def read_order(context: Context, statement: Statement) -> Proposed | None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache, lru_cache
+from functools import cache
 
 from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked, Linker
@@ -17,27 +17,12 @@ from edge_copilot.field.lookup import CHANGES
 from edge_copilot.field.rule_changes import changeable
 from edge_copilot.packs import Pack
 from edge_copilot.query.plan import Compare
-from edge_copilot.query.session import Session
 
 ENGLISH = wording(__package__, "english.toml")
 MOST_READINGS = 4
-# One of these must be in a message for it to be worth linking.
-_SIGNS = (
-    "verb",
-    "being",
-    "recorded",
-    "denied",
-    "insisted",
-    "wrong",
-    "undo",
-    "drop",
-    "approve",
-    "reject",
-    "decree",
-    "starts",
-)
 _FROM_LINKER = ("record", "entity", "absent", "quantity", "period", "topic", "filter")
 _MARKS, _SENTENCE_ENDS = {*",.;:!?—–-\n"}, {*".!?\n"}
+_TRADE_WORDS: dict[str, Phrasebook] = {}
 _IS = ("'s", "’s")
 _LITERALS = {
     "quoted": re.compile(r'"[^"]+"|“[^”]+”'),
@@ -104,6 +89,8 @@ def _found(book: Phrasebook, tokens: list[Token]) -> list[Span]:
 
 def _trade_words(pack: Pack) -> Phrasebook:
     """The names of what can be corrected, of the units that convert, and of the rules' values."""
+    if pack.fingerprint in _TRADE_WORDS:
+        return _TRADE_WORDS[pack.fingerprint]
     book = Phrasebook()
     for sheet in (sheet_of(pack, name) for name in pack.sources):
         for column, slot in sheet.slots.items():
@@ -119,7 +106,7 @@ def _trade_words(pack: Pack) -> Phrasebook:
         book.add([*setting.label.split(), *(words.about if words else ())], Sense("about", field=setting.name))
         for group, cues in enumerate(words.cues if words else ()):
             book.add(cues.split("|"), Sense("cue", field=setting.name, number=group))
-    return book
+    return _TRADE_WORDS.setdefault(pack.fingerprint, book)
 
 
 def _split(tokens: list[Token], marks: set[str], whole: set[int]) -> Iterator[range]:
@@ -135,7 +122,7 @@ class Hearing:
     """The quick part needs no data: most messages are questions, and go no further."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text = text = text.replace("→", ">")
         self.tokens = tokens = tokenise(text)
         self.literals = []
         for kind, pattern in _LITERALS.items():
@@ -155,7 +142,7 @@ class Hearing:
 
     def may_change_something(self) -> bool:
         kinds = {span.sense.kind for span in self.cues if span.start not in self.asked}
-        return not kinds.isdisjoint(_SIGNS) and not any(span.sense.kind == "otherwise" for span in self.cues)
+        return not kinds.isdisjoint(_listed("signs")) and not any(span.sense.kind == "otherwise" for span in self.cues)
 
     def _skip(self, start: int, *kinds: str) -> int:
         while ends := [span.end for span in self.cues if span.start == start and span.sense.kind in kinds]:
@@ -181,11 +168,10 @@ class Hearing:
         tag = len(clauses) > 1 and " ".join(words[clauses[-1].start : clauses[-1].stop]) in _listed("tags")
         return tag or (words[sentence.stop] == "?" and not requested)
 
-    def statements(self, session: Session, today: date) -> Iterator[Statement]:
+    def statements(self, linker: Linker, today: date) -> Iterator[Statement]:
         """The likeliest readings, best first."""
-        (linker, trade), pack = _vocabulary(session), session.pack
-        linked = linker.link(self.text, today)
-        spans = [*self.cues, *_found(trade, self.tokens), *filter(_usable, linked.spans)]
+        linked, pack = linker.link(self.text, today), linker.pack
+        spans = [*self.cues, *_found(_trade_words(pack), self.tokens), *filter(_usable, linked.spans)]
         # An id, or what is in quotes, is never read as its parts.
         codes = [span for span in spans if span.sense.kind == "record" and span.start not in self.whole]
         fixed = [*self.literals, *codes]
@@ -222,7 +208,7 @@ class Hearing:
                 statement.unsure = True
             elif span.start not in self.asked and not piece.has("mark"):
                 clauses[-1].append(piece)
-        for clause in filter(None, clauses):
+        for clause in (part for whole in clauses for part in _at_conjunctions(whole)):
             first = next((i for i, piece in enumerate(clause) if not piece.has("courtesy", "polite")), len(clause))
             placed = [Piece(p.text, p.senses, i == first, i == len(clause) - 1) for i, p in enumerate(clause)][first:]
             reason, evidence = clause[0].has("because"), any(piece.has("evidence") for piece in clause)
@@ -242,7 +228,18 @@ class Hearing:
         return statement
 
 
+def _at_conjunctions(clause: list[Piece]) -> Iterator[list[Piece]]:
+    """Unknown words before "and" need not cost what follows it."""
+    unknown = [index for index, piece in enumerate(clause) if piece.has("unknown")]
+    joins = [index for index, piece in enumerate(clause) if piece.has("and") and unknown and index > unknown[-1]]
+    if joins and not clause[0].has("because"):
+        yield from filter(None, (clause[: joins[0]], clause[joins[0] + 1 :]))
+    elif clause:
+        yield clause
+
+
 def _only_explains(clause: list[Piece]) -> bool:
+    """A clause such as "I checked it" gives a reason, where "that volume is wrong" is part of the request."""
     return not any(piece.has("wrong", "slot", "topic") for piece in clause) or not all(
         piece.has("wrong", "slot", "topic", "glue", "copula", "pointer", "courtesy") for piece in clause
     )
@@ -259,8 +256,3 @@ def _usable(span: Span) -> bool:
 
 def names_asset(piece: Piece, pack: Pack) -> bool:
     return any(sense.topic == pack.assets.topic for sense in piece.of("entity"))
-
-
-@lru_cache(maxsize=1)
-def _vocabulary(session: Session) -> tuple[Linker, Phrasebook]:
-    return Linker(session), _trade_words(session.pack)

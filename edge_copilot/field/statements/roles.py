@@ -33,6 +33,7 @@ def roles(pieces: list[Piece], places: list[int]) -> Roles | None:
         before = pieces[at - 1] if at else None
         stated = pieces[at].opens or bool(before and (before.has("copula") or (commanded and before.has("slot"))))
         urged = commanded or any(piece.has("insisted", "wrong") for piece in pieces[:at])
+        urged &= commanded or not (before and before.has("roughly"))
         return Roles(None, pieces[at], urged) if stated or marks[0] else None
     olds = [bool(marks[i] & _OLD or (not marks[i] and marks[1 - i] & _NEW)) for i in (0, 1)]
     if olds.count(True) != 1:
@@ -69,4 +70,6 @@ def _marks(pieces: list[Piece], places: list[int]) -> list[set[str]] | None:
             pending -= _PREPOSITIONS
         else:
             pending |= {kind for kind in MARKERS if piece.has(kind)}
+        if piece.closes and piece.has("wrong"):
+            pending.discard("recorded")
     return None if "denied" in pending else marks

@@ -62,6 +62,11 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
         scope=f"for {scope[1]}" if scope[0] else say("everywhere"),
         start=f"{change.start} until {parts.last}" if parts.last else change.start,
     )
+    # "Since May the limit is 5" may only be remembering it wrongly.
+    recalled = not (told.asked or now or statement.has("decree")) and change.start < str(desk.today)
+    # A scope or a date inside the reason may have been meant for the rule.
+    if recalled or any(_scope(context, piece) or piece.has("period", "tomorrow") for piece in statement.aside):
+        raise InputError(say("unsure", request=request))
     return Proposed(
         say("will_change" if rule_changes.may_change_rules(desk) else "will_propose", change=described),
         request,
