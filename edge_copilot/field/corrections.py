@@ -13,6 +13,7 @@ from edge_copilot.field.forms import Record, Sheet, with_values
 from edge_copilot.field.lookup import Stored, find_record
 from edge_copilot.field.replies import Reply
 from edge_copilot.field.values import shown
+from edge_copilot.store.database import quoted
 from edge_copilot.store.journal import thing
 from edge_copilot.store.log import CORRECTION, Change
 from edge_copilot.store.rows import dig
@@ -75,6 +76,8 @@ def apply_correction(desk: Desk, correction: Correction, reason: str = "") -> An
         told = describe_changes(desk, sheet, correction.old, correction.new)
         reply.add(say("corrected", record=describe_record(desk, record), changes=told))
         reply.add(*_left_alone(desk, record, now, correction))
+        with reply.afterwards():
+            reply.add(*_carried(desk, record, correction))
     reply.add(say("how_to_undo", id=changes[0].key), say("original_kept"))
     return reply.answer()
 
@@ -85,6 +88,15 @@ def describe_record(desk: Desk, record: Stored) -> str:
     columns = [column for column in (sheet.asset, sheet.source.time) if column in sheet.slots]
     place = ", ".join(shown(desk.pack, sheet.slots[column], dig(values, column)) for column in columns)
     return f"{sheet.topic.noun} {record.id}" + (f" ({place})" if place else "")
+
+
+def _carried(desk: Desk, record: Stored, correction: Correction) -> Iterator[str]:
+    """What an asset's records carry is worked out by the pack, which may prefer another column."""
+    for column, value in correction.new.items() if correction.source == desk.pack.assets.source else ():
+        slot = record.sheet.slots[column]
+        if slot.field.name in desk.pack.assets.carried:
+            for (used,) in desk.rows(slot.topic, "t.id = :id", [f"t.{quoted(slot.field.name)}"], id=record.id):
+                yield say("carried" if used == value else "overruled", field=slot.title, value=used)
 
 
 def _left_alone(desk: Desk, record: Stored, values: Record, correction: Correction) -> Iterator[str]:

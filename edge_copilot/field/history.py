@@ -39,12 +39,17 @@ def _cell(pack: Pack, sheet: Sheet, column: str, value: Any) -> str:
     return say("empty") if value is None else say("items", count=len(value)) if isinstance(value, list) else str(value)
 
 
-def describe_value_change(pack: Pack, source: str, column: str, old: Any, new: Any) -> str:
+def value_change(pack: Pack, source: str, column: str, old: Any, new: Any) -> dict[str, str]:
+    """The field, and its old and new values, as people read them."""
     if source not in pack.sources:
-        return say("from_to", field=column, old=old, new=new)
+        return {"field": column, "old": str(old), "new": str(new)}
     sheet = sheet_of(pack, source)
     title = sheet.slots[column].title if column in sheet.slots else column
-    return say("from_to", field=title, old=_cell(pack, sheet, column, old), new=_cell(pack, sheet, column, new))
+    return {"field": title, "old": _cell(pack, sheet, column, old), "new": _cell(pack, sheet, column, new)}
+
+
+def describe_value_change(pack: Pack, source: str, column: str, old: Any, new: Any) -> str:
+    return say("from_to", **value_change(pack, source, column, old, new))
 
 
 def describe_version(pack: Pack, entry: Entry, against: Entry | None = None) -> str:

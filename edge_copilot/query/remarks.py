@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from edge_copilot.field.history import value_change
 from edge_copilot.packs import Topic
 from edge_copilot.query import plan as p
 from edge_copilot.query.compiler import Compiler, relation
@@ -202,11 +203,14 @@ class Remarks:
     def _corrections(self) -> None:
         db, horizon = self.session.store.db, self.compiler.clock.horizon
         sources = set(self.result.sources)
-        overlays = db.execute("SELECT key, id, field, old, new, state FROM overlays WHERE since <= ?", (horizon,))
+        sql = "SELECT key, id, field, old, new, state, source FROM overlays WHERE since <= ? ORDER BY key, id"
+        overlays = db.execute(sql, (horizon,))
         touching = [overlay for overlay in overlays if overlay[0] in sources and overlay[5] != "absorbed"]
-        for record, by, field, old, new, state in touching[:MOST_CORRECTIONS]:
+        for record, by, field, old, new, state, source in touching[:MOST_CORRECTIONS]:
             name = "corrected" if state == "applied" else "correction_conflict"
-            self.say(name, record=record, by=by, field=field, old=json.loads(old), new=json.loads(new))
+            self.say(name, record=record, by=by, **value_change(self.pack, source, field, *map(json.loads, (old, new))))
+        if len(touching) > MOST_CORRECTIONS:
+            self.say("more_corrections", count=len(touching) - MOST_CORRECTIONS)
         self.result.sources += [overlay[1] for overlay in touching]
         conflicted = [key for (key,) in db.execute("SELECT key FROM conflicts") if key in sources]
         for record in conflicted[:MOST_CORRECTIONS]:

@@ -35,7 +35,7 @@ def test_an_answer_that_uses_a_correction_says_so_and_shows_the_original(site):
     key = site.correct(SPILL, {"volume": 4.4}, user=INSPECTOR).citations[1]
     answer = ask(site, "spills sum volume")
     assert answer.result.value == 5
-    assert all(part in answer.text for part in (SPILL, "1.7", "4.4", key))
+    assert all(part in answer.text for part in (SPILL, "spilled volume was 1.7 bbl, now 4.4 bbl", key))
     assert key not in ask(site, "spills where at during 2026-06-03 sum volume").text
 
 
@@ -51,18 +51,29 @@ def test_an_answer_that_uses_a_correction_says_so_and_shows_the_original(site):
 )
 def test_it_says_so_even_when_the_correction_took_the_record_out_of_the_answer(site, record, values, plan):
     before = site.query(plan).result.rows
-    unrelated = site.correct("INS-0132-0001", {"method": "manual"}).citations[1]
+    unrelated = site.correct("MNT-0131-001", {"cost": 1}).citations[1]
+    site.correct("INS-0132-0001", {"method": "manual"})
     key = site.correct(record, values).citations[1]
     answer = site.query(plan)
     assert answer.result.rows != before
     assert key in answer.text
-    assert unrelated not in answer.text or "INS-0132-0001" in answer.result.sources[: answer.result.value or 0]
+    assert unrelated not in answer.text
+    assert ("INS-0132-0001" in answer.text) == ("at during" in plan)
 
 
 def test_with_no_time_to_find_which_corrections_matter_the_answer_says_that(site, monkeypatch):
     site.correct(SPILL, {"volume": 0.2})
     monkeypatch.setattr(caveats, "MOST_SECONDS", -1)
     assert "Other corrections may bear" in ask(site, "spills where class = moderate count").text
+
+
+def test_a_correction_says_what_it_reaches_and_what_it_leaves(site, site_files, tmp_path):
+    assert "Its cost stays $7,071" in site.correct("MNT-0131-001", {"labour": 3100}).text
+    assert "also changes for its past records" in site.correct("WELL-0131", {"type": "r250"}).text
+    metadata = {"asset_id": "WELL-0134", "well_type": "R100", "type_history": [{"well_type": "R100"}]}
+    (tmp_path / "metadata.json").write_text(json.dumps(metadata))
+    site.import_files([tmp_path / "metadata.json"])
+    assert "still give its well type as R100" in site.correct("WELL-0134", {"type": "R250"}).text
 
 
 def test_a_corrected_time_decides_what_an_earlier_day_sees(site):
