@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from edge_copilot.documents.outline import SENTENCE_END
 from edge_copilot.search.passages import Hit, Passage, gist, readable
@@ -62,12 +63,13 @@ class Query:
 
 def sentences_of(heading: str, text: str) -> list[Sentence]:
     around = frozenset(stems(f"{heading} {text}")), NEARBY
-    return [
-        Sentence("" if _FORM_LINE.match(line) else gist(said), ((frozenset(stems(said)), 1.0), around))
-        for line in text.split("\n")
-        for part in SENTENCE_END.split(line)
-        if (said := readable(part))
-    ]
+    return [Sentence(meaning, ((held, 1.0), around)) for line in text.split("\n") for meaning, held in _read_line(line)]
+
+
+@lru_cache(maxsize=10_000)
+def _read_line(line: str) -> list[tuple[str, frozenset[str]]]:
+    sentences = filter(None, map(readable, SENTENCE_END.split(line)))
+    return [("" if _FORM_LINE.match(line) else gist(said), frozenset(stems(said))) for said in sentences]
 
 
 def closeness(cosine: float) -> float:

@@ -61,6 +61,16 @@ class Stored:
                 sql = f"SELECT document, id, at FROM {quoted(topic.name)} WHERE document IS NOT NULL"
                 yield from ((path, (key, at or "")) for path, key, at in self.session.fetch(sql))
 
+    def versions(self) -> dict[int, str]:
+        """For each item, something that changes when its text does."""
+        sources = self.session.pack.sources
+        places = {name: (table_name(name), quoted(column_name(s.key)), "_version") for name, s in sources.items()}
+        found: dict[int, str] = {}
+        for name, (table, key, version) in (places | {DOCUMENT: ("documents", "path", "version")}).items():
+            sql = f"SELECT s.id, t.{version} FROM searched s JOIN {table} t ON t.{key} = s.key WHERE collection = :name"
+            found |= {item: str(said) for item, said in self.session.fetch(sql, {"name": name}) if item in self.items}
+        return found
+
     @cached_property
     def assets(self) -> Collection[str]:
         return {key for (key,) in self.session.fetch(f"SELECT id FROM {quoted(self.session.pack.assets.topic)}")}

@@ -22,8 +22,11 @@ MIGRATIONS = [
     -- The pieces, by their numbers in the keyword index, that hold a sentence. A piece is read again before it is
     -- ranked, so a row that has gone stale can only waste a look.
     CREATE TABLE places (digest INTEGER, piece INTEGER, PRIMARY KEY (digest, piece)) WITHOUT ROWID;
+    CREATE TABLE done (item INTEGER PRIMARY KEY, version TEXT NOT NULL);
     """
 ]
+# Raise this when texts are cut into sentences differently: they are then placed again.
+_READING = 1
 _ITEMS_PER_STEP, _TEXTS_PER_STEP = 100, 64
 _MOST_REMEMBERED = 20_000
 _BY_DIGEST = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
@@ -36,7 +39,7 @@ class VectorStore:
     def __init__(self, home: Path, embedder: Embedder) -> None:
         self.path, self.embedder = home / "vectors.db", embedder
         self._remembered: dict[int, Vectors] = {}
-        # How many vectors the file held when it was last read, then the placed ones.
+        # How full the file was when it was last read, then the placed vectors.
         self._placed: tuple[int, list[int], Vectors] = 0, [], _NO_VECTORS
 
     def similarities(self, query: str, texts: Sequence[str], budget: float = float("inf")) -> list[float | None]:
@@ -68,33 +71,35 @@ class VectorStore:
         return [json.loads(pieces) for (pieces,) in self._read(sql, json.dumps(closest))]
 
     def _filled(self) -> int:
-        return int(next(iter(self._read("SELECT count(*) FROM vectors")), (0,))[0])
+        return int(
+            next(iter(self._read("SELECT (SELECT count(*) FROM vectors) + (SELECT count(*) FROM done)")), (0,))[0]
+        )
 
     def fill(self, rules: Sequence[str], stored: Stored, progress: Callable[[int, int], None] | None) -> int:
         """Embed what has no vector yet, saving as it goes, and return how many texts that was."""
+        versions = {item: f"{_READING} {self.embedder.name} {version}" for item, version in stored.versions().items()}
         with closing(open_database(self.path, MIGRATIONS)) as db, explained(self.path):
             db.pragma("synchronous", "normal")
-            db.execute("CREATE TEMP TABLE seen (digest, piece, PRIMARY KEY (digest, piece)) WITHOUT ROWID")
             count = self._add(db, rules)
             # Notes come before reports: they are short, so most of the good is done soonest.
-            items = sorted(stored.items, key=lambda item: stored.items[item].parts)
-            for start in range(0, len(items), _ITEMS_PER_STEP):
-                step = items[start : start + _ITEMS_PER_STEP]
+            waiting = sorted(versions.keys() - _still_done(db, versions), key=lambda item: stored.items[item].parts)
+            for start in range(0, len(waiting), _ITEMS_PER_STEP):
+                step = waiting[start : start + _ITEMS_PER_STEP]
                 read = stored.read(n * MAX_PARTS + part for n in step for part in range(stored.items[n].parts))
-                said = [
-                    (sentence.meaning, n)
-                    for n, candidate in read.items()
-                    for sentence in candidate.sentences
-                    if sentence.meaning
-                ]
+                said = [(s.meaning, number) for number, found in read.items() for s in found.sentences if s.meaning]
                 count += self._add(db, [text for text, _ in said])
-                places = [(self._digest(text), number) for text, number in said]
                 with transaction(db):
-                    db.executemany("INSERT OR IGNORE INTO places VALUES (?, ?)", places)
-                    db.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?)", places)
+                    db.executemany(
+                        "INSERT OR IGNORE INTO places VALUES (?, ?)", [(self._digest(t), n) for t, n in said]
+                    )
+                    db.executemany(
+                        "INSERT OR REPLACE INTO done VALUES (?, ?)", [(item, versions[item]) for item in step]
+                    )
                 if progress:
-                    progress(start + len(step), len(items))
-            self._drop_unused(db, [self._digest(text) for text in rules])
+                    progress(start + len(step), len(waiting))
+            placed = "SELECT 1 FROM places WHERE places.digest = vectors.digest"
+            sql = f"DELETE FROM vectors WHERE NOT EXISTS ({placed}) AND digest NOT IN (SELECT value FROM json_each(?))"
+            db.execute(sql, (json.dumps([self._digest(text) for text in rules]),))
         return count
 
     def _add(self, db: apsw.Connection, texts: Collection[str]) -> int:
@@ -110,14 +115,6 @@ class VectorStore:
                     "INSERT OR IGNORE INTO vectors VALUES (?, ?)", zip(step, map(bytes, packed), strict=True)
                 )
         return len(missing)
-
-    @staticmethod
-    def _drop_unused(db: apsw.Connection, kept: list[int]) -> None:
-        with transaction(db):
-            seen = "SELECT 1 FROM seen WHERE seen.digest = places.digest AND seen.piece = places.piece"
-            db.execute(f"DELETE FROM places WHERE NOT EXISTS ({seen})")
-            unused = "digest NOT IN (SELECT digest FROM places) AND digest NOT IN (SELECT value FROM json_each(?))"
-            db.execute(f"DELETE FROM vectors WHERE {unused}", (json.dumps(kept),))
 
     def _read(self, sql: str, *bindings: str) -> list[Any]:
         """No rows if the file is absent, busy, damaged or of another format: search then does without it."""
@@ -136,6 +133,18 @@ class VectorStore:
     def _digest(self, text: str) -> int:
         said = f"{self.embedder.name}\n{text}".encode(errors="replace")
         return int.from_bytes(hashlib.blake2b(said, digest_size=8).digest(), signed=True)
+
+
+def _still_done(db: apsw.Connection, versions: dict[int, str]) -> set[int]:
+    """The items that were placed and have not changed. The others are forgotten."""
+    done = dict(list[Any](db.execute("SELECT item, version FROM done")))
+    if stale := [item for item, version in done.items() if versions.get(item) != version]:
+        with transaction(db):
+            for table, item in (("done", "item"), ("places", f"piece / {MAX_PARTS}")):
+                db.execute(
+                    f"DELETE FROM {table} WHERE {item} IN (SELECT value FROM json_each(?))", (json.dumps(stale),)
+                )
+    return done.keys() - stale
 
 
 def _unpacked(rows: list[Any]) -> tuple[list[int], Vectors]:
