@@ -146,7 +146,7 @@ class Quoter:
             return []
         manuals = [unit for unit in self.handbook.units if unit.edition.shelf.scope]
         general = [unit for unit in manuals if unit.name == name and english("defers_in_general").search(unit.text)]
-        on_the_matter = any(term.credit(own.layers[0][0]) for term in self.essential)
+        on_the_matter = self.query.coverage(own) >= 0.5
         for unit in [own, *general] if on_the_matter else general:
             named = words_of(unit.text) if english("defers").search(unit.text) else []
             theirs = self._best([other for other in manuals if name != other.name and other.name.lower() in named])
