@@ -225,7 +225,7 @@ class PeriodReader:
         word = self._word(index)
         plausible = word.isdecimal() and len(word) == 4 and 1900 <= int(word) <= self.today.year + 20
         before = self._word(index - 1)
-        return word if plausible and before != "$" and not (before.isalpha() and self._joined(index)) else ""
+        return word if plausible and not ((before == "$" or before.isalpha()) and self._joined(index)) else ""
 
     def _joined(self, index: int) -> bool:
         """Whether a number is the tail of a code, rather than of "Sep-2026" or "pre-2015"."""

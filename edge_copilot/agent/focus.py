@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from edge_copilot.agent.lexicon import IGNORED, condition_of
-from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.linker import UNKNOWN, Linked
 from edge_copilot.agent.matching import findable
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.tokens import ENGLISH
@@ -40,9 +40,15 @@ def focuses(linked: Linked, session: Session) -> list[Focus]:
     about = [
         replace(h, sense=replace(h.sense, cost=h.sense.cost + 0.05)) for h in linked.hints if h.sense.kind == "about"
     ]
-    usual = [*linked.spans, *(h for h in about if h.sense.topic in named and not h.sense.field)]
-    usual += _mentioned(linked, session)
     cued = list(_cued(linked, pack))
+    # A rule's own words mean nothing until the rule is named.
+    silent = {name for name, topic in pack.topics.items() if "outcome" in topic.fields} - {each.topic for each in cued}
+    spans = [
+        span if span.sense.topic not in silent else replace(span, sense=Sense("unknown", cost=UNKNOWN))
+        for span in linked.spans
+    ]
+    usual = [*spans, *(h for h in about if h.sense.topic in named and not h.sense.field)]
+    usual += _mentioned(linked, session)
     strongest = max((len(found.groups) for found in cued), default=0)
     found = [Focus(replace(linked, spans=usual), cost=CUE_UNUSED * strongest)]
     for each in cued:
@@ -57,8 +63,7 @@ def _cued(linked: Linked, pack: Pack) -> Iterator[_Cued]:
         if (sense := hint.sense).kind == "cue":
             present[sense.topic, sense.field, sense.role][int(sense.number)].append(hint)
     for (name, term, entry), groups in present.items():
-        topic = pack.topics[name]
-        if len(groups) == len(topic.terms[int(term)].cues if term else topic.cues[int(entry)]):
+        if len(groups) == next(iter(groups.values()))[0].sense.needs:
             yield _Cued(name, term, [groups[index] for index in sorted(groups)])
     for name in dict.fromkeys(span.sense.topic for span in linked.spans if span.sense.kind == "topic"):
         if pack.topics[name].rule and "outcome" in pack.topics[name].fields:
@@ -74,6 +79,9 @@ def _focused(linked: Linked, usual: list[Span], cued: _Cued, pack: Pack) -> list
     absorbed = Sense("about", topic.name)
     hints = [hint for hint in linked.hints if hint.sense.topic in ("", topic.name)]
     outcomes = [hint for hint in hints if hint.sense.kind == "outcome" and judged]
+    # The pack's word for an outcome outranks the general one.
+    particular = {(hint.start, hint.end) for hint in outcomes if hint.sense.topic}
+    outcomes = [hint for hint in outcomes if hint.sense.topic or (hint.start, hint.end) not in particular]
     own = [span for span in usual if span.sense.topic == topic.name and span.sense.kind in ("filter", "field")]
     anchors = [replace(span, sense=subject) for span in cued.groups[0]]
     telling = {(span.start, span.end) for span in [*outcomes, *(own if not cued.term else ()), *anchors]}
@@ -83,6 +91,9 @@ def _focused(linked: Linked, usual: list[Span], cued: _Cued, pack: Pack) -> list
         if span.sense.kind == "cue" or (span.sense.kind == "ruling" and judged) or span.sense.kind == "about"
         if span.sense.field in ("", cued.term)
     ]
+    denials = {(span.start, span.end) for span in usual if span.sense.kind == "not"}
+    quiet = [span for span in quiet if span.sense.kind == "about" or (span.start, span.end) not in denials]
+    quiet += [span for span in usual if span.sense.kind == "document" and judged]
     quiet = [replace(s, sense=replace(absorbed, cost=IGNORED * ((s.start, s.end) in telling))) for s in quiet]
     claimed = {(span.start, span.end) for span in [*quiet, *outcomes, *anchors]}
     kin = pack.lineage(topic.name)

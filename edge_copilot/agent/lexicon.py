@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.tokens import ENGLISH, Token, keys, phrases, tokenise
+from edge_copilot.documents.outline import PROTOCOL
 from edge_copilot.documents.quantities import spellings
 from edge_copilot.packs import Field, Pack, Topic
 from edge_copilot.query import plan as p
@@ -58,6 +59,9 @@ class Phrasebook:
     def knows(self, phrase: str) -> bool:
         return keys(phrase) in self._entries
 
+    def begins(self, key: str) -> bool:
+        return (key,) in self._openings
+
     def at(self, tokens: list[Token], start: int) -> Iterator[tuple[int, Sense]]:
         """The end and sense of each phrase that begins at a token."""
         key: tuple[str, ...] = ()
@@ -74,7 +78,7 @@ class Phrasebook:
                 if said == entry.words or not entry.exact:
                     best[entry.sense] = min(best.get(entry.sense, OTHER_FORM), 0 if same else OTHER_FORM)
             for sense, cost in best.items():
-                yield end, replace(sense, cost=sense.cost + cost) if cost else sense
+                yield end, replace(sense, cost=sense.cost + cost, inflected=True) if cost else sense
 
 
 class Lexicon(Phrasebook):
@@ -104,6 +108,8 @@ class Lexicon(Phrasebook):
         for spelling, unit in self.units.items():
             if len(spelling) > 1 and unit != "×":
                 self.add([spelling], Sense("unit", unit=unit, cost=0.1), exact=True)
+        for sign, unit in ENGLISH["numbers"]["currencies"].items():
+            self.add([sign], Sense("unit", unit=unit, cost=0.1), exact=True)
         self.add(phrases(ENGLISH["documents"]), Sense("asks_documents"), exact=True)
         self.add(self.pack.unrecorded, Sense("unrecorded"))
         for edition in self.session.book.editions:
@@ -118,7 +124,7 @@ class Lexicon(Phrasebook):
         self.add(topic.verbs, Sense("topic", name, role="verb"))
         self.add(topic.mass_words, Sense("topic", name, role="mass"))
         self.add(topic.about, Sense("about", name))
-        self._add_cues(name, "", topic.cues)
+        self._add_cues(name, "", (*topic.cues, *(((code,) for code in self._protocols(topic)) if topic.rule else ())))
         if topic.rule:
             self.add(topic.rule.kept, Sense("outcome", name, role="met"))
             self.add(topic.rule.broken, Sense("outcome", name, role="missed"))
@@ -132,10 +138,17 @@ class Lexicon(Phrasebook):
             if not (topic.rule and field.name in ("outcome", "measured", "limit", "evidence", "due")):
                 self._add_field(topic, field)
 
+    def _protocols(self, topic: Topic) -> list[str]:
+        """The code under which a document lays a rule down, such as "SR-02", names the rule."""
+        values = self.session.book.values.get(topic.cites[-1], []) if topic.cites else []
+        return list(
+            dict.fromkeys(code for value in values for code in PROTOCOL.findall(value.citation.partition("§")[2]))
+        )
+
     def _add_cues(self, topic: str, term: str, entries: tuple[tuple[str, ...], ...]) -> None:
         for entry, groups in enumerate(entries):
             for group, words in enumerate(groups):
-                self.add(words.split("|"), Sense("cue", topic, term, role=str(entry), number=group))
+                self.add(words.split("|"), Sense("cue", topic, term, role=str(entry), number=group, needs=len(groups)))
 
     def _add_field(self, topic: Topic, field: Field) -> None:
         sense = Sense("field", topic.name, field.name)

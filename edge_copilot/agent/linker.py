@@ -10,7 +10,7 @@ from functools import cached_property
 from edge_copilot.agent.dates import PeriodReader
 from edge_copilot.agent.lexicon import IGNORED, Lexicon
 from edge_copilot.agent.senses import HINTS, Sense, Span
-from edge_copilot.agent.spelling import nearest
+from edge_copilot.agent.spelling import corrections, is_word, nearest
 from edge_copilot.agent.tokens import ENGLISH, Token, tokenise
 from edge_copilot.documents.quantities import MONTHS, NUMBER_WORDS
 from edge_copilot.query import plan as p
@@ -72,12 +72,29 @@ class Linker:
         for index, token in enumerate(list(tokens)):
             if index not in covered and token.kind == "word":
                 spans += self._respelt(text, tokens, index, today)
+        spans = self._in_their_own_form(spans)
         hints = [span for span in dict.fromkeys(spans) if span.sense.kind in HINTS]
         spans = [span for span in dict.fromkeys(spans) if span.sense.kind not in HINTS]
         spans += list(self._described(tokens, spans))
         single = {span.start for span in spans if span.end == span.start + 1}
         spans += [Span(i, i + 1, Sense("unknown", cost=UNKNOWN)) for i in range(len(tokens)) if i not in single]
         return Linked(text, tokens, _with_filler_last(spans), hints)
+
+    def _in_their_own_form(self, spans: list[Span]) -> list[Span]:
+        """A word that means one thing as written isn't another's stem: "corrective" is not "corrected"."""
+        written: dict[tuple[int, int], set[str]] = defaultdict(set)
+        for span in spans:
+            if not span.sense.inflected and span.sense.kind not in (*HINTS, "filler"):
+                written[span.start, span.end].add(self._family(span.sense))
+        return [
+            span
+            for span in spans
+            if not (span.sense.inflected and (others := written[span.start, span.end]))
+            or self._family(span.sense) in others
+        ]
+
+    def _family(self, sense: Sense) -> str:
+        return self.pack.lineage(sense.topic)[-1] if sense.topic else sense.kind
 
     def _spans(self, text: str, tokens: list[Token], today: date) -> list[Span]:
         spans = [Span(i, end, sense) for i in range(len(tokens)) for end, sense in self.lexicon.at(tokens, i)]
@@ -93,13 +110,14 @@ class Linker:
     def _respelt(self, text: str, tokens: list[Token], index: int, today: date) -> list[Span]:
         """Spans through an unknown word, taken for the known ones nearest to it. The tokens keep the first."""
         token = tokens[index]
-        if token.key in self.written or token.word in self.lexicon.words:
+        if token.key in self.written or token.word in self.lexicon.words or is_word(token.word):
             return []
+        forms = {word for word in corrections(token.word) if self.lexicon.begins(stem(word))}
         found = []
-        for word in reversed(nearest(token.word, self.lexicon.words | _CALENDAR | NUMBER_WORDS.keys())):
+        for apart, word in reversed(nearest(token.word, self.lexicon.words | _CALENDAR | NUMBER_WORDS.keys() | forms)):
             tokens[index] = replace(token, word=word, key=stem(word))
             found += [
-                replace(span, sense=replace(span.sense, cost=span.sense.cost + MISSPELT), spelt=word)
+                replace(span, sense=replace(span.sense, cost=span.sense.cost + MISSPELT + apart), spelt=word)
                 for span in self._spans(text, tokens, today)
                 if span.start <= index < span.end
             ]
@@ -127,7 +145,10 @@ class Linker:
             if words[index + 1] in _NUMBERS["multipliers"]:
                 index, number = index + 1, round(number * _NUMBERS["multipliers"][words[index + 1]], 6)
             plain = Sense("quantity", number=int(number) if number == int(number) else number, unit=unit)
-            yield Span(start, index + 1, replace(plain, cost=0 if unit else 0.3 if words[index] == "one" else 0.15))
+            # "$ 2026" is more likely a unit and a year.
+            parted = (words[index + 1],) in self._units or (unit and tokens[start + 1].gap)
+            cost = 0.8 if parted else 0 if unit else 0.3 if words[index] == "one" else 0.15
+            yield Span(start, index + 1, replace(plain, cost=cost))
             for length in (1, 2, 3):
                 said = words[index + 1 : index + 1 + length]
                 named = self._units.get(tuple(said)) or _NUMBERS["currencies"].get(" ".join(said))
@@ -204,6 +225,8 @@ class Linker:
                         words = " ".join(token.word for token in said)
                         rank = [name for owner, name in self.lexicon.descriptions if owner == topic].index(field)
                         cost = (0.5 if new else 0.2 + SPAN_COST * len(said)) + 0.2 * rank
+                        if rank and len(said) == 1:
+                            continue
                         yield Span(
                             start, end, Sense("filter", topic, field, "noun", (), p.Matches(field, words), cost=cost)
                         )

@@ -80,14 +80,22 @@ class _Folder:
         request, lead, tight = self.request, set[str](), False
         for span in path:
             sense = span.sense
-            if sense.kind in ("unknown", "absent", "unrecorded", "document") and not (
-                sense.kind == "document" and request.about
-            ):
+            if sense.kind in ("unknown", "absent", "unrecorded", "document"):
                 raise Unread(linked.said(span))
-            if sense.kind in ("join", "filler", "document"):
+            if sense.kind in ("join", "filler"):
                 if sense.role == "verb" and not self.items and not lead - {"pause"}:
                     request.flags.add("yes_no")
                 lead, tight = lead | {sense.role} - {""}, False
+            elif (
+                sense.kind == "about"
+                and self._at(len(self.items) - 1).kind == "not"
+                and self.pack.topics[sense.topic].rule
+            ):
+                # In "a spill with no lab samples", what is denied is the rule's duty.
+                self.items.append(
+                    Mention(Sense("outcome", sense.topic, role="duty"), linked.said(span), span.start, lead)
+                )
+                lead = set()
             elif sense.kind == "about":
                 request.about.add(sense.topic)
             elif sense.kind == "visual":
@@ -266,6 +274,18 @@ class _Folder:
                 following.sense = replace(following.sense, kind="filter", condition=p.Not(p.Missing(declared.name)))
             elif noun and not (item.kind == "by" and noun.kind == "filter" and not noun.sense.field == "role"):
                 noun.by = item.kind
+                # "Area by equipment", after what is counted, names two groups.
+                before = self._at(index - 1)
+                if (
+                    before.kind in NOUNS
+                    and "pause" in before.lead
+                    and item.tight
+                    and not before.plural
+                    and not self._is_number(before)
+                ):
+                    before.by = before.by or (
+                        item.kind if before.kind != "topic" or self.pack.topics[before.sense.topic].entity else ""
+                    )
                 while (more := self._at(self.items.index(noun) + 1)).lead & {"and", "pause"} and more.kind in NOUNS:
                     if self._is_number(more) or more.plural:
                         break
@@ -343,7 +363,9 @@ class _Folder:
     def _total(self, index: int, item: Mention) -> None:
         numbers = [other for other in self.items if self._is_number(other) and not other.total and not other.negation]
         later = [other for other in numbers if other.start > item.start]
-        bound = next((other for other in self.items[index:] if other.kind == "bound"), None)
+        bound = next(
+            (other for other in [*self.items[index:], *self.items[index - 1 : index]] if other.kind == "bound"), None
+        )
         # It belongs to the next number in its own phrase, else to the last one before.
         near = later and not any(
             o.lead & {"that", "with"} or o.bounds for o in self.items[index + 1 : self.items.index(later[0]) + 1]
@@ -369,7 +391,11 @@ class _Folder:
         request, role = self.request, {"more": "most", "fewer": "least"}.get(item.sense.role, item.sense.role)
         target = self._noun_from(index + 1)
         if item.kind == "newest":
+            dated = [other for other in self.items if other.sense.topic and self.pack.topics[other.sense.topic].dated]
             target = target or self._noun_before(index)
+            # "The last person to inspect it" is about the last inspection.
+            if target not in dated:
+                target = min(dated, key=lambda other: abs(other.start - item.start), default=None)
             if not target:
                 raise Unread(item.text)
             target.newest = role

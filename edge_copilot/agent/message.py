@@ -7,6 +7,7 @@ from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.tokens import ENGLISH, phrases
+from edge_copilot.query.plan import Matches
 
 _ASKING = ("which", "count", "who", "when", "much", "why", "how", "share", "place")
 _NARROWING = ("filter", "entity", "period", "record", "absent")
@@ -28,8 +29,13 @@ _SHAPING = (
     "trend",
 )
 _MARKERS = Phrasebook()
-for _name in ("openers", "commands", "asides", "speakers", "occasions", "inverted"):
+for _name in ("openers", "commands", "asides", "speakers", "occasions", "inverted", "statements"):
     _MARKERS.add(phrases(ENGLISH[_name]), Sense(_name), exact=True)
+
+
+def _kind(span: Span) -> str:
+    """A word that is only found in some record's text says as little of a clause as an unknown one."""
+    return "unknown" if isinstance(span.sense.condition, Matches) else span.sense.kind
 
 
 @dataclass(frozen=True)
@@ -51,7 +57,7 @@ class _Clause:
     marks: dict[int, set[str]] = field(default_factory=dict)
 
     def has(self, *kinds: str) -> bool:
-        return any(span.sense.kind in kinds for span in self.spans)
+        return any(_kind(span) in kinds for span in self.spans)
 
     @property
     def words(self) -> list[Span]:
@@ -94,8 +100,13 @@ class _Reader:
                 self.marks.setdefault(start, set()).add(sense.kind)
                 self.ends[start, sense.kind] = end
             # "I need to go" opens no request, and "I need to know" is no aside.
-            if self.marks.get(start, set()) >= {"openers", "asides"}:
-                self.marks[start].remove(min("asides", "openers", key=lambda kind: self.ends[start, kind]))
+            if self.marks.get(start, set()) >= {"openers"}:
+                longer = [
+                    kind
+                    for kind in ("asides", "statements")
+                    if self.ends.get((start, kind), 0) > self.ends[start, "openers"]
+                ]
+                self.marks[start] -= {"openers"} if longer else {"asides", "statements"}
         self.hinted = {hint.start for hint in linked.hints if hint.sense.kind in ("cue", "asks_documents")}
 
     def clauses(self) -> Iterator[_Clause]:
@@ -120,7 +131,7 @@ class _Reader:
                 yield clause
                 yield _Clause([s for s in path[index:] if s.start < occasion], sentence, aside=True, marks=self.marks)
                 clause, skip_to = _Clause([], sentence, clause.opened and not clause.words, marks=self.marks), occasion
-            elif "asides" in marks and (clause.has(*_NAMING) or not clause.words) and not clause.aside:
+            elif not clause.aside and (marks & {"asides", "statements"} if not clause.words else "asides" in marks):
                 yield clause
                 clause = _Clause([span], sentence, aside=True, marks=self.marks)
             elif span.sense.role == "and" and self._asks_at(path[index + 1 :]) and clause.has(*_NAMING):
@@ -243,6 +254,8 @@ def read_message(linked: Linked) -> Message:
     asking = [c for c in clauses if c.asks and (reader.content(c) or (c.has("unknown") and c.has(*_ASKING)))]
     groups: list[list[_Clause]] = []
     background = []
+    # "… and I'd like to reply today", in a sentence of its own, asks for nothing.
+    asking = [c for c in asking if c.has(*_NAMING, *_ASKING, "visual") or c.sentence == asking[0].sentence]
     alone = not any(reader.content(clause) or clause.has("unknown") for clause in clauses if not clause.aside)
     for clause in clauses:
         if reader.is_background(clause, asking, alone):

@@ -24,7 +24,10 @@ def halves(linked: Linked) -> Iterator[tuple[str, str]]:
         ):
             yield edited(linked, [(span.start, after.end, "")]), edited(linked, [(before.start, span.end, "")])
         left, right = words[:index], words[index + 1 :]
-        if all(any(each.sense.kind in ("topic", "field", "unit") for each in side) for side in (left, right)):
+        asks = {any(each.sense.kind in ("which", "count", "much", "total") for each in side) for side in (left, right)}
+        if (len(asks) == 1 or span.sense.role == "and") and all(
+            any(each.sense.kind in ("topic", "field", "unit") for each in side) for side in (left, right)
+        ):
             first, second = linked.text[: linked.tokens[span.start].start], linked.text[linked.tokens[span.start].end :]
             # A place or period said once is said of both.
             shared = [[s for s in side if s.sense.kind in ("period", "entity")] for side in (left, right)]

@@ -3,6 +3,7 @@
 from datetime import date
 
 from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.tokens import ENGLISH, keys, phrases
 from edge_copilot.answer import Answer
 from edge_copilot.query.in_force import describe_value
 from edge_copilot.query.result import Column, Quotation, Result
@@ -10,6 +11,7 @@ from edge_copilot.query.session import Session
 from edge_copilot.search.searcher import Passage
 
 _COLUMNS = [Column("citation", "source", "text", "key"), Column("passage", "passage", "text")]
+MOST_NAMED = 30
 _ABOUT_RECORDS = ("record", "set", "newest", "share", "visual", "ever")
 
 
@@ -34,7 +36,8 @@ def asks_documents(linked: Linked, session: Session) -> bool:
     if any(span.sense.period and span.sense.period.text != "today" for span in path) and "document" not in kinds:
         return False
     named = any(span.sense.kind == "entity" and span.sense.topic == pack.assets.topic for span in path)
-    return not _lists_things(linked, session) and not (named and path[0].sense.role == "verb")
+    happened = linked.tokens[0].word in ENGLISH["happened"].split()
+    return not (_lists_things(linked, session) or happened or (named and path[0].sense.role == "verb"))
 
 
 def _names_records(linked: Linked, session: Session) -> bool:
@@ -54,7 +57,7 @@ def _lists_things(linked: Linked, session: Session) -> bool:
         if (
             (span.sense.kind == "topic" and not span.sense.role)
             or (span.sense.role == "noun" and plural)
-            or (span.start in cues and plural)
+            or (span.start in cues and plural and span.sense.kind != "field")
         ):
             lead = [
                 s
@@ -77,6 +80,33 @@ def _lists_things(linked: Linked, session: Session) -> bool:
             ):
                 return True
     return False
+
+
+def notice_passages(linked: Linked, session: Session, today: date) -> list[Passage]:
+    """What a permit, recall or demand names and until when, if the question asks that of one."""
+    if not {token.key for token in linked.tokens} & {
+        key for word in phrases(ENGLISH["notice_words"]) for key in keys(word)
+    }:
+        return []
+    named = {span.sense.role for span in linked.likeliest() if span.sense.kind == "document"}
+    cues = [hint.sense for hint in linked.hints if hint.sense.kind == "cue" and not hint.sense.number]
+    cued = {name for cue in cues for name in session.pack.topics[cue.topic].cites}
+    issued = {name: [n for n in notices if n.issued <= str(today)] for name, notices in session.book.notices.items()}
+    meant = [
+        n for name, notices in issued.items() for n in notices if n.document in named or (not named and name in cued)
+    ]
+    meant += [later for notices in issued.values() for later in notices if named & set(later.amends)]
+    found = []
+    for notice in dict.fromkeys(meant):
+        edition = next(edition for edition in session.book.editions if edition.path == notice.path)
+        names = [
+            said
+            for item in notice.items
+            for said in {item, *(known[item] for known in session.names.values() if item in known)}
+        ]
+        naming = [s.text for s in edition.document.statements if any(name in s.text for name in names)]
+        found.append(Passage(notice.document, " ".join(dict.fromkeys([*naming[:MOST_NAMED], notice.quote]))))
+    return found
 
 
 def quoted_answer(passages: list[Passage], reading: str, session: Session, today: date) -> Answer:

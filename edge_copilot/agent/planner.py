@@ -113,9 +113,11 @@ class Planner:
                 if s.sense.kind not in ("filler", "join", "which", "list", "visual", "period", "entity")
             ]
             beyond = [s for s in path[last:] if s.sense.kind not in ("filler", "join", "visual", "sort")]
+            narrows = any(span.sense.topic or span.sense.period for span in beyond)
             ranked = path[rank].sense.kind != "newest"
             if first is not None and (
                 outside
+                or (beyond and ranked and path[last].sense.role == "pause")
                 or (
                     beyond
                     and ranked
@@ -124,7 +126,7 @@ class Planner:
                     )
                 )
             ):
-                return path[first].start, path[last - 1].end, bool(beyond) and ranked
+                return path[first].start, path[last - 1].end, narrows and ranked
         return None
 
     def _phrase_start(self, path: list[Span], rank: int) -> int | None:

@@ -100,7 +100,9 @@ class PointerReader:
         nouns = [
             s
             for s in before
-            if s.sense.kind in NAMES or (s.sense.kind == "topic" and not s.sense.role) or s.sense.role == "noun"
+            if s.sense.kind in (*NAMES, "field")
+            or (s.sense.kind == "topic" and not s.sense.role)
+            or s.sense.role == "noun"
         ]
         named = any(span.sense.kind in NAMES and span.sense.topic != self.pack.people for span in self.path)
         if word == "there":
@@ -116,6 +118,17 @@ class PointerReader:
         if kind == "things" and after and after[0].sense.role in ("that", "with"):
             return None
         found = self._named(kind == "things", people=word in ENGLISH["persons"].split())
+        for earlier in self.earlier if found is None and word == "it" else ():
+            # Small talk may name the rule that "it" is.
+            cues = [hint for hint in earlier.linked.hints if hint.sense.kind == "cue" and not hint.sense.number]
+            if (
+                cues
+                and not earlier.result_id
+                and before
+                and before[-1].sense.kind in ("by", "join")
+                and before[-1].sense.role != "verb"
+            ):
+                return 0, earlier.linked.said(cues[0])
         if found is None and kind == "things" and not named and not nouns:
             raise NoReferent(word)
         return found

@@ -7,7 +7,7 @@ from datetime import date
 from edge_copilot.agent import unrecorded
 from edge_copilot.agent.interpreter import Interpreter
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.passages import asks_documents, quoted_answer
+from edge_copilot.agent.passages import asks_documents, notice_passages, quoted_answer
 from edge_copilot.agent.planner import Planner, Reading, Readings
 from edge_copilot.agent.remembering import Remembering, marks_in
 from edge_copilot.agent.tokens import SAY
@@ -78,14 +78,17 @@ class Resolver:
         if missing := unrecorded.absent(linked, session.pack):
             return self._noted(linked) or Resolved(answer=Answer("no_data", missing))
         documents = asks_documents(linked, session)
-        if documents and (quoted := self._quoted(linked, CONFIDENT, background)):
+        if documents and (quoted := self._notice(linked) or self._quoted(linked, CONFIDENT, background)):
             return quoted
-        if words := unrecorded.unrecorded(linked, session.pack):
+        readings = self.planner.read(linked)
+        sought = any(
+            isinstance(span.sense.condition, p.Matches) for reading in readings.found[:1] for span in reading.path
+        )
+        if not sought and (words := unrecorded.unrecorded(linked, session.pack)):
             text = SAY["unrecorded"].format(
                 words=f"“{words}”", recorded=unrecorded.what_is_recorded(linked, session.pack)
             )
             return self._noted(linked) or self._laid_down(linked) or Resolved(answer=Answer("no_data", text))
-        readings = self.planner.read(linked)
         if documents:
             return self._noted(linked) or self._unanswered_by_documents(linked, readings)
         if readings.found:
@@ -119,6 +122,12 @@ class Resolver:
         found = [quoted for text in texts if (quoted := self.searcher.quote(text, today=self.today))]
         quoted = next((each for each in found if each.confidence >= confidence), None)
         return self._answer_with(quoted.passages, "What the documents say") if quoted else None
+
+    def _notice(self, linked: Linked) -> Resolved | None:
+        passages = notice_passages(linked, self.planner.session, self.planner.today)
+        quoted = self.searcher.quote(linked.text, today=self.today) if passages else None
+        more = quoted.passages if quoted and quoted.confidence >= CONFIDENT else []
+        return self._answer_with([*more, *passages], "What the documents say") if passages else None
 
     def _answer_with(self, passages: list[Passage], reading: str) -> Resolved:
         return Resolved(answer=quoted_answer(passages, reading, self.planner.session, self.planner.today))

@@ -58,7 +58,8 @@ class Scopes:
         self.paths: dict[Mention, str] = {}
         self.as_of: date | None = None
         # "What is down?" is about the assets, before it is about their records.
-        if subject.root.kind == "filter" and subject.root.sense.role != "noun" and self.root.topic.dated:
+        named = subject.root.kind not in ("filter", "field") or subject.root.sense.role == "noun" or subject.measure
+        if not named and self.root.topic.dated:
             request.cost += LINKED
         self._place_negations()
         self._open_scopes()
@@ -133,7 +134,8 @@ class Scopes:
             if any(member in phrase_of(self.items, item) for member in scope.members):
                 return scope
             if scope is self.root:
-                part = narrower != scope.topic.name and self.subject.root.total == "share"
+                # A share of some records, or the last of them, is taken before they are narrowed.
+                part = narrower != scope.topic.name and (self.subject.root.total == "share" or self.subject.root.newest)
                 if not (
                     (about_asset and not item.rank and not scope.topic.mass)
                     or part
@@ -418,7 +420,7 @@ class Scopes:
         narrowed = p.fields_in(tuple(condition for condition, _ in scope.conditions))
         found: list[p.Condition] = []
         if "outcome" in topic.fields and not ("outcome" in narrowed and not any(o.negation for o in scope.outcomes)):
-            condition, denied = outcome_of(topic, scope.outcomes, narrowed, self.request)
+            condition, denied = outcome_of(topic, scope.outcomes, narrowed, self.request, first.start)
             if denied and scope is self.root and condition != MISSED:
                 raise Unread(first.text)
             before = min(scope.outcomes, key=lambda word: word.start, default=first).start <= first.start

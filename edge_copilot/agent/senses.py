@@ -20,9 +20,11 @@ class Sense:
     - `document`, by its name in `role`;
     - `absent`: an id that doesn't exist; `unrecorded`: something that the records don't hold;
     - `filler`; `unknown`;
-    - the `HINTS`, which mean something only beside other words.
+    - the `HINTS`, which mean something only beside other words. A `cue` is the group `number` of the `needs` that
+      name a topic together.
 
-    `cost` is how unlikely the meaning is, from 0 for the obvious one.
+    `cost` is how unlikely the meaning is, from 0 for the obvious one. It is `inflected` if the words are another
+    form of those declared.
     """
 
     kind: str
@@ -35,7 +37,9 @@ class Sense:
     period: Period | None = None
     number: float = 0
     unit: str = ""
+    needs: int = 0
     cost: float = 0
+    inflected: bool = False
 
 
 @dataclass(frozen=True)

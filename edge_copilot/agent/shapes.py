@@ -433,13 +433,16 @@ class Shaper:
         after = [
             pair
             for pair in self.said
-            if pair[1].start > item.start
-            and pair[1].kind not in ("entity", "set", "record")
+            if pair[1].kind not in ("entity", "set", "record")
+            and pair[1].sense.topic != self.pack.assets.topic
             and pair[1] not in phrase_of(self.items, item)[:-1]
             if (tested and per) or ("yes_no" in self.flags and pair[1].kind != "period")
         ]
         plan = replace(plan, where=_only([pair for pair in self.said if pair not in after]))
         total = measure.total if measure else ""
+        others = [pair for pair in self.said if any(isinstance(leaf, p.Has) for leaf in p.leaves((pair[0],)))]
+        if not per and self._one_asset() and any(pair in after for pair in others):
+            return replace(plan, latest_per=asset, then=_only(after))
         if per and item.newest == "most" and not (request.limit and not request.direction):
             plan = replace(plan, latest_per=per, then=_only(after))
             if total and measure:

@@ -1,6 +1,32 @@
-"""Taking a misspelt word for a known one. Numbers and ids are never bent."""
+"""Taking a misspelt word for a known one. Numbers, ids and real words are never bent."""
 
 from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
+
+# Rarer words than this, by the dictionary's own counts, are more often slips: "cots" for "cost".
+RARE = 200
+_RARE_IF_SHORT = 1500
+
+
+@cache
+def _dictionary() -> "SpellChecker":
+    from spellchecker import SpellChecker  # it takes a fifth of a second to load, and most questions don't need it
+
+    return SpellChecker(distance=1)
+
+
+def is_word(word: str) -> bool:
+    return _dictionary()[word] >= (RARE if len(word) > 4 else _RARE_IF_SHORT)
+
+
+def corrections(word: str) -> list[str]:
+    """The real words that are one slip away, commonest first."""
+    near = _dictionary().known(_dictionary().edit_distance_1(word)) if len(word) <= 30 else set()
+    return sorted(near, key=lambda other: (-_dictionary()[other], other))
 
 
 def distance(first: str, second: str) -> int:
@@ -17,8 +43,8 @@ def distance(first: str, second: str) -> int:
     return rows[-1][-1]
 
 
-def nearest(word: str, known: Iterable[str]) -> list[str]:
-    """The known words that a slip of the fingers could have turned into this one."""
+def nearest(word: str, known: Iterable[str]) -> list[tuple[float, str]]:
+    """The known words that a slip of the fingers could have turned into this one, each with how far it is."""
     if not 3 <= len(word) <= 30:
         return []
     allowed = 2 if len(word) >= 7 else 1
@@ -26,8 +52,8 @@ def nearest(word: str, known: Iterable[str]) -> list[str]:
     for other in known:
         near = abs(len(other) - len(word)) <= allowed and len(letters ^ set(other)) <= 2 * allowed and len(other) > 2
         if near and (other[0] == word[0] or other[:2] == word[1::-1]) and (apart := distance(word, other)) <= allowed:
-            # In a short word, one letter for another makes a different word more often than a slip.
+            # A letter is more often dropped or swapped than added, and least often put for another.
             replaced = len(other) == len(word) and sorted(other) != sorted(word)
-            if not (len(word) < 4 and (replaced or len(other) < len(word))):
-                found.append((apart + 0.2 * replaced, other))
-    return sorted(other for apart, other in found if apart <= min(found)[0] + 0.2)
+            if len(word) > 3 or not (replaced or len(other) < len(word)):
+                found.append((apart + 0.2 * replaced + 0.12 * (len(other) < len(word)), other))
+    return sorted((round(apart - min(found)[0], 2), other) for apart, other in found if apart <= min(found)[0] + 0.2)
