@@ -67,6 +67,11 @@ class Document:
         """What the document lays down, without its history and background."""
         return [statement for section in self.sections if not section.narrative for statement in section.statements]
 
+    @cached_property
+    def about(self) -> str:
+        """Its title, and the lines that say what it concerns."""
+        return ". ".join([self.title, *(s.text for s in self.statements if english("subject").match(s.text))])
+
 
 def plain(text: str) -> str:
     return " ".join(text.replace("**", "").replace("`", "").split())

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import combinations, product
 
 from edge_copilot.documents.editions import Edition
-from edge_copilot.documents.outline import PROTOCOL, SENTENCE_END, Document, Statement
+from edge_copilot.documents.outline import PROTOCOL, SENTENCE_END, Statement
 from edge_copilot.documents.quantities import english, mentions_in
 from edge_copilot.packs.schema import Setting
 from edge_copilot.rules.sentences import Said, dates_between, next_day, read_sentence
@@ -30,7 +29,6 @@ class SettingReader:
         # For each setting, the value that is used and another that is stated for the same case.
         self.disagreements: dict[str, list[tuple[Value, Value]]] = defaultdict(list)
         self.understood: set[Statement] = set()
-        self._subject = cache(_subject)
 
     def read(self, setting: Setting) -> list[Value]:
         """The values in the order in which they are tried: the first that fits a row's scope and date is in force."""
@@ -75,7 +73,7 @@ class SettingReader:
 
     def _in_edition(self, setting: Setting, edition: Edition, protocols: set[str]) -> list[_Reading]:
         document = edition.document
-        subject = self._subject(document) if edition.memo else ""
+        subject = document.about if edition.memo else ""
         # A memo cannot take the place of a whole passage, and one whose date is unclear is better left unread.
         if edition.memo and ((setting.unit == "passage" and protocols) or document.unclear_date):
             return []
@@ -84,6 +82,8 @@ class SettingReader:
         found: list[_Reading] = []
         for statement in document.statements:
             context = f"{subject} {statement.lead} {statement.context}" if subject else statement.context
+            if subject and not _lays_down(statement, subject):
+                continue
             if has_cues(setting.cues, context) or (protocols and protocols.intersection(PROTOCOL.findall(context))):
                 found += self._in_statement(setting, statement, edition, subject)
         kept: dict[tuple[object, ...], _Reading] = {}
@@ -150,7 +150,7 @@ class SettingReader:
             return [replace(value, scope=(edition.shelf.scope, edition.subject))]
         named: dict[str, list[Scope]] = {}
         excepted: list[Scope] = []
-        nearest_first = said.own_words, statement.text, statement.context, self._subject(edition.document)
+        nearest_first = said.own_words, statement.text, statement.context, edition.document.about
         for text in nearest_first:
             excepted += [scope for part in english("excepting").findall(text) for scope in self.names.find(part)]
             scopes = [scope for scope in self.names.find(english("excepting").sub(" ", text)) if scope not in excepted]
@@ -183,5 +183,10 @@ class SettingReader:
         return inherited
 
 
-def _subject(document: Document) -> str:
-    return ". ".join([document.title, *(s.text for s in document.statements if english("subject").match(s.text))])
+def _lays_down(statement: Statement, subject: str) -> bool:
+    """Whether a memo's passage sets a value, where it might only mention one: "the drill will last 3 hours"."""
+    said = f"{statement.lead} {statement.text}"
+    return any(
+        english(name).search(text)
+        for name, text in (("obliges", said), ("sets", said), ("names_limit", f"{subject} {said}"))
+    )

@@ -43,15 +43,17 @@ def unread_passages(
 def may_change(setting: Setting, values: list[Value], unread: Unread, units: dict[str, str]) -> bool:
     """Whether a memo's passage seems to be about a setting."""
     statement, document = unread.statement, unread.edition.document
-    context = f"{document.title} {statement.lead} {statement.context}"
+    context = f"{document.about} {statement.lead} {statement.context}"
     protocols = {name for value in values for name in PROTOCOL.findall(value.citation)}
     if not setting.cues or setting.unit in ("passage", "emphasis"):
         return bool(protocols.intersection(PROTOCOL.findall(context)))
-    alike = any(in_unit(mention, setting.unit) is not None for mention in mentions_in(statement.text, units))
+    alike = {in_unit(mention, setting.unit) for mention in mentions_in(statement.text, units)} - {None}
+    if alike and not document.unclear_date and alike <= {value.value for value in values}:
+        return False
     named = pattern(setting.cues[0]).search(context) or protocols.intersection(PROTOCOL.findall(context))
     return has_cues(setting.cues, context) or bool(named and alike)
 
 
 def may_be_notice(notice: Notice, unread: Unread) -> bool:
     document = unread.edition.document
-    return has_cues(notice.cues, f"{document.name} {document.title} {unread.statement.text}")
+    return has_cues(notice.cues, f"{document.name} {document.about} {unread.statement.text}")

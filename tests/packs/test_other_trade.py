@@ -1,4 +1,5 @@
 import re
+import shutil
 from datetime import date
 from pathlib import Path
 
@@ -8,8 +9,8 @@ from edge_copilot import Copilot
 TODAY = date(2026, 6, 1)
 # "Well" is also plain English, so only its uses as a noun count.
 TRADE = re.compile(
-    r"\b(wells|(?:a|the|each|one|per|of|this) well|well_(?!formed)\w+|\w+_well|wellhead|oil\w*|spills?|bbl|barrels?|flowlines?)\b"
-    r"|WELL-|[\"']well[\"']",
+    r"\b(wells|(?:a|the|each|one|per|of|this) well|well_(?!formed)\w+|\w+_well|wellhead|oil\w*"
+    r"|spills?|bbl|barrels?|flowlines?)\b|WELL-|[\"']well[\"']",
     re.IGNORECASE,
 )
 
@@ -38,6 +39,17 @@ def test_days_are_cut_in_the_pack_s_time_zone(bridges_home):
         # The clocks go back on 5 April, so that day has 25 hours.
         assert [row[0] for row in copilot.query("surveys where at = 2026-04-05", today=TODAY).result.rows] == ["SV-13"]
         assert copilot.query("surveys count", today=date(2025, 12, 31)).result.value == 1
+
+
+def test_a_deadline_in_days_ends_with_the_local_day(bridges_home, bridges, tmp_path):
+    pack = shutil.copytree(bridges.pack, tmp_path / "pack")
+    rule = 'kind = "deadline", statement = "Survey it.", limit = "10", start = "\'2026-03-26\'"'
+    (pack / "more.toml").write_text(f'topics.owed = {{ noun = "duty", extends = "repairs", rule = {{ {rule} }} }}')
+    with Copilot(bridges_home) as copilot:
+        copilot.import_files([bridges.records], pack=pack)
+        assert copilot.query("owed count by due, outcome", today=TODAY).result.rows == [
+            ["2026-04-05T11:59:59Z", "missed", 4]
+        ]
 
 
 def test_no_python_module_outside_the_demo_mentions_the_trade():

@@ -161,6 +161,26 @@ def test_a_memo_for_a_type_in_an_area_needs_both(demo):
     assert wanted and demo.ids("inspections where threshold = 14") == wanted
 
 
+def test_a_memo_for_one_team(demo):
+    demo.add("# Memo\n\nDate: 2 May 2026\n\nGuanaco Mesa Operations and TEAM-HSE must contain a spill within 2 hours.")
+    wanted = demo.ids("spills where team = TEAM-GM and at >= 2026-05-02")
+    assert wanted and demo.ids("containment where limit = 2") == wanted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Drones must not fly above 40 °C ambient over producing wells.",
+        "A spill containment drill lasting 3 hours will be held on 20 Mar 2026.",
+        "Supervisors are on call 24 hours a day, and gas deliveries pause for 3 days.",
+    ],
+)
+def test_a_memo_that_only_mentions_a_quantity_changes_nothing(demo, text):
+    before = demo.copilot.rules().understood
+    demo.add(HEAD + text)
+    assert demo.copilot.rules().understood == before
+
+
 def test_a_memo_with_no_date_holds_for_all_dates(demo):
     demo.add("# Memo\n\nA spill must now be contained within 2 hours.")
     assert demo.limits("containment") == {2}
