@@ -58,7 +58,7 @@ def put_blob(home: Path, data: bytes) -> str:
                 os.fsync(file.fileno())
             partial.replace(path)
         for folder in (path.parent, path.parent.parent, home):
-            _flush_folder(folder)
+            flush_folder(folder)
     except OSError as error:
         with suppress(OSError):
             partial.unlink()
@@ -66,7 +66,7 @@ def put_blob(home: Path, data: bytes) -> str:
     return digest
 
 
-def _flush_folder(folder: Path) -> None:
+def flush_folder(folder: Path) -> None:
     # Windows cannot open a folder, and some file systems cannot flush one.
     with suppress(OSError):
         handle = os.open(folder, os.O_RDONLY)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from edge_copilot.store.blobs import flush_folder
 from edge_sync import files, objects
 from edge_sync.errors import SyncError, Unreachable
 from edge_sync.remotes.remote import PlainRemote
@@ -120,7 +121,7 @@ class FolderRemote(PlainRemote):
             try:
                 temporary.mkdir()
                 files.write_flushed(temporary / target.name, [data])
-                files.flush_folder(temporary)
+                flush_folder(temporary)
                 files.make_folder(target.parent.parent)
                 try:
                     temporary.rename(target.parent)
@@ -128,7 +129,7 @@ class FolderRemote(PlainRemote):
                     if target.parent.exists():
                         return False
                     raise
-                files.flush_folder(target.parent.parent)
+                flush_folder(target.parent.parent)
                 return True
             finally:
                 shutil.rmtree(temporary, ignore_errors=True)
