@@ -1,10 +1,11 @@
 """Changes asked for in words: corrections, rule changes, claims and undo. No model is involved."""
 
+from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING
 
 from edge_copilot.answer import Answer
-from edge_copilot.errors import InputError
+from edge_copilot.errors import InputError, StoreError
 from edge_copilot.field.desk import Desk
 from edge_copilot.field.statements.claims import read_claim
 from edge_copilot.field.statements.corrections import read_correction
@@ -56,9 +57,14 @@ def read(
 def apply(copilot: "Copilot", proposed: Proposed, *, user: str = "", today: date | None = None) -> Answer:
     """Write a change that was read. It is refused if what it changes has changed since."""
     try:
-        return proposed.write(Desk(copilot, user, today))
+        answer = proposed.write(Desk(copilot, user, today))
     except InputError as error:
         return _unchanged(error)
+    if answer.result:
+        # The change is saved, which a failure to keep its reply must not hide.
+        with suppress(StoreError):
+            copilot.private.keep(answer.result, user)
+    return answer
 
 
 def _unchanged(error: InputError) -> Answer:

@@ -53,7 +53,8 @@ def read_correction(context: Context, statement: Statement) -> Proposed | None:
     # A word that can be a mere verb or noun, such as "cost", still chooses between fields that fit.
     matches = [(r, record) for r, record in matches if any(r.slot.column in c for c in r.description.named)] or matches
     if not any(reading.roles.asked for reading, _ in fitting):
-        return _only_stated(context, matches)
+        _only_stated(context, matches)
+        return None
     if len(matches) != 1:
         if not matches and not any(r.description.explicit or r.description.pointer or r.named for r, _ in fitting):
             # With no subject of its own, "3, not 2" may be about the last question.

@@ -98,8 +98,8 @@ def _trade_words(pack: Pack) -> Phrasebook:
             book.add([name for name in names if name != "at"], Sense("slot", sheet.source.name, column))
             for choice in slot.input.choices:
                 book.add([choice], Sense("filter", slot.topic, condition=Compare(slot.field.name, "=", choice)))
-    for names in (names for units in pack.conversions.values() for names in units):
-        book.add(phrases(names), Sense("unit"), exact=True)
+    for spellings in (spellings for units in pack.conversions.values() for spellings in units):
+        book.add(phrases(spellings), Sense("unit"), exact=True)
     for setting in changeable(pack):
         words = pack.rule_words.get(setting.name)
         book.add([setting.label, setting.name, *(words.names if words else ())], Sense("setting", field=setting.name))
@@ -124,7 +124,7 @@ class Hearing:
     def __init__(self, text: str) -> None:
         self.text = text = text.replace("→", ">")
         self.tokens = tokens = tokenise(text)
-        self.literals = []
+        self.literals: list[Span] = []
         for kind, pattern in _LITERALS.items():
             for match in pattern.finditer(text):
                 inside = [i for i, token in enumerate(tokens) if match.start() <= token.start < match.end()]

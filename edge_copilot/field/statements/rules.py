@@ -52,7 +52,9 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
     amount = f"{_amount(told.new, unit)[0]:f} {_amount(told.new, unit)[1]}"
     scope = parts.scopes[0] if parts.scopes else EVERYWHERE
     change = rule_changes.prepare_rule_change(desk, setting.name, amount, scope, parts.start, parts.last)
-    old = told.old and (in_unit(desk.pack, *_amount(told.old, unit or setting.unit), setting.unit), told.old.text)
+    old = None
+    if told.old:
+        old = in_unit(desk.pack, *_amount(told.old, unit or setting.unit), setting.unit), told.old.text
     _check(context, setting, change, old, scoped=bool(parts.scopes) or statement.has("everywhere"))
     described = rule_changes.describe_rule_change(desk.pack, change)
     request = say(
