@@ -134,7 +134,13 @@ class PeriodReader:
             return
         yield from self._relative(start)
         start += self._word(start) == "the"
-        start += self._word(start) in ("year", "month") and (1 + (self._word(start + 1) == "of"))
+        named = start + 1 + (self._word(start + 1) == "of")
+        if self._word(start - 1) not in ("each", "every", "per", "by", "which", "what"):
+            year, month = (
+                self._word(start) == "year" and self._year(named),
+                self._word(start) == "month" and self._word(named) in _MONTH_NUMBERS,
+            )
+            start = named if year or month else start
         if start < len(self.tokens) and self.tokens[start].kind == "date":
             yield from self._written(start)
         if year := self._year(start):

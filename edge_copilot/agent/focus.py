@@ -6,16 +6,14 @@ from dataclasses import dataclass, replace
 
 from edge_copilot.agent.lexicon import IGNORED, condition_of
 from edge_copilot.agent.linker import UNKNOWN, Linked
-from edge_copilot.agent.matching import findable
+from edge_copilot.agent.matching import sought
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Pack
-from edge_copilot.query import plan as p
 from edge_copilot.query.session import Session
 
 # What it costs to pass over each cue word that is present, and to read a rule's own word some other way.
 CUE_UNUSED, OFF_SUBJECT = 0.45, 0.5
-_ENDS_PHRASE = ("period", "entity", "record", "which", "count", "visual", "not")
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def focuses(linked: Linked, session: Session) -> list[Focus]:
         for span in linked.spans
     ]
     usual = [*spans, *(h for h in about if h.sense.topic in named and not h.sense.field)]
-    usual += _mentioned(linked, session)
+    usual += [*_sources(linked, session), *sought(linked, session)]
     strongest = max((len(found.groups) for found in cued), default=0)
     found = [Focus(replace(linked, spans=usual), cost=CUE_UNUSED * strongest)]
     for each in cued:
@@ -81,6 +79,7 @@ def _focused(linked: Linked, usual: list[Span], cued: _Cued, pack: Pack) -> list
     outcomes = [hint for hint in hints if hint.sense.kind == "outcome" and judged]
     # The pack's word for an outcome outranks the general one.
     particular = {(hint.start, hint.end) for hint in outcomes if hint.sense.topic}
+    particular |= {(hint.start, hint.end) for hint in hints if hint.sense.kind == "about" and not hint.sense.inflected}
     outcomes = [hint for hint in outcomes if hint.sense.topic or (hint.start, hint.end) not in particular]
     own = [span for span in usual if span.sense.topic == topic.name and span.sense.kind in ("filter", "field")]
     anchors = [replace(span, sense=subject) for span in cued.groups[0]]
@@ -114,38 +113,19 @@ def _focused(linked: Linked, usual: list[Span], cued: _Cued, pack: Pack) -> list
     return list(dict.fromkeys([*anchors, *outcomes, *quiet, *map(kept, usual)]))
 
 
-def _mentioned(linked: Linked, session: Session) -> Iterator[Span]:
-    """In "notes about X", X is words to look for, whatever else they could mean."""
-    pack = session.pack
-    triggers = [hint for hint in linked.hints if hint.sense.kind == "mention"]
-    path = linked.likeliest() if triggers else []
-    for trigger in triggers:
-        before = [span for span in linked.spans if span.end <= trigger.start and span.sense.kind in ("topic", "field")]
-        texts = [span for span in before if _text_field(span.sense, pack)]
-        phrase: list[Span] = []
-        for span in (span for span in path if span.start >= trigger.end):
-            if span.sense.kind in _ENDS_PHRASE[: None if not phrase else -1] or span.sense.role == "pause":
-                break
-            phrase.append(span)
-        telling = [span for span in phrase if span.sense.kind not in ("join", "filler")]
-        if texts and telling and telling[0].sense.kind != "quantity":
-            owner = max(texts, key=lambda span: (span.end, -span.sense.cost)).sense
-            field = _text_field(owner, pack)
-            words = " ".join(
-                token.word
-                for span in telling
-                for token in linked.tokens[span.start : span.end]
-                if token.word not in ENGLISH["articles"].split()
-            )
-            condition = findable(session, owner.topic, p.Matches(field, words))
-            yield Span(
-                trigger.start, telling[-1].end, Sense("filter", owner.topic, field, condition=condition, cost=0.3)
-            )
-
-
-def _text_field(sense: Sense, pack: Pack) -> str:
-    topic = pack.topics[sense.topic]
-    if sense.kind == "topic":
-        return topic.text if sense.role != "verb" else ""
-    field = topic.fields[sense.field]
-    return field.name if field.type == "text" and (field.long or field.describes or field.explains) else ""
+def _sources(linked: Linked, session: Session) -> Iterator[Span]:
+    """ "Under the SOP" narrows nothing, nor does "according to" anything."""
+    sources = [span for span in [*linked.hints, *linked.spans] if span.sense.kind in ("source", "document")]
+    # A permit or a recall does narrow.
+    notices = {notice.document for issued in session.book.notices.values() for notice in issued}
+    sources = [span for span in sources if span.sense.role not in notices]
+    for citing in (hint for hint in linked.hints if hint.sense.kind == "citing"):
+        named = sources + [
+            s for s in linked.spans if s.sense.kind in ("topic", "filter") and citing.end > citing.start + 1
+        ]
+        for source in named:
+            between = linked.tokens[citing.end : source.start]
+            if source.start >= citing.end and len(between) < 4 and all(token.kind == "word" for token in between):
+                plain = all(token.word in ENGLISH["articles"].split() for token in between)
+                if plain or (source in sources and between[0].word == "the"):
+                    yield Span(citing.start, source.end, Sense("filler", cost=0.3 if plain else 0.9))

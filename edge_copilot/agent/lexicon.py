@@ -1,7 +1,8 @@
 """Every phrase that means something: from the English operator words, the pack, and the stored data."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from edge_copilot.agent.senses import Sense
@@ -46,6 +47,14 @@ class Phrasebook:
         self._entries: dict[tuple[str, ...], list[_Entry]] = defaultdict(list)
         self._openings: set[tuple[str, ...]] = set()
         self.words: set[str] = set()
+
+    @classmethod
+    def of(cls, lists: Mapping[str, object]) -> "Phrasebook":
+        """English word lists, each of which is a kind of sense."""
+        book = Phrasebook()
+        for kind, listing in lists.items():
+            book.add(phrases(listing) if isinstance(listing, str) else (), Sense(kind), exact=True)
+        return book
 
     def add(self, listing: Iterable[str], sense: Sense, *, exact: bool = False) -> None:
         for phrase in listing:
@@ -110,11 +119,18 @@ class Lexicon(Phrasebook):
                 self.add([spelling], Sense("unit", unit=unit, cost=0.1), exact=True)
         for sign, unit in ENGLISH["numbers"]["currencies"].items():
             self.add([sign], Sense("unit", unit=unit, cost=0.1), exact=True)
+        self.add(phrases(ENGLISH["citing"]), Sense("citing"), exact=True)
+        self.add(phrases(ENGLISH["sources"]), Sense("source"), exact=True)
         self.add(phrases(ENGLISH["documents"]), Sense("asks_documents"), exact=True)
         self.add(self.pack.unrecorded, Sense("unrecorded"))
         for edition in self.session.book.editions:
             if not edition.shelf.scope:
-                self.add([edition.document.name], Sense("document", role=edition.document.name))
+                document = edition.document
+                short = re.sub(r"-rev\d+$|(?:-\d+){3}$", "", document.name)
+                self.add(filter(None, [document.name, short, document.code]), Sense("document", role=document.name))
+                codes = {code for s in document.statements for code in PROTOCOL.findall(s.citation.partition("§")[2])}
+                self.add(sorted(codes), Sense("source"))
+                self.add(sorted(codes), Sense("asks_documents"))
 
     def _add_topic(self, topic: Topic) -> None:
         name = topic.name
@@ -148,7 +164,12 @@ class Lexicon(Phrasebook):
     def _add_cues(self, topic: str, term: str, entries: tuple[tuple[str, ...], ...]) -> None:
         for entry, groups in enumerate(entries):
             for group, words in enumerate(groups):
-                self.add(words.split("|"), Sense("cue", topic, term, role=str(entry), number=group, needs=len(groups)))
+                listing = [
+                    each
+                    for word in words.split("|")
+                    for each in (phrases(ENGLISH["timing"]) if word == "*" else [word])
+                ]
+                self.add(listing, Sense("cue", topic, term, role=str(entry), number=group, needs=len(groups)))
 
     def _add_field(self, topic: Topic, field: Field) -> None:
         sense = Sense("field", topic.name, field.name)
@@ -163,7 +184,7 @@ class Lexicon(Phrasebook):
             self.words.update(token.word for value in stored for token in tokenise(value) if token.kind == "word")
         elif field.type == "category" and field.name != topic.card:
             # A value of a named thing can stand for it: "the supervisors".
-            role = "noun" if topic.entity else ""
+            role = "noun" if topic.entity or field.nouns else ""
             for value in dict.fromkeys([*field.values, *stored]):
                 said = Sense("filter", topic.name, field.name, role, condition=p.Compare(field.name, "=", value))
                 self.add([value, *field.values.get(value, ())], replace(said, cost=0 if field.values else 0.1))

@@ -75,7 +75,7 @@ class Linker:
         spans = self._in_their_own_form(spans)
         hints = [span for span in dict.fromkeys(spans) if span.sense.kind in HINTS]
         spans = [span for span in dict.fromkeys(spans) if span.sense.kind not in HINTS]
-        spans += list(self._described(tokens, spans))
+        spans = [_whole_words_first(tokens, span) for span in [*spans, *self._described(tokens, spans)]]
         single = {span.start for span in spans if span.end == span.start + 1}
         spans += [Span(i, i + 1, Sense("unknown", cost=UNKNOWN)) for i in range(len(tokens)) if i not in single]
         return Linked(text, tokens, _with_filler_last(spans), hints)
@@ -84,13 +84,14 @@ class Linker:
         """A word that means one thing as written isn't another's stem: "corrective" is not "corrected"."""
         written: dict[tuple[int, int], set[str]] = defaultdict(set)
         for span in spans:
-            if not span.sense.inflected and span.sense.kind not in (*HINTS, "filler"):
+            if not span.sense.inflected and span.sense.kind not in HINTS:
                 written[span.start, span.end].add(self._family(span.sense))
         return [
             span
             for span in spans
             if not (span.sense.inflected and (others := written[span.start, span.end]))
             or self._family(span.sense) in others
+            or (span.sense.kind in HINTS and others == {"filler"})
         ]
 
     def _family(self, sense: Sense) -> str:
@@ -215,6 +216,7 @@ class Linker:
         """Words that are found together in a short text describing records, such as a fault."""
         known = {index for span in spans for index in range(span.start, span.end)}
         plain = {span.start for span in spans if span.sense.kind == "join" or tokens[span.start].kind != "word"}
+        plain |= {index for index, token in enumerate(tokens) if token.word in ENGLISH["articles"].split()}
         for start in range(len(tokens)):
             for end in range(start + 1, min(start + 5, len(tokens)) + 1):
                 if end - 1 in plain:
@@ -241,6 +243,13 @@ def _claimed(tokens: list[Token], spans: list[Span], match: re.Match[str], sense
     """The spans, with the matched text in this one sense alone."""
     start, end = _tokens_of(tokens, match)
     return [span for span in spans if span.end <= start or end <= span.start] + [Span(start, end, sense)]
+
+
+def _whole_words_first(tokens: list[Token], span: Span) -> Span:
+    """The halves of "back-ordered" are not the words "back" and "ordered"."""
+    edges = [index for index in (span.start, span.end) if 0 < index < len(tokens)]
+    cut = any(tokens[index].gap == "-" and tokens[index].kind == tokens[index - 1].kind == "word" for index in edges)
+    return replace(span, sense=replace(span.sense, cost=span.sense.cost + 0.3)) if cut else span
 
 
 def _with_filler_last(spans: list[Span]) -> list[Span]:

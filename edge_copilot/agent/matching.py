@@ -1,14 +1,94 @@
-"""Which of a phrase's words to look for, since a report seldom uses all of the asker's."""
+"""Words to look for in the records' text. A report seldom uses all of the asker's, so some may be left out."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, groupby, takewhile
 
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.spelling import corrections, is_word
+from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
 from edge_copilot.query.compiler import Compiler
 from edge_copilot.query.session import Session
 
 MOST_WORDS = 8
+_AS_QUOTED, _AS_MENTIONED, _AS_UNKNOWN = -0.2, 0.3, 1.0
+
+
+_ENDS_PHRASE = ("period", "entity", "record", "which", "count", "visual")
+_QUOTED = re.compile(r"""(?<!\w)['"“‘]([^'"“”‘’]+)['"”’](?!\w)""")
+
+
+def sought(linked: Linked, session: Session) -> Iterator[Span]:
+    """In "notes about X", X is words to look for, whatever else they could mean. So are quoted and unknown words."""
+    pack = session.pack
+    texts = [
+        span
+        for span in linked.spans
+        if span.sense.kind in ("topic", "field", "filter") and _text_field(span.sense, pack)
+    ]
+    if not texts:
+        return
+    path = linked.likeliest()
+    for start, phrase, cost in _phrases(linked, path, texts, pack):
+        telling = [span for span in phrase if span.sense.kind not in ("join", "filler") or cost == _AS_QUOTED]
+        before = [span for span in texts if span.end <= start] or texts
+        if telling and (telling[0].sense.kind != "quantity" or cost == _AS_QUOTED):
+            owner = max(before, key=lambda span: (span.end, -span.sense.cost)).sense
+            field = _text_field(owner, pack)
+            words = [
+                t.word
+                for s in telling
+                for t in linked.tokens[s.start : s.end]
+                if t.word not in ENGLISH["articles"].split() and t.kind != "mark"
+            ]
+            condition = findable(session, owner.topic, p.Matches(field, " ".join(words)))
+            if words and (cost < _AS_UNKNOWN or count(session, owner.topic, condition)):
+                yield Span(start, telling[-1].end, Sense("filter", owner.topic, field, condition=condition, cost=cost))
+
+
+def _phrases(
+    linked: Linked, path: list[Span], texts: list[Span], pack: Pack
+) -> Iterator[tuple[int, list[Span], float]]:
+    def phrase_from(start: int) -> list[Span]:
+        later = [span for span in path if span.start >= start]
+        return list(takewhile(lambda span: span.sense.kind not in _ENDS_PHRASE and span.sense.role != "pause", later))
+
+    for match in _QUOTED.finditer(linked.text):
+        inside = [span for span in path if match.start() < linked.tokens[span.start].start < match.end()]
+        yield from [(inside[0].start, inside, _AS_QUOTED)] if inside else []
+    for trigger in (hint for hint in linked.hints if hint.sense.kind == "mention"):
+        phrase = phrase_from(trigger.end)
+        # "About the spill found in INS-1" names a record, and no words.
+        names = {span.sense.kind for span in phrase} <= {"topic", "join", "filler"} and any(
+            s.sense.kind == "record" for s in path
+        )
+        if any(span.end <= trigger.start for span in texts) and not names:
+            yield trigger.start, phrase, _AS_MENTIONED
+    for noun in texts:
+        # Records that are only prose can be narrowed by nothing but their words.
+        prose = (
+            noun.sense.kind == "field"
+            or not pack.topics[noun.sense.topic].amount
+            and pack.topics[noun.sense.topic].text in pack.topics[noun.sense.topic].show
+        )
+        phrase = phrase_from(noun.end)
+        if prose and phrase and phrase[0].sense.kind == "join" and any(span.sense.kind == "unknown" for span in phrase):
+            yield noun.end, phrase, _AS_UNKNOWN
+    for unknown, run in groupby(path, lambda span: span.sense.kind == "unknown"):
+        if unknown and len(words := list(run)) > 1:
+            yield words[0].start, words, _AS_UNKNOWN
+
+
+def _text_field(sense: Sense, pack: Pack) -> str:
+    topic = pack.topics[sense.topic]
+    if sense.kind != "field":
+        return topic.text if sense.role == "noun" or (sense.kind == "topic" and sense.role != "verb") else ""
+    field = topic.fields[sense.field]
+    return field.name if field.type == "text" and (field.long or field.describes or field.explains) else ""
 
 
 def findable(session: Session, topic: str, condition: p.Matches) -> p.Matches:

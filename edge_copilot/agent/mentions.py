@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.senses import Sense, Span
+from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Field, Pack
 from edge_copilot.query import plan as p
 
@@ -82,6 +83,8 @@ class _Folder:
             sense = span.sense
             if sense.kind in ("unknown", "absent", "unrecorded", "document"):
                 raise Unread(linked.said(span))
+            if linked.tokens[span.start].word in ENGLISH["past"].split():
+                request.flags.add("past")
             if sense.kind in ("join", "filler"):
                 if sense.role == "verb" and not self.items and not lead - {"pause"}:
                     request.flags.add("yes_no")
@@ -205,7 +208,11 @@ class _Folder:
         if other.kind == "field":
             mine = self._field(other)
             assert mine is not None
-            return sense.topic == item.sense.topic and declared.name in (mine.name, mine.part_of)
+            return (
+                sense.topic == item.sense.topic
+                and declared.name in (mine.name, mine.part_of)
+                and not joined - {"of", "at"}
+            )
         if other.kind == "filter":
             return sense.field == declared.name and sense.topic == item.sense.topic
         entity = other.kind == "entity" and declared.link == sense.topic and "of" not in joined
@@ -269,7 +276,9 @@ class _Folder:
         for index, item in self._each("by", "each"):
             noun, following = self._noun_from(index + 1), self._at(index + 1)
             declared = self._field(following)
-            if item.kind == "by" and declared and "a" in following.lead:
+            if following.kind == "field" and not self._is_number(following) and declared and not declared.long:
+                noun = following
+            if item.kind == "by" and declared and declared.type != "number" and "a" in following.lead:
                 # "By a contractor" says that there was one.
                 following.sense = replace(following.sense, kind="filter", condition=p.Not(p.Missing(declared.name)))
             elif noun and not (item.kind == "by" and noun.kind == "filter" and not noun.sense.field == "role"):
@@ -303,6 +312,7 @@ class _Folder:
                 "total",
                 "rank",
                 "times",
+                "each",
             ):
                 raise Unread(item.text)
             elif following.kind in ("count", "total"):
@@ -331,6 +341,8 @@ class _Folder:
                 item.rank = item.sense.role
                 request.direction = request.direction or item.rank
         for _, item in self._each(*_FLAGS):
+            if item.kind == "place" and self.items.index(item):
+                raise Unread(item.text)
             request.flags.add(item.kind)
             if item.kind == "share" and (noun := self._noun_from(self.items.index(item) + 1)):
                 noun.total = "share"
@@ -343,7 +355,7 @@ class _Folder:
         noun = self._noun_from(index + 1) if after.kind != "times" and item.kind == "count" else None
         if noun and noun.by and not item.text.lower().endswith(("of", "many")):
             noun = None
-        if not noun and item.kind == "count" and item.tight and before.kind in ("topic", "filter"):
+        if not noun and item.kind == "count" and item.tight and before.kind in ("topic", "filter") and not before.by:
             noun = before
         if noun and (noun.kind == "unit" or self._is_number(noun)):
             declared = self._field(noun)
@@ -355,7 +367,7 @@ class _Folder:
             noun.total = "count"
         else:
             self.request.flags.add("count")
-        if noun and before.kind == "total" and before.sense.role != "sum":
+        if noun and noun.total == "count" and before.kind == "total" and before.sense.role != "sum":
             self.request.flags.add(f"overall {before.sense.role}")
             self._drop(before)
         self._drop(item)
@@ -415,12 +427,10 @@ class _Folder:
         for index, item in self._each("not"):
             role = item.sense.role
             target = self._at(index - 1) if role == "after" else self._at(index + 1)
-            if not target.kind or target.kind == "not":
-                if target.kind == "not" and {role, target.sense.role} == {"no"} and "or" not in target.lead:
-                    raise Unread(item.text)
-                if not target.kind:
-                    raise Unread(item.text)
-            if target.negation:
+            # "Did not have in 2026 a spill" denies the spill.
+            if target.kind == "period" and "verb" in target.lead and self._at(index + 2).kind in ("topic", "filter"):
+                target = self._at(index + 2)
+            if target.kind in ("", "not") or target.negation:
                 raise Unread(item.text)
             target.negation = "no" if role == "no" or (role == "after" and target.kind == "topic") else "except"
             if item.text.lower() == "never":

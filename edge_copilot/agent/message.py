@@ -1,41 +1,16 @@
 """Parting a message into the questions that it asks and the small talk around them."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import groupby
 
-from edge_copilot.agent.lexicon import Phrasebook
+from edge_copilot.agent.clauses import NAMING, NARROWING, Clause, ClauseReader
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.senses import Sense, Span
-from edge_copilot.agent.tokens import ENGLISH, phrases
-from edge_copilot.query.plan import Matches
+from edge_copilot.agent.senses import ASKING
 
-_ASKING = ("which", "count", "who", "when", "much", "why", "how", "share", "place")
-_NARROWING = ("filter", "entity", "period", "record", "absent")
-_NAMING = ("topic", "field", "filter", "entity", "record", "absent", "unrecorded", "unit", "document")
-_SHAPING = (
-    "period",
-    "visual",
-    "sort",
-    "by_date",
-    "bucket",
-    "every",
-    "rank",
-    "quantity",
-    "each",
-    "total",
-    "split",
-    "now",
-    "ever",
-    "trend",
-)
-_MARKERS = Phrasebook()
-for _name in ("openers", "commands", "asides", "speakers", "occasions", "inverted", "statements"):
-    _MARKERS.add(phrases(ENGLISH[_name]), Sense(_name), exact=True)
-
-
-def _kind(span: Span) -> str:
-    """A word that is only found in some record's text says as little of a clause as an unknown one."""
-    return "unknown" if isinstance(span.sense.condition, Matches) else span.sense.kind
+_SHAPING = ("visual", "sort", "by_date", "bucket", "every", "each", "total", "split", "now", "ever", "trend", "share")
+_PUNCTUATION = ",.?!;:-–— \n"
+# How plainly a sentence is a request.
+_SILENT, _STATED, _TERSE, _WISHED, _ASKED = range(5)
 
 
 @dataclass(frozen=True)
@@ -47,239 +22,106 @@ class Message:
     run_on: list[bool]
 
 
-@dataclass
-class _Clause:
-    spans: list[Span]
-    sentence: int
-    # Whether it follows "could you" or the like, and whether it is an aside whatever it holds.
-    opened: bool = False
-    aside: bool = False
-    marks: dict[int, set[str]] = field(default_factory=dict)
-
-    def has(self, *kinds: str) -> bool:
-        return any(_kind(span) in kinds for span in self.spans)
-
-    @property
-    def words(self) -> list[Span]:
-        """Its spans, after any "and", "so" or preposition."""
-        skipped = ("and", "but", "at", "of", "pause", "with")
-        first = next(
-            (
-                i
-                for i, s in enumerate(self.spans)
-                if not (s.sense.kind == "join" and s.sense.role in skipped)
-                and not (s.sense.kind == "filler" and "commands" not in self.marks.get(s.start, ()))
-            ),
-            None,
-        )
-        return self.spans[first:] if first is not None else []
-
-    @property
-    def asks(self) -> bool:
-        if not self.words or self.aside:
-            return False
-        first = self.words[0]
-        inverted = "inverted" in self.marks.get(first.start, ()) and all(
-            s.sense.role in ("pause", "and", "but") for s in self.spans[: self.spans.index(first)]
-        )
-        return (
-            self.opened
-            or inverted
-            or first.sense.kind in (*_ASKING, "list")
-            or "commands" in self.marks.get(first.start, ())
-        )
-
-
-class _Reader:
-    def __init__(self, linked: Linked) -> None:
-        self.linked, self.tokens = linked, linked.tokens
-        self.marks: dict[int, set[str]] = {}
-        self.ends: dict[tuple[int, str], int] = {}
-        for start in range(len(self.tokens)):
-            for end, sense in _MARKERS.at(self.tokens, start):
-                self.marks.setdefault(start, set()).add(sense.kind)
-                self.ends[start, sense.kind] = end
-            # "I need to go" opens no request, and "I need to know" is no aside.
-            if self.marks.get(start, set()) >= {"openers"}:
-                longer = [
-                    kind
-                    for kind in ("asides", "statements")
-                    if self.ends.get((start, kind), 0) > self.ends[start, "openers"]
-                ]
-                self.marks[start] -= {"openers"} if longer else {"asides", "statements"}
-        self.hinted = {hint.start for hint in linked.hints if hint.sense.kind in ("cue", "asks_documents")}
-
-    def clauses(self) -> Iterator[_Clause]:
-        path, sentence = self.linked.likeliest(), 0
-        clause, skip_to = _Clause([], 0, marks=self.marks), 0
-        for index, span in enumerate(path):
-            word, marks = self.tokens[span.start].word, self.marks.get(span.start, set())
-            if span.start < skip_to:
-                continue
-            occasion = self._occasion_end(span)
-            if span.sense.role == "pause" or word == "\n":
-                yield clause
-                sentence += word in ".?!\n;"
-                clause = _Clause([span], sentence, marks=self.marks)
-            elif "openers" in marks and self._opens(span, clause):
-                # Unless the opener is a mere "please", what stands before it says who wants to know.
-                polite = word in ENGLISH["pleas"].split()
-                clause.aside = clause.aside or not (polite or clause.has(*_NARROWING, "topic", "visual"))
-                yield clause
-                clause, skip_to = _Clause([], sentence, True, marks=self.marks), self.ends[span.start, "openers"]
-            elif occasion:
-                yield clause
-                yield _Clause([s for s in path[index:] if s.start < occasion], sentence, aside=True, marks=self.marks)
-                clause, skip_to = _Clause([], sentence, clause.opened and not clause.words, marks=self.marks), occasion
-            elif not clause.aside and (marks & {"asides", "statements"} if not clause.words else "asides" in marks):
-                yield clause
-                clause = _Clause([span], sentence, aside=True, marks=self.marks)
-            elif span.sense.role == "and" and self._asks_at(path[index + 1 :]) and clause.has(*_NAMING):
-                yield clause
-                clause = _Clause([span], sentence, marks=self.marks)
-            elif word == "so" and self._asks_at(path[index + 1 :]):
-                yield clause
-                clause = _Clause([], sentence, marks=self.marks)
-            elif "commands" in marks and not clause.words and span.end == span.start + 1 and span.sense.kind in _NAMING:
-                clause.opened = True
-            else:
-                clause.spans.append(span)
-        yield clause
-
-    def _opens(self, span: Span, clause: _Clause) -> bool:
-        """A lone "need", or "can I" within a question, opens nothing."""
-        if self.tokens[span.start].word == "need":
-            return not clause.words
-        return not (
-            clause.has(*_ASKING)
-            and clause.asks
-            and not clause.opened
-            and self.tokens[span.start].word not in ENGLISH["pleas"].split()
-        )
-
-    def _asks_at(self, path: list[Span]) -> bool:
-        first = next(
-            (
-                s
-                for s in path
-                if s.sense.kind != "filler"
-                and s.sense.role != "at"
-                or self.marks.get(s.start, set()) & {"commands", "openers"}
-            ),
-            None,
-        )
-        if first is None:
-            return False
-        marked = self.marks.get(first.start, set()) & {"commands", "openers"} and first.sense.kind in (
-            "filler",
-            "list",
-            "me",
-        )
-        inverted = (
-            self.tokens[first.start].word in ("is", "was", "did", "has")
-            and len(path) > 1
-            and path[1].sense.kind in ("entity", "record")
-        )
-        return first.sense.kind in _ASKING or bool(marked) or inverted
-
-    def _occasion_end(self, span: Span) -> int:
-        """Where "for the annual audit" ends, if it begins here."""
-        words = [token.word for token in self.tokens[span.start : span.start + 7]]
-        if words[0] != "for" or len(words) < 2 or words[1] in ("each", "every", "which", "what", "all"):
-            return 0
-        end = 0
-        for index in range(span.start + 1, span.start + len(words)):
-            if self.tokens[index].kind == "mark" or self.tokens[index].word in (
-                "in",
-                "on",
-                "at",
-                "of",
-                "with",
-                "that",
-                "by",
-                "i",
-                "we",
-            ):
-                break
-            end = self.ends.get((index, "occasions"), end)
-        inside = [s for s in self.linked.likeliest() if span.start < s.start < end]
-        return 0 if any(s.sense.kind in ("topic", "record") or s.end > end for s in inside) else end
-
-    def content(self, clause: _Clause) -> bool:
-        return clause.has(*_NAMING, *_SHAPING) or any(span.start in self.hinted for span in clause.spans)
-
-    def is_background(self, clause: _Clause, asking: list[_Clause], alone: bool) -> bool:
-        if clause.aside:
-            return not alone
-        if clause in asking:
-            return False
-        words = clause.words
-        restricts = any(s.sense.kind == "not" or self.tokens[s.start].word in ("only", "just") for s in clause.spans)
-        if (
-            words
-            and words[0].sense.role == "except"
-            or (restricts and clause.has(*_NARROWING) and not clause.has("unknown"))
-        ):
-            return False
-        if not self.content(clause):
-            return not (clause.has(*_ASKING, "not", "list") and not clause.has("unknown")) and bool(
-                asking or not clause.has("unknown")
-            )
-        if not asking or (clause.has("visual") and not clause.has(*_NAMING)):
-            return False
-        before = clause.spans[0].start < asking[0].spans[0].start
-        if (
-            before
-            and not clause.has(*_NAMING, "period", "bucket", "every")
-            and not (clause.has("rank") and clause.has("quantity"))
-        ):
-            return True
-        speaks = any("speakers" in self.marks.get(s.start, ()) and s.sense.kind != "my" for s in clause.spans)
-        apart = all(other.sentence != clause.sentence for other in asking)
-        finite = any(s.sense.role == "verb" and s.sense.kind == "join" for s in clause.spans) and not any(
-            s.sense.role == "that" for s in clause.spans
-        )
-        return (
-            speaks or (apart and (finite or clause.has("unknown"))) or (before and finite and not clause.has("which"))
-        )
-
-    def said(self, clause: _Clause) -> str:
-        first, last = self.tokens[clause.spans[0].start], self.tokens[clause.spans[-1].end - 1]
-        return self.linked.text[first.start : last.end]
-
-
 def read_message(linked: Linked) -> Message:
-    reader = _Reader(linked)
-    clauses = [clause for clause in reader.clauses() if any(span.sense.role != "pause" for span in clause.spans)]
-    asking = [c for c in clauses if c.asks and (reader.content(c) or (c.has("unknown") and c.has(*_ASKING)))]
-    groups: list[list[_Clause]] = []
-    background = []
-    # "… and I'd like to reply today", in a sentence of its own, asks for nothing.
-    asking = [c for c in asking if c.has(*_NAMING, *_ASKING, "visual") or c.sentence == asking[0].sentence]
-    alone = not any(reader.content(clause) or clause.has("unknown") for clause in clauses if not clause.aside)
-    for clause in clauses:
-        if reader.is_background(clause, asking, alone):
-            background.append(reader.said(clause).lstrip(",.?!;:-–— "))
-        elif groups and not _begins_another(groups[-1], clause, reader):
+    reader = ClauseReader(linked)
+    clauses = reader.clauses()
+    sentences = [list(group) for _, group in groupby(clauses, lambda clause: clause.sentence)]
+    ranks = [_rank(sentence, sentence[0].sentence in reader.questioned) for sentence in sentences]
+    best = max(ranks, default=_SILENT)
+    kept: list[Clause] = []
+    for sentence, rank in zip(sentences, ranks, strict=True):
+        if rank == best or _adds(sentence, rank, after=bool(kept)):
+            kept += _without_small_talk(sentence)
+    groups: list[list[Clause]] = []
+    for clause in kept:
+        if groups and not _begins_another(groups[-1], clause):
             groups[-1].append(clause)
         else:
             groups.append([clause])
-    questions = [" ".join(reader.said(clause) for clause in group).strip(",.?!;:-–— \n") for group in groups]
+    questions = [" ".join(reader.said(clause.spans) for clause in group).strip(_PUNCTUATION) for group in groups]
+    # "Even those since replaced" widens the question to all time.
+    if questions and any(clause.first & {"widening"} or clause.has("widening") for clause in clauses):
+        questions[-1] += (
+            ", ever"
+            if not any(clause.has("period") for clause in kept) and any(clause.has("cue") for clause in kept)
+            else ""
+        )
+    background = [reader.said(clause.spans).strip(_PUNCTUATION) for clause in clauses if clause not in kept]
     run_on = [index > 0 and group[0].sentence == groups[index - 1][-1].sentence for index, group in enumerate(groups)]
     return Message(questions, background, run_on)
 
 
-def _begins_another(group: list[_Clause], clause: _Clause, reader: _Reader) -> bool:
-    if not any(other.has(*_NAMING) or (other.asks and reader.content(other)) for other in group):
+def _rank(sentence: list[Clause], questioned: bool) -> int:
+    said = [clause for clause in sentence if not clause.aside]
+    asking = [clause for clause in said if clause.asks]
+    puzzling = any(clause.has("unknown", "asks_documents") and clause.has(*ASKING) for clause in asking)
+    if not (puzzling or any(clause.has(*NAMING) for clause in said)):
+        return _STATED if any(clause.has(*NAMING) for clause in sentence) else _SILENT
+    if questioned or any(clause.opener not in ("i", "we") for clause in asking):
+        return _ASKED if asking or not any(clause.has("speakers") for clause in said) else _WISHED
+    if asking:
+        return _WISHED
+    return _STATED if any(_states(clause) for clause in said) else _TERSE
+
+
+def _states(clause: Clause) -> bool:
+    return clause.has("speakers") or (clause.has("join.verb") and not clause.has("join.that", "which"))
+
+
+def _restricts(clause: Clause) -> bool:
+    return "not.except" in clause.first or (clause.has("restricting", "not") and clause.has(*NARROWING))
+
+
+def _adds(sentence: list[Clause], rank: int, *, after: bool) -> bool:
+    """Whether a sentence beside the plainest request refines it, or asks for more."""
+    said = [clause for clause in sentence if not clause.aside]
+    if any(
+        "not.except" in clause.first or (after and clause.has("restricting") and not _states(clause)) for clause in said
+    ):
+        return True
+    if not said or any(clause.has("unknown") for clause in said):
         return False
-    asked = any(other.asks and other.has(*_NAMING, *_ASKING) for other in group)
-    if clause.sentence != group[-1].sentence:
-        own = clause.has("topic", "field", "unrecorded") and not (
-            clause.words and clause.words[0].sense.kind in ("not", "by", "each", "split", "sort")
+    if rank in (_TERSE, _WISHED):
+        return any(clause.has("topic", "field", *NARROWING) for clause in said)
+    shapes = any(
+        clause.has("visual") or (not _states(clause) and clause.has(*_SHAPING, "period", "quantity", *ASKING))
+        for clause in said
+    )
+    return after and (any(map(_restricts, said)) or (rank == _SILENT and shapes))
+
+
+def _without_small_talk(sentence: list[Clause]) -> list[Clause]:
+    said = [clause for clause in sentence if not clause.aside] or sentence
+    telling = [c for c in said if c.asks and c.has(*NAMING, *ASKING, "asks_documents")] or [
+        c for c in said if c.has(*NAMING)
+    ]
+    if not telling:
+        return said
+    kept = []
+    for index, clause in enumerate(said):
+        content = clause.has(*NAMING, "period", *_SHAPING, "asks_documents") or (
+            clause.has("rank") and clause.has("quantity")
         )
-        restricts = any(reader.tokens[span.start].word in ("only", "just") for span in clause.spans)
-        return (clause.asks and (asked or own) and clause.has(*_ASKING)) or (
-            own and not restricts and (asked or not clause.asks)
-        )
-    joined = any(span.sense.role == "and" for span in clause.spans[:2]) or (group[-1].spans[-1].sense.role == "and")
-    return clause.asks and joined and (asked or clause.has(*_NAMING))
+        if clause in telling and (clause.asks or not clause.has("speakers") or len(telling) == 1) or _restricts(clause):
+            kept.append(clause)
+        elif index < said.index(telling[0]):
+            kept += (
+                [clause]
+                if (content and not _states(clause))
+                or (clause.has("restricting") and clause.has("unknown") and not _states(clause))
+                else []
+            )
+        elif not clause.has("speakers") or (content and not clause.has("unknown") and clause.opener):
+            kept.append(clause)
+    return kept
+
+
+def _begins_another(group: list[Clause], clause: Clause) -> bool:
+    if not any(other.has(*NAMING) or (other.asks and other.has("unknown", "asks_documents")) for other in group):
+        return False
+    asked = any(other.asks and other.has(*NAMING, *ASKING) for other in group)
+    if clause.sentence == group[-1].sentence:
+        return clause.asks and clause.joined and (asked or clause.has(*NAMING))
+    refines = clause.first & {"not", "by", "each", "split", "sort"} or clause.has("restricting")
+    own = clause.has("topic", "field", "unrecorded") and not refines
+    return (clause.asks and clause.has(*ASKING) and (asked or own)) or (own and (asked or not clause.asks))

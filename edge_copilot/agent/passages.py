@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from edge_copilot.agent.focus import focuses
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.tokens import ENGLISH, keys, phrases
 from edge_copilot.answer import Answer
@@ -57,7 +58,7 @@ def _lists_things(linked: Linked, session: Session) -> bool:
         if (
             (span.sense.kind == "topic" and not span.sense.role)
             or (span.sense.role == "noun" and plural)
-            or (span.start in cues and plural and span.sense.kind != "field")
+            or (span.start in cues and plural and span.sense.kind == "unknown")
         ):
             lead = [
                 s
@@ -107,6 +108,14 @@ def notice_passages(linked: Linked, session: Session, today: date) -> list[Passa
         naming = [s.text for s in edition.document.statements if any(name in s.text for name in names)]
         found.append(Passage(notice.document, " ".join(dict.fromkeys([*naming[:MOST_NAMED], notice.quote]))))
     return found
+
+
+def rule_citations(linked: Linked, session: Session) -> set[str]:
+    """Where the values of the rules that a question names are laid down."""
+    cited = {
+        name for focus in focuses(linked, session) if focus.topic for name in session.pack.topics[focus.topic].cites
+    }
+    return {value.citation for name in cited for value in session.book.values.get(name, [])}
 
 
 def quoted_answer(passages: list[Passage], reading: str, session: Session, today: date) -> Answer:

@@ -9,7 +9,7 @@ from edge_copilot.agent.focus import Focus, focuses
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.mentions import Unread, fold
 from edge_copilot.agent.scopes import Scopes
-from edge_copilot.agent.senses import Sense, Span
+from edge_copilot.agent.senses import ASKING, Sense, Span
 from edge_copilot.agent.shapes import Shaper
 from edge_copilot.agent.speaker import Speaker
 from edge_copilot.agent.subject import SubjectFinder
@@ -22,7 +22,7 @@ from edge_copilot.query.session import Session
 MOST_PATHS = 250
 # Readings this close in cost are rivals. One that costs this much more than its words alone is far-fetched.
 CLOSE, FAR = 0.09, 2.2
-_ASKS_AGAIN = ("which", "count", "who", "when", "much", "list", "total", "share", "place")
+_ASKS_AGAIN = (*ASKING, "list", "total")
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,23 @@ class Planner:
         scopes = Scopes(request, subject, self.pack, self.today)
         if focus.topic and not any(focus.topic in self.pack.lineage(scope.topic.name) for scope in scopes.all):
             raise Unread()
+        if (
+            focus.topic
+            and not scopes.root.topic.entity
+            and focus.topic not in self.pack.lineage(scopes.root.topic.name)
+        ):
+            request.cost += 0.4
+        head = subject.head
+        if (
+            head
+            and head.kind != "field"
+            and (
+                head.total
+                or head.plural
+                or (head.asked and any(token.word == "which" for token in focus.linked.tokens))
+            )
+        ):
+            request.flags.add("lists")
         plan = Shaper(scopes).plan()
         try:
             Compiler(self.pack, self.session.clock(self.today), lambda name: []).select(plan)
@@ -133,6 +150,11 @@ class Planner:
         first = rank
         while first and (path[first - 1].sense.kind in ("quantity", "filler", "rank")):
             first -= 1
+        if first and path[first - 1].sense.kind == "topic" and self.pack.topics[path[first - 1].sense.topic].entity:
+            first -= 1
+            while first and path[first - 1].sense.kind in ("quantity", "filter", "entity"):
+                first -= 1
+            return first
         # "The wells with the most", "the well that had the most": the phrase begins at that noun.
         for index in reversed(range(first)):
             if path[index].sense.role in ("with", "that") or (

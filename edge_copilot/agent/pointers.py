@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 
 from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.senses import Sense, Span
-from edge_copilot.agent.tokens import ENGLISH, phrases
+from edge_copilot.agent.senses import Span
+from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Pack
 
-POINTERS = Phrasebook()
-for _name, _listing in ENGLISH["pointers"].items():
-    POINTERS.add(phrases(_listing), Sense(_name), exact=True)
+POINTERS = Phrasebook.of(ENGLISH["pointers"])
 NAMES = ("entity", "record", "absent", "set")
 
 

@@ -5,18 +5,14 @@ from datetime import date
 from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked, Linker
 from edge_copilot.agent.pointers import NAMES
-from edge_copilot.agent.senses import Sense
-from edge_copilot.agent.tokens import ENGLISH, SAY, phrases
+from edge_copilot.agent.tokens import ENGLISH, SAY
 from edge_copilot.answer import Answer
 from edge_copilot.memory import Memory, Note
 from edge_copilot.query.units import SCALES
 from edge_copilot.search.passages import pieces
 from edge_copilot.words import stems
 
-MARKS = Phrasebook()
-for _name, _listing in ENGLISH["memory"].items():
-    if isinstance(_listing, str):
-        MARKS.add(phrases(_listing), Sense(_name), exact=True)
+MARKS = Phrasebook.of(ENGLISH["memory"])
 _EMPTY = (
     "filler",
     "join",

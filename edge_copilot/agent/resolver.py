@@ -7,7 +7,7 @@ from datetime import date
 from edge_copilot.agent import unrecorded
 from edge_copilot.agent.interpreter import Interpreter
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.passages import asks_documents, notice_passages, quoted_answer
+from edge_copilot.agent.passages import asks_documents, notice_passages, quoted_answer, rule_citations
 from edge_copilot.agent.planner import Planner, Reading, Readings
 from edge_copilot.agent.remembering import Remembering, marks_in
 from edge_copilot.agent.tokens import SAY
@@ -21,6 +21,7 @@ from edge_copilot.search.searcher import CONFIDENT, Passage, Searcher
 MOST_OPTIONS = 3
 # With no word that asks for a document, a quotation must be this sure to stand as the answer.
 SURE = 0.72
+GUESSED = 0.5
 _NARROW_NOTHING = (
     "filler",
     "join",
@@ -61,6 +62,10 @@ class Resolved:
         return self.answer is None or self.answer.status == "answered"
 
 
+def _guesses(reading: Reading) -> bool:
+    return any(isinstance(span.sense.condition, p.Matches) and span.sense.cost >= GUESSED for span in reading.path)
+
+
 @dataclass
 class Resolver:
     planner: Planner
@@ -77,10 +82,21 @@ class Resolver:
             return noted
         if missing := unrecorded.absent(linked, session.pack):
             return self._noted(linked) or Resolved(answer=Answer("no_data", missing))
-        documents = asks_documents(linked, session)
-        if documents and (quoted := self._notice(linked) or self._quoted(linked, CONFIDENT, background)):
-            return quoted
         readings = self.planner.read(linked)
+        documents = asks_documents(linked, session) and not any("lists" in each.flags for each in readings.found[:1])
+        noticed = (
+            asks_documents(linked, session)
+            or any(span.sense.kind == "document" for span in linked.likeliest())
+            and not readings.found
+        )
+        if (
+            noticed
+            and not any(hint.sense.kind == "outcome" for hint in linked.hints)
+            and (quoted := self._notice(linked))
+        ):
+            return quoted
+        if documents and (quoted := self._quoted(linked, CONFIDENT, background)):
+            return quoted
         sought = any(
             isinstance(span.sense.condition, p.Matches) for reading in readings.found[:1] for span in reading.path
         )
@@ -120,7 +136,9 @@ class Resolver:
     def _quoted(self, linked: Linked, confidence: float, background: str = "") -> Resolved | None:
         texts = dict.fromkeys([f"{background} {linked.text}".strip(), linked.text])
         found = [quoted for text in texts if (quoted := self.searcher.quote(text, today=self.today))]
-        quoted = next((each for each in found if each.confidence >= confidence), None)
+        # A less sure quotation stands if the rule that the question names is read from the same passage.
+        ruled = rule_citations(linked, self.planner.session) if confidence == CONFIDENT else set()
+        quoted = next((q for q in found if q.confidence >= confidence or q.passages[0].citation in ruled), None)
         return self._answer_with(quoted.passages, "What the documents say") if quoted else None
 
     def _notice(self, linked: Linked) -> Resolved | None:
@@ -148,6 +166,11 @@ class Resolver:
 
     def _chosen(self, linked: Linked, readings: Readings, said: tuple[str, ...] = ()) -> Resolved:
         """Readings that give the same answer are as good as one."""
+        # A guess that words describe the records is dropped if it finds none.
+        sound = [each for each in readings.found if not _guesses(each) or self.run(each.plan).sources]
+        if not sound:
+            return Resolved(answer=self._asking(SAY["nothing_described"], readings.found[:1]))
+        readings = Readings(sound)
         rivals = readings.rivals[: MOST_OPTIONS + 1]
         if len(rivals) > 1:
             rivals = list({self._outcome(reading): reading for reading in reversed(rivals)}.values())
@@ -185,7 +208,23 @@ class Resolver:
             or (s.sense.topic and pack.topics[s.sense.topic].entity and s.sense.kind != "field")
             for s in path
         )
-        if unknown and plain:
+        words_asked = [span for span in path if span.sense.kind not in ("filler", "join")]
+        # "What is the X of …": the thing asked for is itself unknown.
+        wanted = (
+            len(words_asked) > 1
+            and words_asked[0].sense.kind in ("which", "much", "list", "total")
+            and unknown
+            and words_asked[1].start == unknown[0].start
+        )
+        wanted = wanted and not any(
+            span.start == unknown[0].end and span.sense.kind in ("topic", "field", "filter") for span in path
+        )
+        wanted = wanted or (
+            unknown
+            and words_asked[0].start == unknown[0].start
+            and any(s.start == unknown[0].end and "of" in linked.said(s).split() for s in path)
+        )
+        if unknown and (plain or wanted):
             return Resolved(
                 answer=Answer(
                     "no_data", SAY["not_found"].format(words=words, recorded=unrecorded.what_is_recorded(linked, pack))

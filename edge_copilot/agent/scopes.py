@@ -182,7 +182,9 @@ class Scopes:
                 return scope, ""
             if link := link_to(pack, scope.topic, owner):
                 named = any(
-                    other.sense.topic == owner and other.kind in ("topic", "entity", "set") for other in self.items
+                    other.sense.topic == owner
+                    and (other.kind in ("topic", "set") or (other.kind == "entity" and item.kind != "filter"))
+                    for other in self.items
                 )
                 self.request.cost += 0 if named or carried else IMPLIED if item.sense.role != "noun" else LINKED
                 self.request.cost += LINKED * (owner == pack.people)
@@ -388,7 +390,11 @@ class Scopes:
         if not earlier:
             return self.root
         before = max(earlier, key=lambda other: other.start)
-        parted = any(item.coordinated for item in self.items if before.start < item.start <= scope.start)
+        parted = any(
+            item.coordinated or (item.start == scope.start and "verb" in item.lead and "that" not in item.lead)
+            for item in self.items
+            if before.start < item.start <= scope.start
+        )
         mine, theirs = self.pack.lineage(scope.topic.name), self.pack.lineage(before.topic.name)
         linked = any(f.link in theirs for f in scope.topic.fields.values()) or any(
             f.link in mine for f in before.topic.fields.values()
@@ -430,7 +436,11 @@ class Scopes:
             found += [condition] if condition else []
         said = [*narrowed, *p.fields_in(tuple(found))]
         dated = any(item.kind == "period" for _, item in scope.conditions) or "ever" in flags
-        for default, applies in ((topic.assume, not found), (topic.current, "now" in flags and not dated)):
+        past = bool(topic.past) and (dated or "past" in flags) and "now" not in flags
+        for default, applies in (
+            (topic.past if past else topic.assume, not found),
+            (topic.current, "now" in flags and not dated),
+        ):
             condition = condition_of(default) if default and applies else None
             if condition and not set(p.fields_in((condition,))) & set(said):
                 found.append(condition)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from edge_copilot.query.periods import Period
 from edge_copilot.query.plan import Condition
 
-HINTS = ("cue", "about", "outcome", "ruling", "asks_documents", "mention")
+ASKING = ("which", "count", "who", "when", "much", "why", "how", "share", "place")
+HINTS = ("cue", "about", "outcome", "ruling", "asks_documents", "mention", "citing", "source")
 
 
 @dataclass(frozen=True)

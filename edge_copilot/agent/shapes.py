@@ -238,7 +238,7 @@ class Shaper:
 
     def _lists_records(self, item: Mention, additive: bool) -> bool:
         head, flags = self.subject.head, self.flags
-        if self._singled_out() or self.request.limit or flags & {"when", "who", "sort", "place"}:
+        if self._singled_out() or self.request.limit or flags & {"when", "who", "sort"}:
             return not (self.topic.mass and not self.request.direction)
         if self.request.direction:
             return self._is_record(head) or self._names_one_record()
@@ -340,6 +340,8 @@ class Shaper:
             if not self.topic.dated:
                 raise Unread("when")
             shown.append("at")
+        if self.topic.text in self.topic.show and not self.topic.amount and self.subject.measure is None:
+            shown.append(self.topic.text)
         if "why" in self.flags:
             shown += [field.name for field in self.topic.fields.values() if field.explains]
         if "place" in self.flags and self.topic.entity and not self.request.visual:

@@ -44,12 +44,16 @@ def distance(first: str, second: str) -> int:
 
 
 def nearest(word: str, known: Iterable[str]) -> list[tuple[float, str]]:
-    """The known words that a slip of the fingers could have turned into this one, each with how far it is."""
+    """The known words that a slip of the fingers could have turned into this one, or that it is short for, each with how far it is."""
     if not 3 <= len(word) <= 30:
         return []
-    allowed = 2 if len(word) >= 7 else 1
-    letters, found = set(word), []
+    # A word one slip from some real word is that word, even if it means nothing here.
+    allowed = 2 if len(word) >= 7 and not corrections(word) else 1
+    letters, found = set(word), list[tuple[float, str]]()
     for other in known:
+        if len(word) > 3 and other.startswith(word):
+            found.append((1 if len(other) == len(word) + 1 else 1.1, other))
+            continue
         near = abs(len(other) - len(word)) <= allowed and len(letters ^ set(other)) <= 2 * allowed and len(other) > 2
         if near and (other[0] == word[0] or other[:2] == word[1::-1]) and (apart := distance(word, other)) <= allowed:
             # A letter is more often dropped or swapped than added, and least often put for another.

@@ -155,6 +155,12 @@ class SubjectFinder:
         if said:
             return said[0]
         free = [item for item in nouns if not phrase_of(items, item)[0].lead & {"at", "with"}]
+        # A rule's name says less of what is wanted than "wells" does.
+        things = [
+            item for item in free if item.plural and item.kind == "topic" and self.pack.topics[item.sense.topic].entity
+        ]
+        if things and free[0].kind == "topic" and self.pack.topics[free[0].sense.topic].rule and not free[0].plural:
+            return things[0]
         if not free and "who" in self.request.flags:
             return None
         for first in (free or nouns)[:1]:

@@ -73,6 +73,8 @@ class Field:
     values: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # Whether a word found in this short text may narrow a question, as a value would.
     describes: bool = False
+    # Whether its values name the records themselves, as "citation" does.
+    nouns: bool = False
     # A whole document, which is quoted and never shown whole; and a text that answers "why".
     long: bool = False
     explains: bool = False
@@ -131,6 +133,8 @@ class Rule:
     # Words that say the rule was kept, or broken.
     kept: tuple[str, ...] = ()
     broken: tuple[str, ...] = ()
+    # Whether its cues name what must be done, so that "without one" means that the rule was broken.
+    duty: bool = False
     # Whether "not met" takes in what is still open, as it does for something that is owed.
     unmet_includes_open: bool = False
 
@@ -166,6 +170,8 @@ class Topic:
     # Conditions: what "now" means here, and what is meant when a question names no outcome.
     current: str = ""
     assume: str = ""
+    # What is assumed instead in a question about the past.
+    past: str = ""
     # The field that gives the state of one row, and the sentence that tells it.
     card: str = ""
     card_text: str = ""
