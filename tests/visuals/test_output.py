@@ -30,7 +30,7 @@ def test_every_fitting_visual_draws_with_all_rows_one_and_none(result):
         for visual in fitting_visuals(cut):
             text = words(cut, visual.type)
             assert text.startswith("Lifts") or " Lifts" in text
-            assert ("No lifts to show" in text) == (not rows)
+            assert ("No lifts to show" in text or "Nothing matches" in text) == (not rows)
 
 
 def test_the_shapes_cover_all_seven():

@@ -37,10 +37,14 @@ def draw(result: Result, visual: Visual, reason: str | None, format: str) -> byt
         warnings.filterwarnings("ignore", message="Glyph .* missing|Matplotlib currently does not support")
         page = Page(result, narrow=visual.type == "card")
         page.note(reason)
-        measure = {"heatmap": visual.value, "card": None}.get(visual.type, visual.y)
+        measure = visual.value or visual.y
         if not (result.rows and result.columns) and (visual.type != "card" or result.value is None):
-            page.message(f"No {result.noun} to show")
-        elif measure and not any(is_number(cell) for cell in cells(result, measure)):
+            # The noun of a total is that of its groups, which are not what is lacking.
+            totalled = any(column.role == "group" for column in result.columns)
+            page.message("Nothing matches" if totalled else f"No {result.noun} to show")
+        elif result.rows == [[None]]:
+            page.message("There is no value")
+        elif measure and visual.type != "card" and not any(is_number(cell) for cell in cells(result, measure)):
             page.message("No values are recorded")
         else:
             _DRAWERS[visual.type](page, result, visual)

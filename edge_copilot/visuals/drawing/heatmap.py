@@ -55,5 +55,5 @@ def _headings(labels: list[str], cell: float, is_time: bool) -> tuple[list[str],
     if is_time:
         return labels, False
     if all(width(word, 9) <= cell - 0.06 for label in labels for word in label.split()):
-        return ["\n".join(wrap(label, cell - 0.06, 9, max_lines=4)) for label in labels], False
+        return ["\n".join(wrap(label, cell - 0.16, 9, max_lines=4)) for label in labels], False
     return [clip(label, 1.8, 9) for label in labels], True
