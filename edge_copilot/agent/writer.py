@@ -16,7 +16,7 @@ from edge_copilot.words import stems
 _PROMPT = wording(__package__, "writer.toml")
 # In tokens. Reading 100 costs about a second on two cores.
 _RECORDS, _QUESTION, _REASONS, _REPLY = 170, 60, 60, 56
-_PER_MESSAGE = 8
+_PER_MESSAGE, _OPENING = 8, 12
 _MOST_SENTENCES = 3
 # Passages and characters beyond these could not reach the prompt anyway.
 _MOST_PASSAGES, _LONGEST_PASSAGE = 40, 4000
@@ -35,7 +35,7 @@ def write(question: str, result: Result, runtime: Runtime, cancel: Event | None 
     """Answer from the result's quotations, or else its text cells. A refused draft goes back once, with the reasons."""
     trusted, prefix = _without_instructions(result), _prefix()
     fixed = sum(runtime.count(message.content) + _PER_MESSAGE for message in prefix)
-    wrapping = runtime.count(" ".join(_PROMPT["wording"].values())) + 4 * _PER_MESSAGE
+    wrapping = runtime.count(" ".join(_PROMPT["wording"].values())) + 4 * _PER_MESSAGE + _OPENING
     room = min(_RECORDS, runtime.context_size - fixed - wrapping - _QUESTION - _REASONS - 2 * _REPLY)
     records = _records(question, trusted, runtime, room)
     if not records:
@@ -54,6 +54,8 @@ def write(question: str, result: Result, runtime: Runtime, cancel: Event | None 
             return Written(text, usage, refusals)
         again = _PROMPT["wording"]["again"].format(reasons=_clipped(" ".join(reasons), runtime, _REASONS))
         turns += Message("assistant", _clipped(draft.text, runtime, _REPLY)), Message("user", again)
+        # Told only the reasons, a small model repeats its draft. Started on the records' own words, it keeps to them.
+        lead = lead or _clipped(_opening(records), runtime, _OPENING)
     return Written("", usage, refusals)
 
 
@@ -64,6 +66,11 @@ def _supported_opening(said: list[str], result: Result) -> tuple[str, list[str]]
         if not verdict.supported:
             return " ".join(said[: count - 1]), verdict.reasons
     return " ".join(said), []
+
+
+def _opening(records: str) -> str:
+    """The first words of the first record's last field."""
+    return " ".join(records.partition("\n")[0].rpartition(": ")[2].split()[:3])
 
 
 def _request(records: str, question: str) -> Message:

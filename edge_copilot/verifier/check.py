@@ -139,7 +139,11 @@ class _Checker:
             return []
         # The document that comes nearest to supporting it gives the most useful reason.
         nearest = max(documents, key=lambda part: sum(any(p.has(term) for p in part) for term in terms), default=[])
-        return [found[documents.index(nearest)] or why if nearest and self._table.result.quotations else why]
+        return [
+            found[documents.index(nearest)] or why
+            if nearest and (self._table.result.quotations or self._table.prose)
+            else why
+        ]
 
     def _by_cause(self, link: causes.Link, in_prose: list[Clause]) -> list[str]:
         reasons = []

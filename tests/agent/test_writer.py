@@ -31,9 +31,9 @@ def test_a_supported_draft_is_returned_after_one_request():
 
 
 def test_a_refused_draft_goes_back_once_with_the_reasons():
-    runtime = ScriptedRuntime(generate=["Lightning damaged the windings.", "Moisture damaged the windings."])
+    runtime = ScriptedRuntime(generate=["Lightning damaged the windings.", " the terminal box."])
     written = write("Why did it fail?", report(), runtime)
-    assert written.text == "Moisture damaged the windings."
+    assert written.text == "Moisture got into the terminal box."
     assert written.refusals[0] in prompt_of(runtime.requests[1])
 
 
@@ -41,7 +41,7 @@ def test_a_refused_draft_goes_back_once_with_the_reasons():
     "draft", ["Lightning struck it.", "", "The motor had not tripped. The operator stopped the lift."]
 )
 def test_after_two_refusals_there_is_no_text(draft):
-    runtime = ScriptedRuntime(generate=[draft, draft])
+    runtime = ScriptedRuntime(generate=[draft, " the cab."])
     written = write("Why did it fail?", report(), runtime)
     assert written.text == "" and written.refusals and len(runtime.requests) == 2
 
