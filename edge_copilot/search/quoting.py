@@ -74,7 +74,8 @@ class Quoter:
     def _names_something_unknown(self) -> bool:
         """An id or a model that no document has: the passage for another one would mislead."""
         coded = (t for t in self.essential if t.said[0].isalpha() and any(letter.isdigit() for letter in t.said[2:]))
-        return any(not any(unit.credit(term) for unit in self.handbook.units) for term in coded)
+        written = " ".join(f"{unit.title} {unit.text}" for unit in self.handbook.units).lower()
+        return any(term.said not in written and len(term.forms) == 1 for term in coded)
 
     def _about_documents(self) -> float:
         """Low for a question about what happened, to which the rule on the matter is no answer."""

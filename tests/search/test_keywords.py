@@ -91,6 +91,7 @@ def test_an_amended_memo_is_quoted_with_its_amendment_once_that_exists(searcher)
         "What does the manual say about parking?",
         "What does the T900 manual say about overheating?",
         "What is the maximum casing pressure for an R100?",
+        "What does JOB-12 say?",
         "Which wells are overheating?",
         "How many repeat failures did we have?",
     ],
