@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from edge_bench.verifier_cases import Case, cases, freestyle
+from edge_bench.verifier_cases import Case, cases, freestyle, model_written
 from edge_copilot.verifier import verify
 
 MIN_CAUGHT = 0.99
@@ -63,8 +63,10 @@ def main(arguments: list[str] | None = None) -> int:
     print(f"Generated: {generated.summary()}")
     free = score(freestyle())
     print(f"Free style: {free.summary()}")
+    written = score(model_written())
+    print(f"By the 1.7B model: {written.summary()}")
     if options.mistakes:
-        print(*generated.mistakes, *free.mistakes, sep="\n")
+        print(*generated.mistakes, *free.mistakes, *written.mistakes, sep="\n")
     return int(generated.caught_share < MIN_CAUGHT or generated.refused_share > MAX_REFUSED)
 
 

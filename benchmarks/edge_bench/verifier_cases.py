@@ -1,5 +1,6 @@
 """Seeded results of several fictional trades, with true sentences about them and corruptions of those sentences."""
 
+import json
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -206,4 +207,12 @@ def freestyle() -> Iterator[Case]:
     for found in tomllib.loads(text)["sets"]:
         result = Result.from_json({"columns": [], "rows": [], "quotations": [], **found["result"]})
         result = _quoted(result.reading, result.quotations) if result.quotations else result
+        yield from (Case(kind, sentence, result) for kind in ("true", "false") for sentence in found[kind])
+
+
+def model_written() -> Iterator[Case]:
+    """What SmolLM2-1.7B wrote about results over the fictional demo field, model-labelled as true or false."""
+    for line in files(__package__).joinpath("verifier_model.jsonl").read_text(encoding="utf-8").splitlines():
+        found = json.loads(line)
+        result = Result.from_json(found["result"])
         yield from (Case(kind, sentence, result) for kind in ("true", "false") for sentence in found[kind])

@@ -128,7 +128,7 @@ class Prose:
             if not found:
                 return self._absence(term, passages)
         for (left, here), (right, there) in pairwise(zip(said, homes, strict=True)):
-            if not any(passage in there for passage in here):
+            if not any(passage in there and not _is_anothers_object(passage, left, right) for passage in here):
                 return f'The result does not connect "{left.text}" with "{right.text}".'
         for position, term in enumerate(terms):
             if (term.quantity or term.moment) and any(term is other for other in said):
@@ -166,6 +166,24 @@ def _holds(passage: Passage, term: Term, document: list[Passage]) -> bool:
     denials = (other for part in document for other in part.terms if other.negated)
     denied = passage.has(replace(term, negated=True)) or any(english.stem(t.text.casefold()) == word for t in denials)
     return not denied and (passage.is_cause or reports_trouble(passage.terms))
+
+
+def _is_anothers_object(passage: Passage, verb: Term, thing: Term) -> bool:
+    """ "Spliced the belt and replaced two rollers" does not say "replaced the belt"."""
+
+    def objects(clause: Clause) -> list[Term]:
+        done = (place for place, term in enumerate(clause.terms) if term.kind == "word" and term.text.endswith("ed"))
+        return [] if clause.of("copula") else Clause(clause.terms[next(done, len(clause.terms)) + 1 :]).content
+
+    if not verb.text.endswith("ed"):
+        return False
+    own = [clause for clause in passage.clauses if any(matches(verb, term) for term in clause.terms)]
+    others = [clause for clause in passage.clauses if any(matches(thing, term) for term in clause.terms)]
+    return (
+        bool(own and others)
+        and all(objects(clause) and "and" in clause.joints and clause not in others for clause in own)
+        and all(any(matches(thing, term) for term in objects(clause)) for clause in others)
+    )
 
 
 def _belongs(terms: list[Term], position: int, said: list[Term], passage: Passage) -> bool:

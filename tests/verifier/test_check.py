@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 from edge_bench.verifier import MAX_REFUSED, MIN_CAUGHT, score
-from edge_bench.verifier_cases import cases
+from edge_bench.verifier_cases import cases, freestyle, model_written
 from hypothesis import given
 from hypothesis import strategies as st
 from verifier import results
@@ -228,3 +228,9 @@ def test_any_text_with_an_invented_word_is_refused(result, words):
 def test_the_generated_benchmark_meets_its_targets():
     found = score(cases(seed=7, rounds=1))
     assert found.caught_share >= MIN_CAUGHT and found.refused_share <= MAX_REFUSED, found.mistakes
+
+
+@pytest.mark.parametrize("sentences", [freestyle, model_written])
+def test_no_false_sentence_of_the_labelled_sets_passes(sentences):
+    found = score(sentences())
+    assert found.caught_share == 1, found.mistakes
