@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Self
 
 import edge_models
@@ -95,25 +96,49 @@ class Copilot(FieldWork):
 
     def runtime(self) -> Runtime | None:
         """The model, loaded at first use. None if there is to be none, or none is installed."""
-        if self._runtime is None and self._model != "none" and (self._model or edge_models.installed()):
+        if self._runtime is None and self.model_name:
             self._runtime = (
                 edge_models.open_runtime(self._model) if isinstance(self._model, str | None) else self._model
             )
         return self._runtime
 
+    @property
+    def model_name(self) -> str | None:
+        """The name of the model that answers use, without loading it."""
+        if isinstance(self._model, str | None):
+            usable = self._model != "none" and (self._model or edge_models.installed())
+            return edge_models.resolve(self._model).label if usable else None
+        return self._model.name
+
     def warm_up(self) -> None:
         """Do now what would slow the first answers."""
         self.linker.link("", self.session.clock().today)
 
-    def ask(self, question: str, *, user: str = "", chat: str = "", today: date | None = None) -> Answer:
-        """Answer a message. Those with the same `chat` are one conversation; without it, each begins a new one."""
-        from edge_copilot.agent.asking import Asking
+    def ask(
+        self,
+        question: str,
+        *,
+        user: str = "",
+        chat: str = "",
+        today: date | None = None,
+        on_result: Callable[[Answer], None] | None = None,
+        confirm: Callable[[str], bool] | None = None,
+        cancel: Event | None = None,
+    ) -> Answer:
+        """Answer a message. Those with the same `chat` are one conversation; without it, each begins a new one.
+
+        `on_result` gets each answer as soon as its result exists, before the model adds to it. A change that the
+        message asks for is written at once or, with `confirm`, only if that agrees to its description. Setting
+        `cancel` stops the model, and what code alone can say is returned.
+        """
+        from edge_copilot.agent.asking import Asking, Listeners
 
         if not question.strip():
             raise InputError("The question is empty.")
         if len(question) > MAX_QUESTION:
             raise InputError(f"The question is over the limit of {MAX_QUESTION:,} characters.")
-        return Asking(self, user, chat or f"chat-{secrets.token_hex(4)}", today).answer(question)
+        name = chat or f"chat-{secrets.token_hex(4)}"
+        return Asking(self, user, name, today, Listeners(on_result, confirm, cancel)).answer(question)
 
     def import_files(
         self,

@@ -129,6 +129,16 @@ class Amounts:
                 return True
         # The only number of its kind in the question is the one meant, unless it is what is asked for.
         apart = [other for other in apart if self._fits(other, unit) and other.start > self.items[0].start]
+        described = [
+            other for other in self.items[:index] if self._fits(other, unit) and not other.bounds and not other.rank
+        ]
+        if (
+            described
+            and "verb" in item.lead
+            and any(other.lead & {"that", "with"} for other in self.items[: self.items.index(described[-1]) + 1])
+        ):
+            self._merge(item, described[-1])
+            return True
         if apart and not self.request.flags & {"much", "total"} and not any(other.by for other in self.items):
             self._merge(item, apart[0])
             return True

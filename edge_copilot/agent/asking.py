@@ -1,20 +1,24 @@
 """One message, from its words to its answer."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
+from threading import Event
 from typing import TYPE_CHECKING
 
 from edge_copilot.agent.conversation import Conversation, lent
+from edge_copilot.agent.explaining import add_prose
+from edge_copilot.agent.facts import read_missing_facts
+from edge_copilot.agent.helper import Helper
 from edge_copilot.agent.interpreter import Interpreter
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.message import read_message
 from edge_copilot.agent.pairs import halves
 from edge_copilot.agent.planner import Planner, Reading
 from edge_copilot.agent.pointers import NAMES, Earlier, NoReferent, Rewritten
-from edge_copilot.agent.references import REFERENCE
+from edge_copilot.agent.references import in_words
 from edge_copilot.agent.remembering import Remembering
 from edge_copilot.agent.resolver import Resolved, Resolver
 from edge_copilot.agent.speaker import speaker_of
@@ -23,6 +27,7 @@ from edge_copilot.answer import Answer
 from edge_copilot.field import statements
 from edge_copilot.memory import Memory, Turn
 from edge_copilot.query import plan as p
+from edge_copilot.query.result import Quotation
 from edge_copilot.query.text import parse_plan
 from edge_copilot.visuals import choose_visual, fitting_visuals
 
@@ -38,8 +43,16 @@ class _Part:
     resolved: Resolved
 
 
+@dataclass(frozen=True)
+class Listeners:
+    on_result: Callable[[Answer], None] | None = None
+    confirm: Callable[[str], bool] | None = None
+    cancel: Event | None = None
+
+
 class Asking:
-    def __init__(self, copilot: "Copilot", user: str, chat: str, today: date | None) -> None:
+    def __init__(self, copilot: "Copilot", user: str, chat: str, today: date | None, listeners: Listeners) -> None:
+        self.listeners = listeners
         self.copilot, self.user, self.chat, self.today = copilot, user, chat, today
         self.started, session = time.perf_counter(), copilot.session
         self.day, self.memory = session.clock(today).today, Memory(copilot.private, user)
@@ -49,7 +62,8 @@ class Asking:
         self.background = ""
         self.history = cache(self.conversation.history)
         self.remembering = Remembering(self.memory, copilot.linker, self.day)
-        self.interpreter = Interpreter(copilot.runtime, copilot.searcher)
+        self.model = Helper(copilot.runtime, listeners.cancel)
+        self.interpreter = Interpreter(self.model, copilot.searcher)
         planner = Planner(session, self.day, speaker_of(session, user))
         self.resolver = Resolver(
             planner,
@@ -85,7 +99,12 @@ class Asking:
         for before in self.history()[:1]:
             only = [ids[0] for ids in list(before.members.values())[:1] if len(ids) == 1 and before.listed]
             subject = next(iter([*only, *(span.sense.ids[0] for span in before.spans("record", "entity"))]), None)
-        return statements.respond(self.copilot, message, user=self.user, today=self.today, subject=subject)
+        found = statements.read(self.copilot, message, user=self.user, today=self.today, subject=subject)
+        if not isinstance(found, statements.Proposed):
+            return found
+        if self.listeners.confirm and not self.listeners.confirm(found.text):
+            return Answer("clarify", SAY["not_confirmed"])
+        return statements.apply(self.copilot, found, user=self.user, today=self.today)
 
     def _picked(self, linked: Linked) -> Answer | None:
         """A reply to `clarify` that picks one of its readings, by number or by words that only it has."""
@@ -221,43 +240,42 @@ class Asking:
         return part
 
     def _deliver(self, part: _Part) -> Answer:
-        reading, answer = part.resolved.reading, part.resolved.answer
+        reading, answer, question = part.resolved.reading, part.resolved.answer, part.question
+        prose: list[Quotation] = []
         if reading:
             answer = self._run(reading)
+            prose = add_prose(answer, self.copilot.session, why="why" in reading.flags)
             notes = (
-                self.remembering.fitting(self.conversation.link(part.question.text), 0.75)
-                if not reading.plan.measure
-                else []
+                [] if reading.plan.measure else self.remembering.fitting(self.conversation.link(question.text), 0.75)
             )
-            answer.text = " ".join(
-                [answer.text, *part.resolved.said, *(SAY["note"].format(day=n.day, text=text) for n, text in notes)]
-            )
-        elif answer and answer.result:
-            self.copilot.private.keep(answer.result, self.user)
+            own = [SAY["note"].format(day=note.day, text=text) for note, text in notes]
+            answer.text = " ".join([answer.text, *part.resolved.said, *own])
         assert answer is not None
-        if part.question.carried and answer.reading:
-            carried = [
-                REFERENCE.sub(lambda match: f"the {(match[2] or 'rows').replace('_', ' ')} of {match[1]}", words)
-                for words in part.question.carried
-            ]
-            answer.reading += f" ({SAY['carried'].format(words=', '.join(dict.fromkeys(carried)))})"
+        if answer.result and (prose or not answer.result.id):
+            self.copilot.private.keep(answer.result, self.user)
+        if question.carried and answer.reading:
+            carried = ", ".join(dict.fromkeys(map(in_words, question.carried)))
+            answer.reading += f" ({SAY['carried'].format(words=carried)})"
+        answer.seconds_to_result = time.perf_counter() - self.started
+        if self.listeners.on_result:
+            self.listeners.on_result(replace(answer))
+        if reading and "why" in reading.flags and prose and answer.result:
+            answer.text = (
+                f"{answer.text} {self.model.summary(question.text, replace(answer.result, quotations=prose))}".strip()
+            )
         return answer
 
     def _run(self, reading: Reading) -> Answer:
         plan, preferred = reading.plan, self.memory.preferences()
         units = [unit for unit in (reading.unit or preferred.get("unit"),) if unit]
+        read_missing_facts(plan, self.copilot, self.model, self.today)
         answer = self.copilot.query(plan, user=self.user, today=self.today, units=units)
         assert answer.result is not None
         if not plan.visual and preferred.get("visual") in fitting_visuals(answer.result):
             answer.visual = choose_visual(answer.result, preferred["visual"])[0]
-        if (
-            "yes_no" in reading.flags
-            and not plan.measure
-            and not plan.show
-            and not any(isinstance(c, p.Not) for c in plan.where)
-        ):
+        plain = not (plan.measure or plan.show or any(isinstance(condition, p.Not) for condition in plan.where))
+        if "yes_no" in reading.flags and plain:
             answer.text = f"{SAY['yes' if answer.result.rows else 'no']} {answer.text}"
-        answer.seconds_to_result = time.perf_counter() - self.started
         return answer
 
     def _keep(self, message: str, answer: Answer, question: str, unclear: str = "") -> None:
@@ -280,6 +298,7 @@ class Asking:
         if len(answers) > 1:
             citations = list(dict.fromkeys(citation for part in answers for citation in part.citations))
             answer = replace(answer, text="\n".join(part.text for part in answers), citations=citations, parts=answers)
+        answer.model, answer.tokens = self.copilot.model_name, self.model.usage
         answer.seconds = time.perf_counter() - self.started
         answer.seconds_to_result = answer.seconds_to_result or answer.seconds
         self.memory.count(self.day, answer.tokens, answer.seconds)

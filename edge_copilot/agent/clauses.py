@@ -96,6 +96,8 @@ class ClauseReader:
         sense, marks = span.sense, set(self.marks[span.start])
         # A word that is only found in some record's text says as little of a clause as an unknown one.
         kinds = {"unknown" if isinstance(sense.condition, Matches) else sense.kind, f"{sense.kind}.{sense.role}"}
+        # "The one who …" is as much a relative clause as "the one that …".
+        kinds |= {"join.that"} if sense.kind in ("who", "which") and clause.has(*NAMING) else set()
         hints = {hint.sense.kind for hint in self.linked.hints if hint.start == span.start and not hint.sense.number}
         if hints & {"cue", "asks_documents", "outcome", "ruling"} or any(
             h.start <= span.start < h.end and h.sense.kind == "cue" for h in self.linked.hints

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 
 from edge_copilot.agent.lexicon import IGNORED, condition_of
 from edge_copilot.agent.linker import UNKNOWN, Linked
@@ -11,6 +12,7 @@ from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Pack
 from edge_copilot.query.session import Session
+from edge_copilot.rules.notices import Issued
 
 # What it costs to pass over each cue word that is present, and to read a rule's own word some other way.
 CUE_UNUSED, OFF_SUBJECT = 0.45, 0.5
@@ -34,7 +36,7 @@ class _Cued:
 
 def focuses(linked: Linked, session: Session) -> list[Focus]:
     pack = session.pack
-    named = {span.sense.topic for span in linked.spans if span.sense.kind in ("topic", "field")}
+    named = {span.sense.topic for span in linked.spans if span.sense.kind in ("topic", "field", "filter", "entity")}
     about = [
         replace(h, sense=replace(h.sense, cost=h.sense.cost + 0.05)) for h in linked.hints if h.sense.kind == "about"
     ]
@@ -50,7 +52,7 @@ def focuses(linked: Linked, session: Session) -> list[Focus]:
     strongest = max((len(found.groups) for found in cued), default=0)
     found = [Focus(replace(linked, spans=usual), cost=CUE_UNUSED * strongest)]
     for each in cued:
-        spans = _focused(linked, usual, each, pack)
+        spans = _focused(linked, usual, each, session)
         found.append(Focus(replace(linked, spans=spans), each.topic, CUE_UNUSED * (strongest - len(each.groups))))
     return found
 
@@ -68,7 +70,8 @@ def _cued(linked: Linked, pack: Pack) -> Iterator[_Cued]:
             yield _Cued(name, "", [[s for s in linked.spans if (s.sense.kind, s.sense.topic) == ("topic", name)]])
 
 
-def _focused(linked: Linked, usual: list[Span], cued: _Cued, pack: Pack) -> list[Span]:
+def _focused(linked: Linked, usual: list[Span], cued: _Cued, session: Session) -> list[Span]:
+    pack = session.pack
     topic = pack.topics[cued.topic]
     judged = "outcome" in topic.fields
     subject = Sense("topic", topic.name)
@@ -81,6 +84,8 @@ def _focused(linked: Linked, usual: list[Span], cued: _Cued, pack: Pack) -> list
     particular = {(hint.start, hint.end) for hint in outcomes if hint.sense.topic}
     particular |= {(hint.start, hint.end) for hint in hints if hint.sense.kind == "about" and not hint.sense.inflected}
     outcomes = [hint for hint in outcomes if hint.sense.topic or (hint.start, hint.end) not in particular]
+    cues = {(span.start, span.end) for group in cued.groups for span in group}
+    outcomes = [hint for hint in outcomes if not cued.term or (hint.start, hint.end) not in cues]
     own = [span for span in usual if span.sense.topic == topic.name and span.sense.kind in ("filter", "field")]
     anchors = [replace(span, sense=subject) for span in cued.groups[0]]
     telling = {(span.start, span.end) for span in [*outcomes, *(own if not cued.term else ()), *anchors]}
@@ -93,6 +98,7 @@ def _focused(linked: Linked, usual: list[Span], cued: _Cued, pack: Pack) -> list
     denials = {(span.start, span.end) for span in usual if span.sense.kind == "not"}
     quiet = [span for span in quiet if span.sense.kind == "about" or (span.start, span.end) not in denials]
     quiet += [span for span in usual if span.sense.kind == "document" and judged]
+    quiet += _dates_of_notices(usual, anchors, [n for name in topic.cites for n in session.book.notices.get(name, [])])
     quiet = [replace(s, sense=replace(absorbed, cost=IGNORED * ((s.start, s.end) in telling))) for s in quiet]
     claimed = {(span.start, span.end) for span in [*quiet, *outcomes, *anchors]}
     kin = pack.lineage(topic.name)
@@ -113,12 +119,29 @@ def _focused(linked: Linked, usual: list[Span], cued: _Cued, pack: Pack) -> list
     return list(dict.fromkeys([*anchors, *outcomes, *quiet, *map(kept, usual)]))
 
 
+def _dates_of_notices(spans: list[Span], anchors: list[Span], notices: list[Issued]) -> Iterator[Span]:
+    """In "the November letter", the date is the letter's own."""
+    for span in spans:
+        beside = any(span.end == anchor.start or 0 <= span.start - anchor.end <= 1 for anchor in anchors)
+        first, last = (
+            span.sense.period.days(date.max.replace(year=3000)) if span.sense.period and beside else (None, None)
+        )
+        if (
+            first
+            and last
+            and (last - first).days < 31
+            and any(str(first) <= each.issued <= str(last) for each in notices)
+        ):
+            yield span
+
+
 def _sources(linked: Linked, session: Session) -> Iterator[Span]:
     """ "Under the SOP" narrows nothing, nor does "according to" anything."""
     sources = [span for span in [*linked.hints, *linked.spans] if span.sense.kind in ("source", "document")]
     # A permit or a recall does narrow.
     notices = {notice.document for issued in session.book.notices.values() for notice in issued}
     sources = [span for span in sources if span.sense.role not in notices]
+    yield from (replace(span, sense=Sense("filler", cost=1)) for span in sources if linked.tokens[span.end - 1].number)
     for citing in (hint for hint in linked.hints if hint.sense.kind == "citing"):
         named = sources + [
             s for s in linked.spans if s.sense.kind in ("topic", "filter") and citing.end > citing.start + 1

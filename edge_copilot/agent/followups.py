@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier, Rewritten, edited
-from edge_copilot.agent.senses import Span
+from edge_copilot.agent.senses import ASKING, Span
 from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
 
-_ASKING = ("which", "list", "count", "who", "when", "much", "why", "how", "share", "place")
+_ASKING = (*ASKING, "list")
 _QUIET = ("filler", "join")
 
 
@@ -35,6 +35,13 @@ class FollowUp:
         ]
         self.parts = self._parts(self.path)
         self.earlier = self._parts(before.linked.likeliest())
+        # In "only the corrective jobs", the noun only repeats the subject.
+        narrows = self.continues and not any(part.slot == "ask" for part in self.parts) and len(self.parts) > 1
+        self.parts = [
+            part
+            for part in self.parts
+            if not (narrows and part.slot == "records" and part.spans[-1].sense.topic in before.members)
+        ]
 
     def _slot(self, span: Span) -> str:
         sense = span.sense

@@ -174,7 +174,12 @@ class Lexicon(Phrasebook):
     def _add_field(self, topic: Topic, field: Field) -> None:
         sense = Sense("field", topic.name, field.name)
         self.add(field.words, sense)
-        if not field.link and field.type != "bool" and field.name != "at" and (field.words or not field.sql):
+        if (
+            not field.link
+            and field.type != "bool"
+            and field.name != "at"
+            and (field.words or (not field.sql and field.type in ("number", "category")))
+        ):
             self.add([field.name, field.title], replace(sense, cost=0.1), exact=True)
         for role in ("most", "least", "more", "less"):
             self.add(getattr(field, role), replace(sense, role=role), exact=True)

@@ -16,7 +16,7 @@ from edge_copilot.documents.quantities import MONTHS, NUMBER_WORDS
 from edge_copilot.query import plan as p
 from edge_copilot.query.session import Session
 from edge_copilot.store.database import quoted
-from edge_copilot.words import stem, stems
+from edge_copilot.words import stem
 
 _CODE = re.compile(r"(?<![\w-])[A-Za-z]+(?:-[A-Za-z0-9]+)+")
 _NUMBERS = ENGLISH["numbers"]
@@ -68,7 +68,8 @@ class Linker:
         for said, sense in (known or {}).items():
             for match in re.finditer(rf"{re.escape(said)}\b", text):
                 spans = _claimed(tokens, spans, match, sense)
-        covered = {index for span in spans for index in range(span.start, span.end)}
+        meant = [span for span in spans if not (span.sense.inflected and span.sense.kind in HINTS)]
+        covered = {index for span in meant for index in range(span.start, span.end)}
         for index, token in enumerate(list(tokens)):
             if index not in covered and token.kind == "word":
                 spans += self._respelt(text, tokens, index, today)
@@ -111,7 +112,7 @@ class Linker:
     def _respelt(self, text: str, tokens: list[Token], index: int, today: date) -> list[Span]:
         """Spans through an unknown word, taken for the known ones nearest to it. The tokens keep the first."""
         token = tokens[index]
-        if token.key in self.written or token.word in self.lexicon.words or is_word(token.word):
+        if token.word in self.written or token.word in self.lexicon.words or is_word(token.word):
             return []
         forms = {word for word in corrections(token.word) if self.lexicon.begins(stem(word))}
         found = []
@@ -126,9 +127,11 @@ class Linker:
 
     @cached_property
     def written(self) -> frozenset[str]:
-        """The stems in the binding documents. A word that they use is no misspelling."""
+        """The words of the binding documents. One that they use is no misspelling."""
         editions = self.session.book.editions
-        return frozenset(key for e in editions for statement in e.document.statements for key in stems(statement.text))
+        return frozenset(
+            re.findall(r"[^\W\d_]+", " ".join(s.text for e in editions for s in e.document.statements).lower())
+        )
 
     def _quantities(self, tokens: list[Token]) -> Iterator[Span]:
         words = [*(token.word for token in tokens), "", "", ""]
@@ -226,7 +229,7 @@ class Linker:
                     if any(value.issuperset(token.key for token in said) for value in values):
                         words = " ".join(token.word for token in said)
                         rank = [name for owner, name in self.lexicon.descriptions if owner == topic].index(field)
-                        cost = (0.5 if new else 0.2 + SPAN_COST * len(said)) + 0.2 * rank
+                        cost = (0.5 if new else min(0.2 + SPAN_COST * len(said), 1.0)) + 0.2 * rank
                         if rank and len(said) == 1:
                             continue
                         yield Span(

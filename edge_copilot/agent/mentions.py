@@ -88,7 +88,16 @@ class _Folder:
             if sense.kind in ("join", "filler"):
                 if sense.role == "verb" and not self.items and not lead - {"pause"}:
                     request.flags.add("yes_no")
-                lead, tight = lead | {sense.role} - {""}, False
+                lead, tight = (
+                    lead
+                    | {
+                        sense.role,
+                        "did"
+                        * (linked.tokens[span.start].word in ("did", "does", "has", "have") and not self.items[1:]),
+                    }
+                    - {""},
+                    False,
+                )
             elif (
                 sense.kind == "about"
                 and self._at(len(self.items) - 1).kind == "not"
@@ -236,6 +245,12 @@ class _Folder:
             noun = item.kind in NOUNS or item.sense.role == "noun"
             if found and (item.sense.role in ("verb", "most", "least") or (self._is_number(item) and not numbers)):
                 break
+            if (
+                found
+                and found.kind == item.kind == "topic"
+                and all(self.pack.topics[o.sense.topic].entity for o in (found, item))
+            ):
+                break
             if noun and not (found and item.kind == "filter" and found.kind != "filter"):
                 found = item
                 if item.plural:
@@ -323,6 +338,18 @@ class _Folder:
         request = self.request
         for index, item in self._each("which", "list"):
             noun = self._noun_from(index + 1, numbers=False)
+            following = self._at(index + 1)
+            # "The areas with …, which are they?"
+            if not noun and "pause" in item.lead and not following.kind:
+                noun = self._noun_from(0)
+            # "What did they cost?" asks how much.
+            elif (
+                not noun
+                and item.text.lower() == "what"
+                and "did" in following.lead
+                and any(map(self._is_number, self.items))
+            ):
+                request.flags.add("much")
             if noun and not self._is_number(noun) and not any(other.asked for other in self.items):
                 noun.asked = not noun.by
             request.flags.add(item.kind)
@@ -366,7 +393,7 @@ class _Folder:
         elif noun:
             noun.total = "count"
         else:
-            self.request.flags.add("count")
+            self.request.flags |= {"count", item.kind}
         if noun and noun.total == "count" and before.kind == "total" and before.sense.role != "sum":
             self.request.flags.add(f"overall {before.sense.role}")
             self._drop(before)

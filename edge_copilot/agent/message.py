@@ -8,6 +8,7 @@ from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.senses import ASKING
 
 _SHAPING = ("visual", "sort", "by_date", "bucket", "every", "each", "total", "split", "now", "ever", "trend", "share")
+_ABOUT = tuple(kind for kind in NAMING if kind != "unrecorded")
 _PUNCTUATION = ",.?!;:-–— \n"
 # How plainly a sentence is a request.
 _SILENT, _STATED, _TERSE, _WISHED, _ASKED = range(5)
@@ -82,7 +83,9 @@ def _adds(sentence: list[Clause], rank: int, *, after: bool) -> bool:
     if not said or any(clause.has("unknown") for clause in said):
         return False
     if rank in (_TERSE, _WISHED):
-        return any(clause.has("topic", "field", *NARROWING) for clause in said)
+        return any(
+            clause.has("topic") or ((after or rank == _TERSE) and clause.has("field", *NARROWING)) for clause in said
+        )
     shapes = any(
         clause.has("visual") or (not _states(clause) and clause.has(*_SHAPING, "period", "quantity", *ASKING))
         for clause in said
@@ -99,7 +102,7 @@ def _without_small_talk(sentence: list[Clause]) -> list[Clause]:
         return said
     kept = []
     for index, clause in enumerate(said):
-        content = clause.has(*NAMING, "period", *_SHAPING, "asks_documents") or (
+        content = clause.has(*_ABOUT, "period", *_SHAPING, "asks_documents") or (
             clause.has("rank") and clause.has("quantity")
         )
         if clause in telling and (clause.asks or not clause.has("speakers") or len(telling) == 1) or _restricts(clause):

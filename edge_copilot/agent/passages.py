@@ -115,6 +115,14 @@ def rule_citations(linked: Linked, session: Session) -> set[str]:
     cited = {
         name for focus in focuses(linked, session) if focus.topic for name in session.pack.topics[focus.topic].cites
     }
+    # So are the limits on a field that it names.
+    fields = {f"t.{span.sense.field}" for span in linked.likeliest() if span.sense.kind == "field"}
+    cited |= {
+        name
+        for topic in session.pack.topics.values()
+        if topic.rule and topic.rule.measure in fields
+        for name in topic.cites
+    }
     return {value.citation for name in cited for value in session.book.values.get(name, [])}
 
 

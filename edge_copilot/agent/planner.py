@@ -95,6 +95,10 @@ class Planner:
             and focus.topic not in self.pack.lineage(scopes.root.topic.name)
         ):
             request.cost += 0.4
+        # A number's own records are seldom left unnamed while others are named.
+        unnamed = all(member.kind == "field" for member in scopes.root.members) and not scopes.root.topic.entity
+        if unnamed and any(not scope.of_asset and scope.topic.dated for scope in scopes.all[1:]):
+            request.cost += 0.6
         head = subject.head
         if (
             head
@@ -158,9 +162,11 @@ class Planner:
         # "The wells with the most", "the well that had the most": the phrase begins at that noun.
         for index in reversed(range(first)):
             if path[index].sense.role in ("with", "that") or (
-                path[index].sense.kind == "which" and index and path[index - 1].sense.kind == "topic"
+                path[index].sense.kind in ("which", "who") and index and path[index - 1].sense.topic
             ):
-                nouns = [i for i in range(index) if path[i].sense.kind == "topic" or path[i].sense.role == "noun"]
+                nouns = [
+                    i for i in range(index) if path[i].sense.kind in ("topic", "field") or path[i].sense.role == "noun"
+                ]
                 if not nouns:
                     return None
                 first = nouns[-1]

@@ -127,6 +127,9 @@ class PointerReader:
                 and before[-1].sense.role != "verb"
             ):
                 return 0, earlier.linked.said(cues[0])
+        if found is None and word in ENGLISH["persons"].split():
+            if not any(span.sense.kind in NAMES or span.sense.kind == "field" for span in before):
+                raise NoReferent(word)
         if found is None and kind == "things" and not named and not nouns:
             raise NoReferent(word)
         return found

@@ -29,6 +29,10 @@ def members(result: Result, pack: Pack) -> dict[str, tuple[str, ...]]:
     return {topic: ids for topic, ids in found.items() if topic}
 
 
+def in_words(text: str) -> str:
+    return REFERENCE.sub(lambda match: f"the {(match[2] or 'rows').replace('_', ' ')} of {match[1]}", text)
+
+
 def references_in(text: str, pack: Pack, result_of: Callable[[str], Result]) -> dict[str, Sense]:
     found = {}
     for match in REFERENCE.finditer(text):

@@ -83,18 +83,14 @@ class Resolver:
         if missing := unrecorded.absent(linked, session.pack):
             return self._noted(linked) or Resolved(answer=Answer("no_data", missing))
         readings = self.planner.read(linked)
-        documents = asks_documents(linked, session) and not any("lists" in each.flags for each in readings.found[:1])
-        noticed = (
-            asks_documents(linked, session)
-            or any(span.sense.kind == "document" for span in linked.likeliest())
-            and not readings.found
-        )
-        if (
-            noticed
-            and not any(hint.sense.kind == "outcome" for hint in linked.hints)
-            and (quoted := self._notice(linked))
-        ):
-            return quoted
+        laid_down = asks_documents(linked, session)
+        best = readings.found[0] if readings.found else None
+        documents = laid_down and not (best and "lists" in best.flags)
+        judged = best is not None and any(span.sense.kind == "outcome" for span in best.path)
+        named = any(span.sense.kind == "document" for span in linked.likeliest())
+        if (named and not (best and "lists" in best.flags)) or (laid_down and not judged):
+            if quoted := self._notice(linked):
+                return quoted
         if documents and (quoted := self._quoted(linked, CONFIDENT, background)):
             return quoted
         sought = any(
@@ -212,7 +208,7 @@ class Resolver:
         # "What is the X of …": the thing asked for is itself unknown.
         wanted = (
             len(words_asked) > 1
-            and words_asked[0].sense.kind in ("which", "much", "list", "total")
+            and words_asked[0].sense.kind in ("which", "much", "list", "total", "place")
             and unknown
             and words_asked[1].start == unknown[0].start
         )
@@ -224,7 +220,7 @@ class Resolver:
             and words_asked[0].start == unknown[0].start
             and any(s.start == unknown[0].end and "of" in linked.said(s).split() for s in path)
         )
-        if unknown and (plain or wanted):
+        if unknown and (plain or wanted or words_asked[0].sense.kind == "place"):
             return Resolved(
                 answer=Answer(
                     "no_data", SAY["not_found"].format(words=words, recorded=unrecorded.what_is_recorded(linked, pack))

@@ -209,6 +209,10 @@ class Scopes:
             scope.outcomes.append(item)
         elif item.kind == "filter" and sense.condition:
             scope, link = self._home(item, sense.topic, sense.field)
+            # In "spills at wells that are producing", the state is the wells' own.
+            before = self.items[self.items.index(item) - 1]
+            of_asset = before.kind == "topic" and before.sense.topic == self.pack.assets.topic and "that" in item.lead
+            self.request.cost += LINKED * (of_asset and scope is self.root and sense.topic != self.pack.assets.topic)
             scope = self._second_value(scope, item)
             self._count(scope, item)
             condition = sense.condition
@@ -333,7 +337,7 @@ class Scopes:
             if (
                 item.sense.period.text == "today"
                 and not item.via
-                and (not dated or any(s.topic.current or s.topic.rule for s in dated))
+                and (not dated or self._follows_state(item) or any(s.topic.current or s.topic.rule for s in dated))
             ):
                 self.request.flags.add("now")
             elif item.sense.role == "as_of" or (not dated and not item.via and first == last):
@@ -342,6 +346,10 @@ class Scopes:
                 self.as_of = last
             else:
                 self._attach_period(item, periods, dated)
+
+    def _follows_state(self, item: Mention) -> bool:
+        before = self.items[self.items.index(item) - 1]
+        return before.kind == "filter" and not before.sense.field and self.pack.topics[before.sense.topic].entity
 
     def _attach_period(self, item: Mention, periods: list[Mention], dated: list[Scope]) -> None:
         assert item.sense.period is not None

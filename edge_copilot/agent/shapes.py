@@ -37,6 +37,8 @@ class Shaper:
         known = {name for scope in scopes.all for name in self.pack.lineage(scope.topic.name)}
         if self.request.about - known:
             raise Unread()
+        if "times" in self.flags and self.topic.entity and not scopes.all[1:]:
+            raise Unread("times")
         if "ever" in self.flags and not any(scope.topic.dated for scope in scopes.all):
             self.request.cost += 1
         for scope in scopes.all[1:]:
@@ -96,7 +98,7 @@ class Shaper:
             apart = head.asked or self.request.direction or flags & {"each", "sort", "drawn", "split"}
             if alone or (
                 head.kind not in ("field", "bucket")
-                and (apart or (head.plural and measure and not measure.total and "much" not in flags))
+                and (apart or (head.plural and measure and not (measure.total or "much" in flags or wanted)))
             ):
                 wanted.insert(0, head)
         groups = [group for item in wanted if (group := self._group(item))]
@@ -361,7 +363,9 @@ class Shaper:
         if request.direction and not ranked or (request.limit and not ranked):
             raise Unread()
         if ranked:
-            top = request.limit or (None if "sort" in self.flags or (head and head.plural) else 1)
+            top = request.limit or (
+                None if "sort" in self.flags or (head and head.plural and head.kind != "set") else 1
+            )
             plan = replace(plan, order=p.Order(ranked, request.direction != "least"), top=top)
         elif request.by_date:
             plan = replace(plan, order=p.Order("at", request.by_date == "most"))

@@ -109,8 +109,14 @@ class SubjectFinder:
                 item.sense = replace(item.sense, kind="filter", role="noun", condition=present)
             elif item.negation and field.part_of:
                 self._other_part(item, field)
-            elif item.total or item.asked:
+            elif (
+                item.total
+                or item.asked
+                or (self.pack.topics[item.sense.topic].entity and field.type == "text" and not item.negation)
+            ):
                 continue
+            elif item.negation and self.pack.topics[item.sense.topic].entity and field.type == "text":
+                raise Unread(item.text)
             elif item.negation or (
                 field.type != "number"
                 and (("a" in item.lead and item.lead & {"with", "verb"}) or (following and following.kind == "topic"))
@@ -219,7 +225,8 @@ class SubjectFinder:
             return item
         amount = topic.fields[topic.amount]
         if topic.mass and "count" in flags:
-            raise Unread(item.text)
+            item.total, self.request.cost = "count", self.request.cost + 0.2
+            return item
         # A verb that names the amount measures it, as in "spilled most".
         named = item.sense.role == "verb" and stems(item.text)[0] in stems(amount.title) and "count" not in flags
         sized = (

@@ -42,13 +42,21 @@ def relation(pack: Pack, topic: str, has: p.Has) -> tuple[str, str]:
         return asset, asset
     if has.topic != topic and pack.lineage(has.topic)[-1] == mine[-1]:
         return "id", "id"
-    if links := [name for name, field in other.fields.items() if field.link in mine]:
-        return links[0], "id"
-    if links := [name for name, field in pack.topics[topic].fields.items() if field.link in pack.lineage(has.topic)]:
-        return "id", links[0]
+    inward = [field for field in other.fields.values() if field.link in mine]
+    outward = [field for field in pack.topics[topic].fields.values() if field.link in pack.lineage(has.topic)]
+    # A link that the records hold says more than one that is worked out.
+    if inward and not (_all_derived(pack, has.topic, inward) and not _all_derived(pack, topic, outward)):
+        return inward[0].name, "id"
+    if outward:
+        return "id", outward[0].name
     if shares_asset:
         return asset, asset
     raise PlanError(f"Nothing links {has.topic} to {topic}.")
+
+
+def _all_derived(pack: Pack, topic: str, links: list[Field]) -> bool:
+    declared = [pack.topics[name].fields for name in pack.lineage(topic)]
+    return all(any(link.name in fields and fields[link.name].sql for fields in declared) for link in links)
 
 
 class Compiler:

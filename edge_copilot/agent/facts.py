@@ -1,0 +1,2 @@
+def read_missing_facts(*a):
+    pass
