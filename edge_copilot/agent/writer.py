@@ -139,6 +139,8 @@ def _records(question: str, result: Result, runtime: Runtime, room: int) -> str:
     asked, explains = set(stems(question[:_LONGEST_PASSAGE])), pattern(_PROMPT["patterns"]["explains"])
     passages = [(label[:80], text) for label, text in _passages(result)][:_MOST_PASSAGES]
     passages.sort(key=lambda p: (not explains.search(f"{p[0]} {p[1][:120]}"), -len(asked.intersection(stems(p[1])))))
+    # "What was done?" is answered under "Work done", and other sections only lead a small model astray.
+    passages = [p for p in passages if asked.intersection(stems(p[0])[-1:]) and p[0][-1].isalpha()] or passages
     kept: dict[int, str] = {}
     parts = [sentences(text) for _, text in passages]
     # Every passage gets its first sentence before any gets a second.

@@ -73,6 +73,12 @@ def test_the_prompt_never_overflows(context):
     assert len(runtime.requests) == (0 if context == 100 else 2)
 
 
+def test_a_question_that_names_a_section_is_given_that_one():
+    runtime = ScriptedRuntime(generate=["The motor tripped."])
+    write("Tell me what happened", report(), runtime)
+    assert EVENTS in prompt_of(runtime.requests[0]) and CAUSE not in prompt_of(runtime.requests[0])
+
+
 def test_a_result_with_no_prose_costs_nothing():
     result = Result([Column("count", "Jobs", "number", "measure")], [[3]], value=3)
     assert write("Why?", result, ScriptedRuntime()).usage == Usage()
