@@ -18,6 +18,7 @@ from edge_copilot.errors import InputError, PlanError
 from edge_copilot.field.exporting import export_field_work
 from edge_copilot.field.work import FieldWork
 from edge_copilot.freshness import staleness
+from edge_copilot.memory import Memory
 from edge_copilot.query.plan import Plan
 from edge_copilot.query.result import Result
 from edge_copilot.query.runner import run_plan
@@ -32,7 +33,7 @@ from edge_copilot.visuals import VISUAL_TYPES
 
 if TYPE_CHECKING:
     from edge_copilot.agent.linker import Linker
-    from edge_copilot.search.searcher import Searcher
+    from edge_copilot.search.searcher import Hit, Searcher
     from edge_copilot.verifier import Verdict
 
 PathLike = str | os.PathLike[str]
@@ -139,6 +140,17 @@ class Copilot(FieldWork):
             raise InputError(f"The question is over the limit of {MAX_QUESTION:,} characters.")
         name = chat or f"chat-{secrets.token_hex(4)}"
         return Asking(self, user, name, today, Listeners(on_result, confirm, cancel)).answer(question)
+
+    def memory(self, user: str = "") -> Memory:
+        """One person's chats, private notes, preferences and usage."""
+        return Memory(self.private, user)
+
+    def search(
+        self, query: str, *, user: str = "", within: Sequence[str] = (), today: date | None = None, limit: int = 5
+    ) -> list["Hit"]:
+        """Passages from the shared documents and records and, unless `within` narrows it, the person's notes and chats."""
+        own = [] if within else self.memory(user).passages(query)
+        return self.searcher.search(query, within=within, today=today, limit=limit, extra=own)
 
     def import_files(
         self,

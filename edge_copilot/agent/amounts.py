@@ -90,7 +90,7 @@ class Amounts:
         return bool(own) or (measures and bound.op != "=")
 
     def _as_count(self, item: Mention) -> bool:
-        """ "More than 3 jobs", "repaired at least twice"."""
+        """As in "More than 3 jobs", "repaired at least twice"."""
         index = self.items.index(item)
         records = [
             other

@@ -25,7 +25,7 @@ from edge_copilot.agent.speaker import speaker_of
 from edge_copilot.agent.tokens import ENGLISH, SAY
 from edge_copilot.answer import Answer
 from edge_copilot.field import statements
-from edge_copilot.memory import Memory, Turn
+from edge_copilot.memory import Turn
 from edge_copilot.query import plan as p
 from edge_copilot.query.result import Quotation
 from edge_copilot.query.text import parse_plan
@@ -55,7 +55,7 @@ class Asking:
         self.listeners = listeners
         self.copilot, self.user, self.chat, self.today = copilot, user, chat, today
         self.started, session = time.perf_counter(), copilot.session
-        self.day, self.memory = session.clock(today).today, Memory(copilot.private, user)
+        self.day, self.memory = session.clock(today).today, copilot.memory(user)
         self.conversation = Conversation(
             copilot.linker, self.memory, lambda name: copilot.result(name, user=user), chat, self.day
         )
@@ -173,7 +173,7 @@ class Asking:
     def _with_rider(
         self, text: str, rest: list[tuple[str, bool]], nearby: list[Earlier], follows: Earlier | None
     ) -> list[_Part]:
-        """ "…, and how many each?" asks for one more column of the same answer."""
+        """As in "…, and how many each?" asks for one more column of the same answer."""
         if not rest or not rest[0][1]:
             return []
         path = self.conversation.link(rest[0][0]).likeliest()
@@ -196,7 +196,7 @@ class Asking:
         part = self._part(text, nearby, follows)
         if part.resolved.understood:
             return [part]
-        # "Spills and jobs in 2026" is two questions.
+        # "Faults and jobs in 2026" is two questions.
         for pair in halves(self.conversation.link(part.question.text)):
             both = [
                 _Part(replace(part.question, text=half), self.resolver.planned(self.conversation.link(half)))

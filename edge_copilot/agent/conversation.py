@@ -77,7 +77,7 @@ class Conversation:
         yield Rewritten(pointed.text, carried)
 
     def _recalled(self, linked: Linked) -> Rewritten:
-        """ "The wells we discussed yesterday": the things in the likeliest earlier turn, from any of the person's chats."""
+        """As in "The sites we discussed yesterday": the things in the likeliest earlier turn, from any of the person's chats."""
         path = linked.likeliest()
         for start in range(len(linked.tokens)):
             for end in [end for end, sense in POINTERS.at(linked.tokens, start) if sense.kind == "earlier"][-1:]:

@@ -128,7 +128,7 @@ class FollowUp:
         return next((part.spans[0].sense.kind for part in parts if part.slot == "ask"), "")
 
     def _says_ones(self) -> bool:
-        """ "Which one cost most", "which had a spill": a question with no noun of its own to ask about."""
+        """As in "Which one cost most", "which had a fault": a question with no noun of its own to ask about."""
         ask = next((part for part in self.parts if part.slot == "ask"), None)
         if ask is None or ask.spans[0].sense.kind not in ("which", "count"):
             return False
@@ -191,7 +191,7 @@ class FollowUp:
         return Rewritten(", ".join([edited(before, edits), *added]), tuple(kept))
 
     def _inheriting(self, slots: set[str]) -> Iterator[Rewritten]:
-        """ "And how many jobs?" keeps the place and the period, if it can use them."""
+        """As in "And how many jobs?" keeps the place and the period, if it can use them."""
         shared = [part for part in self.earlier if part.slot in ("place", "period") and part.slot not in slots]
         if (
             "period" in slots

@@ -7,10 +7,22 @@ from threading import Event
 from edge_models.requests import Cancelled, Choose, Message, Prompt, Runtime, Usage
 
 from edge_copilot.agent.writer import write
+from edge_copilot.datafiles import wording
 from edge_copilot.query.result import Result
 
 # The budget of steps for one message, and the most characters of anyone's words in one request.
 MOST_CHOICES, MOST_CHARACTERS = 10, 400
+
+
+def examples(name: str, **values: str) -> tuple[tuple[Message, ...], dict[str, str]]:
+    """A prompt's fixed prefix, and its other wording."""
+    prompt = wording(__package__, "prompts.toml")[name]
+    shots = [
+        message
+        for said, reply in prompt["examples"]
+        for message in (Message("user", said), Message("assistant", reply))
+    ]
+    return (Message("system", prompt["instruction"].format(**values)), *shots), prompt
 
 
 class Helper:

@@ -96,7 +96,10 @@ class Lexicon(Phrasebook):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session, self.pack = session, session.pack
-        self.units = spellings(self.pack.units)
+        declared = {
+            field.unit: () for topic in self.pack.topics.values() for field in topic.fields.values() if field.unit
+        }
+        self.units = {unit.lower(): unit for unit in declared} | spellings(self.pack.units)
         # For each short text that describes records, the stems in each of its values.
         self.descriptions: dict[tuple[str, str], list[frozenset[str]]] = {}
         self._names: list[tuple[str, Sense]] = []
@@ -173,6 +176,13 @@ class Lexicon(Phrasebook):
 
     def _add_field(self, topic: Topic, field: Field) -> None:
         sense = Sense("field", topic.name, field.name)
+        if field.type == "bool":
+            sense = Sense(
+                "filter",
+                topic.name,
+                condition=p.Compare(field.name, "=", True),
+                opposite=p.Compare(field.name, "=", False),
+            )
         self.add(field.words, sense)
         if (
             not field.link

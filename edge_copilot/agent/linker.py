@@ -101,7 +101,7 @@ class Linker:
     def _spans(self, text: str, tokens: list[Token], today: date) -> list[Span]:
         spans = [Span(i, end, sense) for i in range(len(tokens)) for end, sense in self.lexicon.at(tokens, i)]
         spans += [*PeriodReader(tokens, today).spans(), *self._quantities(tokens)]
-        # "T350s": a plural's ending is part of the name.
+        # "B200s": a plural's ending is part of the name.
         spans += [
             replace(span, end=span.end + 1)
             for span in spans
@@ -175,7 +175,7 @@ class Linker:
         for index, (token, number) in enumerate(zip(tokens, tokens[1:], strict=False)):
             topic, field = self._prefixes.get(token.word, ("", ""))
             if topic and number.word.isdecimal() and index not in named_at:
-                # "wells 2026" may name no id at all, where "well 942" and "T900" surely do.
+                # "sites 2026" may name no id at all, where "site 942" and "B900" surely do.
                 unsure = any(span.start == index + 1 and span.sense.kind == "period" for span in spans)
                 if not unsure or number.attached:
                     spans.append(Span(index, index + 2, Sense("absent", topic, field)))

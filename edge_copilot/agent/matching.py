@@ -62,7 +62,7 @@ def _phrases(
         yield from [(inside[0].start, inside, _AS_QUOTED)] if inside else []
     for trigger in (hint for hint in linked.hints if hint.sense.kind == "mention"):
         phrase = phrase_from(trigger.end)
-        # "About the spill found in INS-1" names a record, and no words.
+        # "About the fault found in INS-1" names a record, and no words.
         names = {span.sense.kind for span in phrase} <= {"topic", "join", "filler"} and any(
             s.sense.kind == "record" for s in path
         )

@@ -103,7 +103,7 @@ class _Folder:
                 and self._at(len(self.items) - 1).kind == "not"
                 and self.pack.topics[sense.topic].rule
             ):
-                # In "a spill with no lab samples", what is denied is the rule's duty.
+                # In "a fault with no lab samples", what is denied is the rule's duty.
                 self.items.append(
                     Mention(Sense("outcome", sense.topic, role="duty"), linked.said(span), span.start, lead)
                 )
@@ -149,7 +149,7 @@ class _Folder:
         return item.kind == "unit" or (declared is not None and declared.type == "number")
 
     def _bounds(self) -> None:
-        """ "More than 5 bbl" becomes one mention, of the kind `bound`."""
+        """As in "More than 5 hours" becomes one mention, of the kind `bound`."""
         for index, item in self._each("quantity"):
             before, after, second = self._at(index - 1), self._at(index + 1), None
             ops: list[str] = []
@@ -186,7 +186,7 @@ class _Folder:
                 self.items.pop(index + 1)
 
     def _appositions(self) -> None:
-        """Two words for one thing: "type T350", "inspector Reed", "installed in 2012", "labor cost"."""
+        """Two words for one thing: "type B200", "inspector Reed", "installed in 2012", "labor cost"."""
         for index, item in self._each("field", "topic", "unit", "filter"):
             for other in (self._at(index + 1), self._at(index - 1)):
                 later = other.start > item.start
@@ -445,7 +445,7 @@ class _Folder:
             request.flags |= {"ranked", "versus"} if role != item.sense.role else {"ranked"}
             if target:
                 target.rank = role
-                # "Most spills" counts them, where "the biggest spills" are measured.
+                # "Most faults" counts them, where "the biggest faults" are measured.
                 if item.text.lower().split()[-1] in ("most", "least", "fewest", "more", "fewer", "less"):
                     request.flags.add("numerous")
         self._drop(item)
@@ -454,7 +454,7 @@ class _Folder:
         for index, item in self._each("not"):
             role = item.sense.role
             target = self._at(index - 1) if role == "after" else self._at(index + 1)
-            # "Did not have in 2026 a spill" denies the spill.
+            # "Did not have in 2026 a fault" denies the fault.
             if target.kind == "period" and "verb" in target.lead and self._at(index + 2).kind in ("topic", "filter"):
                 target = self._at(index + 2)
             if target.kind in ("", "not") or target.negation:

@@ -1,4 +1,4 @@
-"""Two questions that share their words: "spills and jobs in 2026", "lowest and highest cost"."""
+"""Two questions that share their words: "faults and jobs in 2026", "lowest and highest cost"."""
 
 from collections.abc import Iterator
 

@@ -49,7 +49,7 @@ def _names_records(linked: Linked, session: Session) -> bool:
 
 
 def _lists_things(linked: Linked, session: Session) -> bool:
-    """ "Which wells", "how many spills", or a terse "wells with"."""
+    """As in "Which sites", "how many faults", or a terse "sites with"."""
     path = [span for span in linked.likeliest() if span.sense.kind != "filler"]
     cues = {index for hint in linked.hints if hint.sense.kind == "cue" for index in range(hint.start, hint.end)}
     for index, span in enumerate(path):

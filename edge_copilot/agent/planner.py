@@ -118,7 +118,7 @@ class Planner:
         return Reading(plan, round(cost + request.cost, 6), tuple(path), frozenset(request.flags), request.unit)
 
     def _ranked_phrase(self, linked: Linked) -> tuple[int, int, bool] | None:
-        """The tokens of a phrase such as "the three dearest wells", and whether the question goes on after it."""
+        """The tokens of a phrase such as "the three dearest sites", and whether the question goes on after it."""
         path = linked.likeliest()
         ranks = [
             i
@@ -159,7 +159,7 @@ class Planner:
             while first and path[first - 1].sense.kind in ("quantity", "filter", "entity"):
                 first -= 1
             return first
-        # "The wells with the most", "the well that had the most": the phrase begins at that noun.
+        # "The sites with the most", "the site that had the most": the phrase begins at that noun.
         for index in reversed(range(first)):
             if path[index].sense.role in ("with", "that") or (
                 path[index].sense.kind in ("which", "who") and index and path[index - 1].sense.topic

@@ -135,7 +135,7 @@ class PointerReader:
         return found
 
     def _determined(self, start: int, before: list[Span], after: list[Span]) -> tuple[int, str] | None:
-        """ "That well", "those three jobs"."""
+        """As in "That site", "those three jobs"."""
         after = after[1:] if after and after[0].sense.kind == "quantity" else after
         run = []
         for span in after:

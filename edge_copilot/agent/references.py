@@ -1,4 +1,4 @@
-"""Earlier results as things that a question can name. "R-1a2b3c4d5e_wells" stands for the wells in that result."""
+"""Earlier results as things that a question can name. "R-1a2b3c4d5e_sites" stands for the sites in that result."""
 
 import re
 from collections.abc import Callable

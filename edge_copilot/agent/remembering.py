@@ -145,7 +145,7 @@ class Remembering:
         return [(note, piece) for held, note, piece in found[:MOST_NOTES_SHOWN] if held == found[0][0]]
 
     def _names(self, text: str, wanted: set[str], *, needed: bool) -> bool:
-        """A note about one well must not answer for another."""
+        """A note about one site must not answer for another."""
         named = {
             key
             for span in self.linker.link(text, self.today).likeliest()

@@ -209,7 +209,7 @@ class Scopes:
             scope.outcomes.append(item)
         elif item.kind == "filter" and sense.condition:
             scope, link = self._home(item, sense.topic, sense.field)
-            # In "spills at wells that are producing", the state is the wells' own.
+            # In "faults at sites that are open", the state is the sites' own.
             before = self.items[self.items.index(item) - 1]
             of_asset = before.kind == "topic" and before.sense.topic == self.pack.assets.topic and "that" in item.lead
             self.request.cost += LINKED * (of_asset and scope is self.root and sense.topic != self.pack.assets.topic)
@@ -236,14 +236,14 @@ class Scopes:
             scope.totals += [(p.Measure("count"), bound, item) for bound in item.bounds]
 
     def _negates_scope(self, scope: Scope, item: Mention) -> bool:
-        """ "No" before the first word of a scope denies the records, and not just one thing about them."""
+        """As in "No" before the first word of a scope denies the records, and not just one thing about them."""
         earlier = [m for m in scope.members if m.start < item.start and m not in phrase_of(self.items, item)]
         negates = scope is not self.root and not earlier and item in scope.members and "non" not in item.lead
         scope.negated = scope.negated or negates
         return negates
 
     def _second_value(self, scope: Scope, item: Mention) -> Scope:
-        """One record has one value, so "has a pump and a separator" speaks of two."""
+        """One record has one value, so "has a lift and a boiler" speaks of two."""
         again = item.sense.field and any(
             m.sense.field == item.sense.field and m.kind == "filter" for _, m in scope.conditions
         )
@@ -298,7 +298,7 @@ class Scopes:
         scope.conditions.append((p.Not(condition) if negated else condition, item))
 
     def _one_at_a_time(self, scope: Scope, item: Mention) -> bool:
-        """ "A job over $5,000" bounds each record, where "spent over $5,000" bounds their total."""
+        """As in "A job over $5,000" bounds each record, where "spent over $5,000" bounds their total."""
         if scope.topic.mass:
             return False
         for noun in scope.members:

@@ -42,7 +42,7 @@ class Shaper:
         if "ever" in self.flags and not any(scope.topic.dated for scope in scopes.all):
             self.request.cost += 1
         for scope in scopes.all[1:]:
-            # "Spills and jobs" are two questions, not one narrowed by the other.
+            # "Faults and jobs" are two questions, not one narrowed by the other.
             first = phrase_of(self.items, min(scope.members, key=lambda member: member.start))[0]
             before = self.items[self.items.index(first) - 1]
             if (
@@ -299,7 +299,7 @@ class Shaper:
         return plan
 
     def _total_of_ranked(self, plan: p.Plan) -> p.Plan:
-        """ "The total cost of the three dearest jobs"."""
+        """As in "The total cost of the three dearest jobs"."""
         ranked = next((path for item, path in self.scopes.paths.items() if item.rank), "")
         if not ranked or not self.request.limit:
             raise Unread()

@@ -161,7 +161,7 @@ class SubjectFinder:
         if said:
             return said[0]
         free = [item for item in nouns if not phrase_of(items, item)[0].lead & {"at", "with"}]
-        # A rule's name says less of what is wanted than "wells" does.
+        # A rule's name says less of what is wanted than "sites" does.
         things = [
             item for item in free if item.plural and item.kind == "topic" and self.pack.topics[item.sense.topic].entity
         ]
@@ -227,7 +227,7 @@ class SubjectFinder:
         if topic.mass and "count" in flags:
             item.total, self.request.cost = "count", self.request.cost + 0.2
             return item
-        # A verb that names the amount measures it, as in "spilled most".
+        # A verb that names the amount measures it, as in "spent most".
         named = item.sense.role == "verb" and stems(item.text)[0] in stems(amount.title) and "count" not in flags
         sized = (
             self.request.direction

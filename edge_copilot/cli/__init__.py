@@ -12,7 +12,7 @@ from edge_models.requests import ModelError
 
 from edge_copilot.errors import CopilotError
 
-MODULES = ("files", "asking", "search", "rules", "recording", "sync", "base", "models")
+MODULES = ("demo", "files", "asking", "chatting", "search", "rules", "recording", "sync", "base", "models")
 
 
 def build_parser() -> argparse.ArgumentParser:

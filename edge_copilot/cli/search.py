@@ -21,6 +21,7 @@ def register(commands: Commands) -> None:
         "--in", dest="within", action="append", default=[], metavar="NAME", help="a shelf, source, document or asset"
     )
     parser.add_argument("--limit", type=int, default=5, metavar="N", help="the most passages to show (default 5)")
+    shared.add_user(parser)
     shared.add_today(parser)
     shared.add_json(parser)
     parser.set_defaults(run=_search)
@@ -30,15 +31,14 @@ def register(commands: Commands) -> None:
 
 
 def _search(args: argparse.Namespace) -> int:
-    from edge_copilot.search.searcher import Searcher
-
     if not 1 <= args.limit <= MAX_HITS:
         raise InputError(f"--limit must be from 1 to {MAX_HITS}, not {args.limit}.")
     with Copilot(args.home) as copilot:
-        searcher = Searcher(copilot.session)
-        if unknown := [name for name in args.within if not searcher.knows(name)]:
+        if unknown := [name for name in args.within if not copilot.searcher.knows(name)]:
             raise InputError(f"There is no shelf, source, document or asset called {unknown[0]!r}.")
-        hits = searcher.search(args.query, within=args.within, today=shared.today_of(args), limit=args.limit)
+        hits = copilot.search(
+            args.query, user=args.user, within=args.within, today=shared.today_of(args), limit=args.limit
+        )
     if args.json:
         print_json([asdict(hit) for hit in hits])
     else:

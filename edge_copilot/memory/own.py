@@ -12,14 +12,17 @@ from edge_models.requests import Usage
 
 from edge_copilot.errors import InputError
 from edge_copilot.memory.turns import Turn
+from edge_copilot.search.passages import Passage
 from edge_copilot.store.database import transaction
 from edge_copilot.store.private import PrivateStore
 from edge_copilot.times import stamp
+from edge_copilot.words import stems
 
 AT_HAND = timedelta(hours=24)
 MAX_NOTE_CHARACTERS, MAX_NOTES = 1_000_000, 10_000
 # How far back recall looks, and how much of an answer a turn keeps.
 MOST_RECALLED, MOST_TEXT = 5000, 2000
+MOST_SEARCHED = 10
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,19 @@ class Memory:
     def notes(self) -> list[Note]:
         rows = self._rows("SELECT id, day, title, text FROM notes WHERE owner = ? ORDER BY id")
         return [Note(f"N{key}", *rest) for key, *rest in rows]
+
+    def passages(self, query: str) -> list[Passage]:
+        """What a search should rank: every note, and the latest turns that share most words with the query."""
+        wanted = set(stems(query))
+        turns = [
+            (len(wanted.intersection(stems(turn.message))), turn) for turn in self.turns() if turn.status == "answered"
+        ]
+        nearest = [turn for shared, turn in sorted(turns, key=lambda each: -each[0])[:MOST_SEARCHED] if shared]
+        found = [Passage(note.id, note.text, note.title or f"Your note of {note.day}") for note in self.notes()]
+        return found + [
+            Passage(f"Chat {turn.chat}", f"{turn.message}\n{turn.text[:300]}", f"You asked on {turn.day}")
+            for turn in nearest
+        ]
 
     def preferences(self) -> dict[str, str]:
         return dict(self._rows("SELECT name, value FROM preferences WHERE owner = ? ORDER BY name"))
