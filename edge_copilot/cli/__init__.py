@@ -10,9 +10,10 @@ from importlib.metadata import version
 
 from edge_models.requests import ModelError
 
+from edge_copilot.cli.pins import admit
 from edge_copilot.errors import CopilotError
 
-MODULES = ("demo", "files", "asking", "chatting", "search", "rules", "recording", "sync", "base", "models")
+MODULES = ("demo", "files", "asking", "chatting", "search", "rules", "recording", "sync", "base", "models", "pins")
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -27,13 +28,25 @@ def build_parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _parsed(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """argparse ends a list at the first option, so the FIELD=VALUE pairs after one are left over."""
+    parser = build_parser()
+    args, left = parser.parse_known_args(arguments)
+    if left and ("values" not in args or any(argument.startswith("-") for argument in left)):
+        parser.error(f"unrecognized arguments: {' '.join(left)}")
+    if left:
+        args.values = [*args.values, *left]
+    return args
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A Windows console or pipe may lack ° or §, which must not cost the answer.
             stream.reconfigure(errors="replace")
-    args = build_parser().parse_args(arguments)
+    args = _parsed(arguments)
     try:
+        admit(args)
         return int(args.run(args))
     except (CopilotError, ModelError) as error:
         print(f"edge-copilot: {error}", file=sys.stderr)

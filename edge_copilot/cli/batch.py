@@ -62,4 +62,6 @@ def _answer(copilot: Copilot, line: bytes, args: argparse.Namespace) -> Answer:
     if not isinstance(case, dict) or not isinstance(case.get("question"), str):
         raise InputError('It must be a JSON object with a text "question".')
     user, chat, today = (str(case.get(name) or getattr(args, name) or "") for name in ("user", "chat", "today"))
+    if args.pin_checked and user != args.user:
+        raise InputError(f"PINs are required here, so every line must be asked as {args.user}.")
     return copilot.ask(case["question"], user=user, chat=chat, today=shared.read_day(today) if today else None)

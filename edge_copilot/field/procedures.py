@@ -19,6 +19,7 @@ class Owed:
     state: str
     # The arguments of `record` that close it; empty once it is done.
     record: str
+    due: str | None = None
 
 
 @dataclass
@@ -89,7 +90,7 @@ def _owed(teller: Teller, duty: Duty, key: str, asset: str) -> Iterator[Owed]:
     if not duty.done:
         for row in desk.rows(duty.topic, where, OUTCOME_COLUMNS, id=key):
             finding = finding_from(desk, topic, row)
-            yield Owed(duty.label, teller.state(finding), record if finding.measured is None else "")
+            yield Owed(duty.label, teller.state(finding), record if finding.measured is None else "", finding.due)
         return
     first = f"(SELECT at || ' ' || id FROM ({duty.done}) ORDER BY at LIMIT 1)"
     values = in_force(desk, topic, key, duty.cites)

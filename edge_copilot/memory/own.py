@@ -128,7 +128,7 @@ class Memory:
 
     def forget_everything(self) -> None:
         with self._durably():
-            for table in ("notes", "turns", "preferences", "results", "usage"):
+            for table in ("notes", "turns", "preferences", "results", "usage", "pinned"):
                 self._rows(f"DELETE FROM {table} WHERE owner = ?")
 
     def count(self, day: date, tokens: Usage, seconds: float) -> None:

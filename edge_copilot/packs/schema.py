@@ -6,6 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from edge_copilot.errors import PlanError
+from edge_copilot.packs.app_schema import AppViews
 from edge_copilot.packs.form_schema import Form, Procedure, RuleWords
 
 ColumnType = Literal["text", "number", "bool", "date", "time", "json"]
@@ -65,6 +66,8 @@ class Field:
     # Whether it is the gap between two readings, which converts with no offset.
     difference: bool = False
     words: tuple[str, ...] = ()
+    # Words that narrow nothing once it is named.
+    about: tuple[str, ...] = ()
     # Words for the highest and lowest, and for above and below a quantity.
     most: tuple[str, ...] = ()
     least: tuple[str, ...] = ()
@@ -288,6 +291,7 @@ class Pack:
     examples: tuple[str, ...] = ()
     forms: dict[str, Form] = field(default_factory=dict)
     procedures: dict[str, Procedure] = field(default_factory=dict)
+    app: AppViews = field(default_factory=AppViews)
     # The values of the people's `role` field that may change a rule.
     rule_changers: tuple[str, ...] = ()
     rule_words: dict[str, RuleWords] = field(default_factory=dict)

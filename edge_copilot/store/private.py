@@ -28,7 +28,15 @@ MIGRATIONS = [
         id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT NOT NULL, day TEXT NOT NULL, title TEXT NOT NULL,
         text TEXT NOT NULL);
     CREATE TABLE preferences (owner TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (owner, name));
+    """,
     """
+    CREATE TABLE pinned (owner TEXT, plan TEXT, title TEXT NOT NULL, PRIMARY KEY (owner, plan));
+    CREATE TABLE drafts (owner TEXT, id TEXT, draft TEXT NOT NULL, PRIMARY KEY (owner, id));
+    CREATE TABLE pins (
+        kind TEXT, owner TEXT, salt BLOB NOT NULL, digest BLOB NOT NULL, failures INTEGER NOT NULL,
+        failed_at REAL NOT NULL, PRIMARY KEY (kind, owner));
+    CREATE TABLE app_settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    """,
 ]
 
 

@@ -1,0 +1,1 @@
+"""Looking around without asking: what needs attention, boards, and the sources behind citations."""
