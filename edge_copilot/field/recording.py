@@ -104,7 +104,7 @@ def _doubts(desk: Desk, sheet: Sheet, content: Record, observed: datetime) -> It
         places = desk.rows(
             pack.assets.topic, f"{axes['lat']} + {axes['lon']} IS NOT NULL", ["t.id", axes["lat"], axes["lon"]]
         )
-        away = {key: _kilometres(here["lat"], here["lon"], lat, lon) for key, lat, lon in places}
+        away = {key: kilometres(here["lat"], here["lon"], lat, lon) for key, lat, lon in places}
         if away.get(asset, 0) > FAR_KILOMETRES:
             nearest = min(away, key=away.__getitem__)
             distance = format_number(round(away[asset], 1), "km")
@@ -113,7 +113,7 @@ def _doubts(desk: Desk, sheet: Sheet, content: Record, observed: datetime) -> It
             )
 
 
-def _kilometres(*degrees: float) -> float:
+def kilometres(*degrees: float) -> float:
     lat, lon, other_lat, other_lon = map(math.radians, degrees)
     north, east = math.sin((other_lat - lat) / 2), math.sin((other_lon - lon) / 2)
     return 12_742 * math.asin(min(1, math.sqrt(north**2 + math.cos(lat) * math.cos(other_lat) * east**2)))

@@ -1,0 +1,240 @@
+"""An answer that can be worked on: its chips, its visual, its sources, and how it was got."""
+
+import asyncio
+import math
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+import flet as ft
+
+from edge_copilot import Answer
+from edge_copilot.errors import InputError
+from edge_copilot.query.chips import Chips, Choice, records_behind
+from edge_copilot.query.plan import Plan
+from edge_copilot.query.result import Result
+from edge_copilot.query.text import format_plan, parse_plan
+from edge_copilot.visuals import Visual, fitting_visuals, render
+from edge_ui import dialogs, sources, visuals
+from edge_ui import widgets as w
+from edge_ui.visit import Visit
+from edge_ui.visuals.marks import Row
+from edge_ui.visuals.tables import card
+
+_CITATIONS_SHOWN = 3
+_VISUALS = {
+    "card": ("Card", ft.Icons.CROP_LANDSCAPE),
+    "table": ("Table", ft.Icons.TABLE_ROWS_OUTLINED),
+    "line": ("Line chart", ft.Icons.SHOW_CHART),
+    "bar": ("Bar chart", ft.Icons.ALIGN_HORIZONTAL_LEFT),
+    "stacked_bar": ("Stacked bars", ft.Icons.STACKED_BAR_CHART),
+    "map": ("Map", ft.Icons.MAP_OUTLINED),
+    "heatmap": ("Heat map", ft.Icons.GRID_ON),
+}
+
+
+def picture(visit: Visit, result: Result, visual: Visual | None, room: float) -> list[ft.Control]:
+    if not (visual and result.rows and result.plan) or result.rows == [[None]]:
+        return []
+    return [visuals.draw(result, visual, room, partial(open_row, visit, result))]
+
+
+async def open_row(visit: Visit, result: Result, row: Row) -> None:
+    """The records behind a total, or the record or asset that a row stands for."""
+    plan = parse_plan(result.plan)
+    if plan.measure:
+        groups = [cell for column, cell in zip(result.columns, row, strict=False) if column.role == "group"]
+        behind = await visit.device.reading(lambda c: records_behind(c.session, plan, groups))
+        return await show_answer(visit, "The records", await visit.query(behind), compact=True)
+    if plan.topic == visit.pack.assets.topic:
+        return await visit.shell.open_asset(str(row[0]))
+    try:
+        await sources.show(visit, str(row[0]))
+    except InputError:
+        dialogs.Dialog[None](visit.page, result.title).show(card(result, row))
+
+
+async def show_answer(visit: Visit, title: str, answer: Answer, *, compact: bool = False) -> None:
+    if visit.ended:
+        return
+    view = AnswerView(visit, min(visit.room + 2, 860))
+    await view.show(answer)
+    if compact and answer.result and answer.result.rows:
+        view.control.controls = [w.text(answer.reading), *picture(visit, answer.result, answer.visual, view.room)]
+    dialogs.Dialog[None](visit.page, title, width=860).show(view.control)
+
+
+def panel(visit: Visit, title: str, answer: Answer, room: float, *extra: ft.Control) -> ft.Container:
+    """An answer in brief, which opens in full."""
+    drawn = picture(visit, answer.result, answer.visual, room) if answer.result else []
+    opener = w.icon_button(f"Open {title}", ft.Icons.OPEN_IN_FULL, partial(show_answer, visit, title, answer))
+    head = ft.Row([w.text(title, w.Style.TITLE_MEDIUM, expand=True), *extra, opener], spacing=0)
+    remarks = [w.small(" ".join(answer.result.remarks))] if answer.result and answer.result.remarks else []
+    return w.card(head, *([w.small(answer.reading), *drawn, *remarks] if drawn else [w.text(answer.text)]))
+
+
+async def board(visit: Visit, panels: list[tuple[str, Plan]]) -> ft.Control:
+    room = visit.room if visit.room < 740 else visit.room / 2 - 24
+    cards = [panel(visit, title, await visit.query(plan), room) for title, plan in panels]
+    for each in cards:
+        each.col = {"xs": 12, "lg": 6}
+    return ft.ResponsiveRow(list[ft.Control](cards), spacing=12, run_spacing=12)
+
+
+class AnswerView:
+    def __init__(self, visit: Visit, room: float, on_change: Callable[[Answer], Awaitable[None]] | None = None) -> None:
+        self.visit, self.room, self._on_change = visit, room, on_change
+        self.control, self.answer = w.column(), Answer("answered", "")
+        # Once the person has changed the reading, the model's sentences are about another result.
+        self.changed = False
+        self._chips: list[Choice] = []
+        self._pinned: set[str] = set()
+
+    async def show(self, answer: Answer) -> None:
+        result, chips = answer.result, []
+        if result and result.plan:
+            plan, day = parse_plan(result.plan), date.fromisoformat(result.today)
+            chips = await self.visit.device.reading(lambda c: Chips(c.session, plan, day).all())
+            self._pinned = {plan for plan, _ in await self.visit.kept(lambda kept: kept.pinned())}
+        self.answer, self._chips = answer, chips
+        self._draw()
+
+    def complete(self, answer: Answer) -> None:
+        """Take the finished answer, keeping any visual that was chosen meanwhile."""
+        if not self.changed:
+            self.answer = replace(answer, visual=self.answer.visual)
+            self._draw()
+
+    def _draw(self) -> None:
+        answer, result = self.answer, self.answer.result
+        lead = answer.text
+        if result and result.plan and result.headline and result.headline in answer.text:
+            lead = answer.text[: answer.text.index(result.headline) + len(result.headline)]
+        rest = answer.text[len(lead) :].strip()
+        parts: list[ft.Control] = [
+            ft.Semantics(content=w.text(lead, w.Style.BODY_LARGE), live_region=True, container=True)
+        ]
+        parts += [w.text(rest)] if rest else []
+        parts += [w.button(o.reading, partial(self._run, parse_plan(o.plan)), kind="tonal") for o in answer.options]
+        if result and result.plan:
+            parts += picture(self.visit, result, answer.visual, self.room)
+            parts += [w.small(f"Read as: {answer.reading}"), w.flow(map(self._chip, self._chips), 6)]
+        if answer.citations:
+            parts.append(self._citations())
+        if result:
+            parts.append(w.flow(self._tools(result), 0))
+        self.control.controls = parts
+
+    def _chip(self, chip: Choice) -> ft.Control:
+        adds = chip is self._chips[-1]
+        return w.button(
+            chip.label, partial(self._pick, chip), ft.Icons.ADD if adds else None, "outline" if adds else "tonal"
+        )
+
+    async def _pick(self, choice: Choice) -> None:
+        page = self.visit.page
+        if more := choice.more:
+            options = await self.visit.device.reading(lambda _: more())
+            if chosen := await dialogs.choose(page, choice.label, [(each.label, each) for each in options]):
+                await self._pick(chosen)
+        elif choice.with_number and (typed := await dialogs.ask_digits(page, choice.label)):
+            try:
+                number = float(typed)
+            except ValueError:
+                number = math.nan
+            if not math.isfinite(number):
+                raise InputError(f"{typed[:40]!r} is not a number.")
+            await self._run(choice.with_number(number))
+        elif choice.plan:
+            await self._run(choice.plan)
+
+    async def _run(self, plan: Plan) -> None:
+        answer = await self.visit.query(replace(plan, visual=""))
+        assert answer.result
+        same_shape = self.answer.result and self.answer.result.columns == answer.result.columns
+        if same_shape and self.answer.visual and self.answer.visual.type != "card":
+            kept = [visual for visual in fitting_visuals(answer.result) if visual.type == self.answer.visual.type]
+            answer.visual = kept[0] if kept else answer.visual
+        self.changed = True
+        await self.show(answer)
+        self.visit.page.update()
+        if self._on_change:
+            await self._on_change(answer)
+
+    def _citations(self) -> ft.Control:
+        result = self.answer.result
+        sections = result.sections if result else []
+        cited = list(dict.fromkeys([*sections, *self.answer.citations, *(result.sources if result else [])]))
+
+        async def pick() -> None:
+            if citation := await dialogs.choose(self.visit.page, "Sources", [(each, each) for each in cited]):
+                await sources.show(self.visit, citation)
+
+        links = [
+            w.button(each, partial(sources.show, self.visit, each), ft.Icons.DESCRIPTION_OUTLINED, "plain")
+            for each in cited[:_CITATIONS_SHOWN]
+        ]
+        more = [w.button(f"All {len(cited):,} sources", pick, kind="plain")] if len(cited) > _CITATIONS_SHOWN else []
+        return w.flow([*links, *more], 0)
+
+    def _tools(self, result: Result) -> list[ft.Control]:
+        tools: list[ft.Control] = []
+        if result.plan and self.answer.visual:
+            fitting = fitting_visuals(result) if result.rows else []
+            for visual in fitting if len(fitting) > 1 else ():
+                here = ft.Colors.SECONDARY_CONTAINER if visual.type == self.answer.visual.type else None
+                tools.append(w.icon_button(*_VISUALS[visual.type], partial(self._switch, visual), bgcolor=here))
+            pinned = self._plan_to_pin() in self._pinned
+            pin = ("Unpin", ft.Icons.PUSH_PIN) if pinned else ("Pin to Today", ft.Icons.PUSH_PIN_OUTLINED)
+            tools += [w.icon_button(*pin, self._pin), w.icon_button("Save chart", ft.Icons.DOWNLOAD, self._save_chart)]
+            if result.value is not None and parse_plan(result.plan).measure:
+                tools.append(w.button("The records", partial(open_row, self.visit, result, []), kind="plain"))
+        return [*tools, w.button("How I got this", self._explain, kind="plain")]
+
+    async def _switch(self, visual: Visual) -> None:
+        self.answer = replace(self.answer, visual=visual)
+        self._draw()
+
+    def _plan_to_pin(self) -> str:
+        assert self.answer.result and self.answer.visual
+        # One row today may be several tomorrow, which a card cannot show.
+        visual = "" if self.answer.visual.type == "card" else self.answer.visual.type
+        return format_plan(replace(parse_plan(self.answer.result.plan), visual=visual))
+
+    async def _pin(self) -> None:
+        assert self.answer.result
+        plan, title = self._plan_to_pin(), self.answer.result.title
+        await self.visit.kept(lambda kept: kept.unpin(plan) if plan in self._pinned else kept.pin(plan, title))
+        self._pinned ^= {plan}
+        self._draw()
+
+    async def _save_chart(self) -> None:
+        result, visual = self.answer.result, self.answer.visual
+        assert result and visual
+        image = await asyncio.to_thread(render, result, visual)
+        await ft.FilePicker().save_file(file_name=f"chart-{result.id}.png", src_bytes=image)
+
+    async def _explain(self) -> None:
+        answer, result, used = self.answer, self.answer.result, self.answer.tokens
+        assert result
+        checks = "Code worked out every figure, and wrote the headline. " + (
+            "The model was consulted. Any sentence of its own is shown only after code has checked it against the result."
+            if used.prompt
+            else "The model was not used."
+        )
+        facts = {
+            "Reading": answer.reading,
+            "Plan": result.plan,
+            "Checks": checks,
+            "Values in force and caveats": " ".join(result.remarks),
+            "Result": f"{result.id}: {len(result.rows):,} rows, from {len(result.sources):,} records",
+            "Model": answer.model or "none",
+            "Tokens": f"{used.prompt:,} read ({used.cached:,} cached), {used.generated:,} written",
+            "Time": f"{answer.seconds_to_result:.2f} s to the result, {answer.seconds:.2f} s in all"
+            if answer.seconds
+            else "",
+            "SQL": result.sql,
+        }
+        lines = w.column(w.labelled(label, value) for label, value in facts.items() if value)
+        dialogs.Dialog[None](self.visit.page, "How I got this", width=760).show(ft.SelectionArea(lines))

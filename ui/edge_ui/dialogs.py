@@ -1,0 +1,136 @@
+"""Dialogs that can be awaited. Closing one in any other way answers None."""
+
+import asyncio
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Generic, TypeVar
+
+import flet as ft
+
+from edge_ui import widgets as w
+
+T = TypeVar("T")
+_SEARCH_FROM, _MOST_LISTED = 13, 60
+
+
+class Dialog(Generic[T]):
+    def __init__(self, page: ft.Page, title: str, *, leave: str = "Close", width: int = 520) -> None:
+        self.page, self.body = page, w.column(tight=True, scroll=ft.ScrollMode.AUTO)
+        self._answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
+        self.control = ft.AlertDialog(
+            title=w.text(title, w.Style.TITLE_MEDIUM),
+            content=ft.Container(self.body, width=width),
+            actions=[w.button(leave, self.close, kind="plain")],
+            inset_padding=12,
+            content_padding=ft.Padding.symmetric(horizontal=16, vertical=12),
+            on_dismiss=lambda _: self._settle(None),
+        )
+
+    def offer(self, label: str, action: w.Action) -> None:
+        self.control.actions.append(w.button(label, action, kind="main"))
+
+    def show(self, *controls: ft.Control) -> "asyncio.Future[T | None]":
+        self.body.controls = list(controls)
+        self.page.show_dialog(self.control)
+        return self._answer
+
+    async def close(self, answer: T | None = None) -> None:
+        self.control.open = False
+        self.page.update()
+        self._settle(answer)
+
+    def _settle(self, answer: T | None) -> None:
+        if not self._answer.done():
+            self._answer.set_result(answer)
+
+
+def tell(page: ft.Page, title: str, message: str) -> None:
+    Dialog[None](page, title).show(w.text(message))
+
+
+async def confirm(page: ft.Page, title: str, message: str, agree: str) -> bool:
+    dialog = Dialog[bool](page, title, leave="Cancel")
+    dialog.offer(agree, partial(dialog.close, True))
+    return bool(await dialog.show(w.text(message)))
+
+
+def searchable(
+    items: Sequence[tuple[str, str, w.Action]], label: str = "Search", most: int = _MOST_LISTED
+) -> ft.Control:
+    """Lines of (label, detail, action), with a search box once there are many."""
+    listed = w.column(spacing=0)
+
+    async def search() -> None:
+        fill(box.value)
+
+    def fill(wanted: str) -> None:
+        words = wanted.casefold().split()
+        found = [item for item in items if all(word in f"{item[0]} {item[1]}".casefold() for word in words)]
+        listed.controls = [w.line_item(*item) for item in found[:most]]
+        if len(found) > most or not found:
+            listed.controls.append(w.small(f"{len(found) - most:,} more. Search to find them." if found else "None."))
+
+    box = w.field(label, prefix_icon=ft.Icons.SEARCH, on_change=w.handler(search), margin=ft.Margin.only(top=6))
+    fill("")
+    return w.column([box, listed] if len(items) >= _SEARCH_FROM else [listed])
+
+
+async def choose(page: ft.Page, title: str, options: Sequence[tuple[str, T]]) -> T | None:
+    dialog = Dialog[T](page, title, leave="Cancel")
+    return await dialog.show(searchable([(label, "", partial(dialog.close, value)) for label, value in options]))
+
+
+async def ask_digits(page: ft.Page, title: str, *, secret: bool = False) -> str | None:
+    dialog = Dialog[str](page, title, leave="Cancel", width=380)
+
+    async def press(key: str) -> None:
+        if key == "OK":
+            await dialog.close(box.value)
+        else:
+            box.value = w.after_key(box.value, key)
+
+    box = w.field("PIN" if secret else "Number", password=secret, autofocus=True, keyboard_type=ft.KeyboardType.NONE)
+    box.on_submit, box.margin = w.handler(partial(press, "OK")), ft.Margin.only(top=6)
+    return await dialog.show(box, w.keypad(press, "OK", signs=not secret))
+
+
+async def ask_texts(page: ft.Page, title: str, advice: str, labels: Sequence[str], agree: str) -> list[str] | None:
+    dialog = Dialog[list[str]](page, title, leave="Cancel")
+    boxes = [w.field(label, autocorrect=False) for label in labels]
+    dialog.offer(agree, lambda: dialog.close([box.value.strip() for box in boxes]))
+    return await dialog.show(w.text(advice), *boxes)
+
+
+def _listing(folder: Path, suffixes: Sequence[str] | None) -> list[tuple[str, Path]]:
+    try:
+        paths = sorted((p for p in folder.iterdir() if not p.name.startswith(".")), key=lambda p: p.name.casefold())
+        listed = [(f"{path.name}/", path) for path in paths if path.is_dir()]
+        if suffixes is not None:
+            listed += [(p.name, p) for p in paths if p.is_file() and (not suffixes or p.suffix.lower() in suffixes)]
+    except OSError:
+        listed = []
+    if folder.parent != folder:
+        return [("Up one folder", folder.parent), *listed]
+    drives = [Path(f"{letter}:/") for letter in ascii_uppercase] if folder.drive else []
+    return [(str(drive), drive) for drive in drives if drive != folder and drive.exists()] + listed
+
+
+async def browse(page: ft.Page, title: str, *, folders: bool, suffixes: Sequence[str] | None = None) -> Path | None:
+    """A path on this device, which a browser's own picker never reveals. Empty `suffixes` allow any file."""
+    dialog = Dialog[Path](page, title, leave="Cancel")
+    box, listed = w.field("Path", autocorrect=False, margin=ft.Margin.only(top=6)), w.column()
+
+    async def enter(path: Path) -> None:
+        if await asyncio.to_thread(path.is_file):
+            return await dialog.close(path)
+        entries = await asyncio.to_thread(_listing, path, suffixes)
+        box.value = str(path)
+        listed.controls = [searchable([(name, "", partial(enter, inner)) for name, inner in entries])]
+
+    box.on_submit = w.handler(lambda: enter(Path(box.value).expanduser()))
+    if folders:
+        dialog.offer("Use this folder", lambda: dialog.close(Path(box.value).expanduser()))
+    await enter(Path.home())
+    return await dialog.show(box, listed)

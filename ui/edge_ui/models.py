@@ -1,0 +1,78 @@
+"""Choosing, downloading and adding a model."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import edge_models
+import flet as ft
+from edge_models import catalog
+
+from edge_ui import dialogs
+from edge_ui import widgets as w
+from edge_ui.device import Device
+from edge_ui.progress import in_background, with_progress
+
+
+def _bytes_in(folder: Path, pattern: str) -> int:
+    # Files come and go while they are counted.
+    with suppress(OSError):
+        return sum(path.stat().st_size for path in folder.glob(pattern))
+    return 0
+
+
+class ModelsCard:
+    def __init__(self, page: ft.Page, device: Device) -> None:
+        self.page, self.device, self._inside = page, device, w.column()
+        self.control = w.card(w.heading("Model"), self._inside)
+
+    async def fill(self) -> None:
+        if self._inside.disabled:
+            return
+        installed, choice = await asyncio.to_thread(edge_models.installed), self.device.model_choice
+        if choice is None:
+            choice = (await asyncio.to_thread(edge_models.resolve)).name if installed else "none"
+        options = [*((model.label, model.name) for model in installed), ("No model", "none")]
+        actions = [
+            w.button("Download a model", self._download, ft.Icons.DOWNLOAD),
+            w.button("Add from a file", self._add),
+        ]
+        self._inside.controls = [
+            w.text("A model helps with unfamiliar wording, and sums up notes. Everything else works without one."),
+            *([w.note(self.device.model_problem, "error")] if self.device.model_problem else []),
+            w.flow(w.option(label, name == choice, partial(self._use, name)) for label, name in options if installed),
+            w.flow(actions),
+        ]
+
+    async def _use(self, name: str) -> None:
+        if name != "none":
+            await asyncio.to_thread(edge_models.use, name)
+        self.device.use_model(name)
+        await self.fill()
+
+    async def _download(self) -> None:
+        entries, folder, said = catalog.entries(), edge_models.models_folder() / "downloads", ["Connecting"]
+        options = [(f"{e.label}, {e.download_size / 1e9:.1f} GB", name) for name, e in entries.items()]
+        name = await dialogs.choose(self.page, "Download a model", [("The best for this device", ""), *options])
+
+        def state() -> tuple[str, float | None]:
+            fetching = next((entry for entry in entries.values() if f"{entry.label}:" in said[-1]), None)
+            return said[-1], min(
+                1, _bytes_in(folder / fetching.name, "*") / fetching.download_size
+            ) if fetching else None
+
+        if name is not None:
+            work = in_background(lambda: edge_models.pull(name or None, said.append, progress=False))
+            await self._use((await with_progress(self.page, self._inside, work, state)).name)
+
+    async def _add(self) -> None:
+        if file := await dialogs.browse(self.page, "A GGUF model file", folders=False, suffixes=[".gguf"]):
+
+            def state() -> tuple[str, float | None]:
+                copied = _bytes_in(edge_models.models_folder(), "*.part")
+                return f"Checking and copying {file.name}", min(1, copied / file.stat().st_size) if copied else None
+
+            work = in_background(lambda: edge_models.add(file))
+            added = await with_progress(self.page, self._inside, work, state)
+            await (self._use(added.name) if added in edge_models.installed() else self.fill())

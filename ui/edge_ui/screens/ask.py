@@ -1,0 +1,220 @@
+"""Asking, in threads that belong to one person."""
+
+import asyncio
+import secrets
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from threading import Event
+
+import flet as ft
+from edge_models import ModelError
+
+from edge_copilot import Answer, Copilot
+from edge_copilot.answer import Option, answer_from
+from edge_copilot.browsing.boards import Board, board_asked_for, questions_to_try
+from edge_copilot.errors import CopilotError, InputError
+from edge_copilot.memory import Memory, Turn
+from edge_copilot.query.text import parse_plan
+from edge_ui import dialogs
+from edge_ui import widgets as w
+from edge_ui.answers import AnswerView, board
+from edge_ui.visit import Screen, Visit
+
+# Each answer on the page makes every redraw slower, so older ones shrink to their words.
+_IN_FULL, _RECALLED = 3, 30
+
+
+def _new_chat() -> str:
+    return f"chat-{secrets.token_hex(4)}"
+
+
+def _bubble(message: str) -> ft.Control:
+    words = w.text(message, color=ft.Colors.ON_PRIMARY)
+    box = ft.Container(words, bgcolor=ft.Colors.PRIMARY, padding=12, border_radius=16, margin=ft.Margin.only(left=40))
+    return ft.Column([box], horizontal_alignment=ft.CrossAxisAlignment.END)
+
+
+class AskScreen(Screen):
+    def __init__(self, visit: Visit) -> None:
+        super().__init__()
+        self.visit, self.chat = visit, ""
+        self._stop: Event | None = None
+        self._full: list[tuple[ft.Column, Turn]] = []
+        self._thread = w.column(spacing=16)
+        self._box = w.field(
+            "Ask a question", expand=True, on_submit=w.handler(self._send), bgcolor=ft.Colors.SURFACE_CONTAINER
+        )
+        self._send_button = w.button("Send", self._send, kind="main")
+        self._stop_button = w.button("Stop", self._halt, ft.Icons.STOP, visible=False)
+        self.foot.controls, self.foot.visible = [ft.Row([self._box, self._send_button, self._stop_button])], True
+        tools = [
+            w.button("Threads", self._pick_thread, ft.Icons.HISTORY),
+            w.button("New thread", self._start, ft.Icons.ADD),
+        ]
+        self.body.controls = [w.flow(tools), self._thread]
+
+    async def enter(self) -> None:
+        if not self.chat:
+            threads = await self.visit.device.private(lambda c: self._memory(c).threads(at_hand=True))
+            await (self._reopen(threads[0].name) if threads else self._start())
+        if self._full:
+            await self._reveal(self._full[-1][0])
+
+    def _memory(self, copilot: Copilot) -> Memory:
+        return Memory(copilot.private, self.visit.user)
+
+    async def _start(self) -> None:
+        self.chat, self._full = _new_chat(), []
+        questions = await self.visit.device.reading(lambda copilot: questions_to_try(copilot.session))
+        lines = [w.line_item(each, "", partial(self.ask, each), ft.Icons.ARROW_FORWARD) for each in questions]
+        if not self._full:
+            self._thread.controls = [w.card(w.heading("Questions to try"), w.column(lines, 0))] if lines else []
+
+    async def _pick_thread(self) -> None:
+        threads = await self.visit.device.private(lambda copilot: self._memory(copilot).threads())
+        options = [(f"{thread.last_message[:90]} ({thread.last_at[:10]})", thread.name) for thread in threads]
+        if chat := await dialogs.choose(self.visit.page, "Your threads", options):
+            await self._reopen(chat)
+
+    async def _reopen(self, chat: str) -> None:
+        self.chat, self._full, self._thread.controls = chat, [], []
+        turns = await self.visit.device.private(lambda copilot: self._memory(copilot).turns(chat, _RECALLED))
+        for turn in reversed(turns):
+            exchange = self._begin(turn)
+            self._shrink(exchange, turn)
+        if turns:
+            await self._restore(exchange, turns[0])
+
+    def _begin(self, turn: Turn) -> ft.Column:
+        if not self._full:
+            self._thread.controls = []
+        exchange = w.column([_bubble(turn.message)], key=ft.ScrollKey(secrets.token_hex(4)))
+        self._thread.controls = [*self._thread.controls[-_RECALLED:], exchange]
+        self._full.append((exchange, turn))
+        if len(self._full) > _IN_FULL:
+            self._shrink(*self._full.pop(0))
+        return exchange
+
+    def _shrink(self, exchange: ft.Column, turn: Turn) -> None:
+        opener = w.button("Show in full", partial(self._restore, exchange, turn), kind="plain")
+        exchange.controls[1:] = [w.card(w.text(turn.text), w.flow([opener]))]
+
+    async def _restore(self, exchange: ft.Column, turn: Turn) -> None:
+        def recall(copilot: Copilot) -> Answer | Board:
+            if not turn.result_id and (found := board_asked_for(copilot.session, turn.message)):
+                return found
+            answer = Answer("answered", turn.text, options=[Option(*option) for option in turn.options])
+            with suppress(InputError):
+                result = copilot.result(turn.result_id, user=self.visit.user)
+                visual = parse_plan(result.plan).visual if result.plan else ""
+                answer = replace(answer_from(result, visual), text=turn.text, options=answer.options)
+            return answer
+
+        found = await self.visit.device.reading(recall)
+        if isinstance(found, Board):
+            exchange.controls[1:] = [w.title(found.title), await board(self.visit, found.panels)]
+            return
+        view = self._view(turn)
+        await view.show(found)
+        exchange.controls[1:] = [w.card(w.small(f"As answered on {turn.day}"), view.control)]
+
+    def _view(self, turn: Turn) -> AnswerView:
+        return AnswerView(self.visit, self.visit.room, partial(self._reworked, turn, self.chat))
+
+    async def _reworked(self, turn: Turn, chat: str, answer: Answer) -> None:
+        """A follow-up must refer to the result as it now stands."""
+        assert answer.result
+        result = answer.result
+        turn.text, turn.result_id, turn.options = answer.text, result.id, []
+        new = Turn(result.reading, answer.status, answer.text, result.reading, result.plan, result.id)
+        await self.visit.device.private(lambda c: self._memory(c).add_turn(replace(new, chat=chat, day=result.today)))
+
+    async def _send(self) -> None:
+        if (message := self._box.value.strip()) and not self._stop:
+            self._box.value = ""
+            await self.ask(message)
+
+    async def _halt(self) -> None:
+        if self._stop:
+            self._stop.set()
+
+    async def _reveal(self, exchange: ft.Column) -> None:
+        self.visit.page.update()
+        # Scrolling is a courtesy, and fails if the person has moved to another screen.
+        with suppress(RuntimeError, TimeoutError):
+            await asyncio.sleep(0.1)
+            await self.scroller.scroll_to(scroll_key=exchange.key, duration=150)
+
+    async def ask(self, message: str) -> None:
+        if self._stop:
+            return
+        visit, turn = self.visit, Turn(message, "answered", "", chat=self.chat)
+        self._stop = stop = Event()
+        visit.stops.add(stop)
+        visit.device.stops.add(stop)
+        exchange, waiting = self._begin(turn), w.busy("Working on it")
+        exchange.controls.append(waiting)
+        self._send_button.visible, self._stop_button.visible = False, True
+        visit.later(partial(self._reveal, exchange))
+        try:
+            if found := await visit.device.reading(lambda copilot: board_asked_for(copilot.session, message)):
+                turn.text = f"Overview of {found.title}."
+                turn.day = str(await visit.device.reading(lambda c: c.session.clock(visit.device.today).today))
+                exchange.controls[1:1] = [w.title(found.title), await board(visit, found.panels)]
+                await visit.device.private(lambda copilot: self._memory(copilot).add_turn(turn))
+            else:
+                await self._answer(exchange, turn, stop)
+        except (CopilotError, ModelError) as error:
+            turn.text, self._box.value = str(error), self._box.value or message
+            exchange.controls.append(w.note(str(error), "error"))
+        finally:
+            exchange.controls = [control for control in exchange.controls if control is not waiting]
+            self._stop, self._send_button.visible, self._stop_button.visible = None, True, False
+            visit.stops.discard(stop)
+            visit.device.stops.discard(stop)
+        await self._reveal(exchange)
+
+    async def _answer(self, exchange: ft.Column, turn: Turn, stop: Event) -> None:
+        visit, loop = self.visit, asyncio.get_running_loop()
+        views: list[AnswerView] = []
+
+        async def add(answer: Answer) -> None:
+            views.append(self._view(turn))
+            await views[-1].show(answer)
+            exchange.controls.insert(len(views), w.card(views[-1].control))
+            visit.later(partial(self._reveal, exchange))
+
+        async def agreed(change: str) -> bool:
+            return not visit.ended and await dialogs.confirm(visit.page, "Make this change?", change, "Confirm")
+
+        def confirm(change: str) -> bool:
+            asked = asyncio.run_coroutine_threadsafe(agreed(change), loop)
+            # An unanswered dialog must not hold the model's thread after the person has left.
+            while not stop.is_set():
+                with suppress(TimeoutError):
+                    return asked.result(0.2)
+            return False
+
+        def on_result(answer: Answer) -> None:
+            shown = asyncio.run_coroutine_threadsafe(add(answer), loop)
+            while not (stop.is_set() and loop.is_closed()):
+                with suppress(TimeoutError):
+                    return shown.result(0.2)
+
+        def work(copilot: Copilot) -> Answer:
+            asked = partial(copilot.ask, turn.message, user=visit.user, chat=turn.chat, today=visit.device.today)
+            return asked(on_result=on_result, confirm=confirm, cancel=stop)
+
+        answer = await visit.device.asking(work)
+        for place, part in enumerate(answer.parts or [answer]):
+            whole = replace(part, model=answer.model, tokens=answer.tokens, seconds=answer.seconds)
+            if place < len(views):
+                views[place].complete(whole)
+            else:
+                await add(whole)
+        if not turn.text:
+            turn.text, turn.result_id = answer.text, answer.result.id if answer.result else ""
+            turn.day = answer.result.today if answer.result else ""
+        if answer.status == "recorded":
+            visit.device.syncer.changed()

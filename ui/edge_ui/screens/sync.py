@@ -1,0 +1,109 @@
+"""Sync, conflicts and imports."""
+
+from collections import defaultdict
+from functools import partial
+
+import flet as ft
+
+from edge_copilot import Copilot
+from edge_copilot.browsing.boards import own_assets
+from edge_copilot.query.describe import listed
+from edge_copilot.query.plan import Plan
+from edge_ui import dialogs
+from edge_ui import widgets as w
+from edge_ui.data import DataActions, set_aside
+from edge_ui.visit import Screen, Visit
+
+_MOST_CONFLICTS = 10
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+async def sync_news(visit: Visit) -> str:
+    """What was sent, what changed on this person's assets, and whether it is safe to leave."""
+    syncer, assets = visit.device.syncer, visit.pack.topics[visit.pack.assets.topic]
+
+    def own(copilot: Copilot) -> set[str] | None:
+        condition = own_assets(copilot.session, visit.user)
+        return {str(row[0]) for row in copilot.run(Plan(assets.name, (condition,))).rows} if condition else None
+
+    mine, drafts, tally = await visit.device.reading(own), await visit.kept(lambda kept: kept.drafts()), syncer.tally
+    changes: dict[str, list[str]] = defaultdict(list)
+    for (asset, noun), number in sorted(tally.arrived.items()):
+        if not asset or mine is None or asset in mine:
+            changes[asset].append(_count(number, noun))
+    general = changes.pop("", [])
+    sent = [_count(n, noun) for n, noun in ((tally.records_sent, "record"), (tally.photos_sent, "photo")) if n]
+    told = [f"Sent {listed(sent)} since the app started."] if sent else []
+    if changes:
+        each = [f"{asset} ({', '.join(what)})" for asset, what in changes.items()]
+        told.append(f"New on {'the' if mine is None else 'your'} {assets.nouns}: {listed(each, most=3)}.")
+    told += [f"Also received: {listed(general)}."] if general else []
+    if syncer.safe_to_leave:
+        told.append("All saved work has been sent. It is safe to leave.")
+    elif syncer.waiting:
+        told.append(f"Still on this device alone: {_count(syncer.waiting, 'item')}.")
+    if syncer.status and (syncer.status.segments_to_fetch or syncer.status.photos_to_fetch):
+        told.append("Some records or photos have yet to arrive.")
+    told += [f"You have {_count(len(drafts), 'unsaved draft')}, which sync does not send."] if drafts else []
+    return " ".join(told)
+
+
+class SyncScreen(Screen):
+    def __init__(self, visit: Visit) -> None:
+        super().__init__()
+        self.visit, self._actions = visit, DataActions(visit.page, visit.device, self.enter)
+
+    async def refresh(self) -> None:
+        await self.enter()
+
+    async def enter(self) -> None:
+        visit, syncer = self.visit, self.visit.device.syncer
+        remote, news = syncer.status.remote if syncer.status else None, await sync_news(visit)
+        state: list[ft.Control] = [
+            w.text(f"This device syncs by itself with {remote}" if remote else "This device has no remote yet.")
+        ]
+        state += [w.note(news, "info" if syncer.safe_to_leave else "warning")] if news else []
+        state += [w.note(f"The last try failed: {syncer.problem}", "warning")] if syncer.problem else []
+        state += [w.note(warning, "warning") for warning in syncer.tally.warnings]
+        state += [w.flow([w.button("Sync now", self._actions.sync, ft.Icons.SYNC, "main")])] if remote else []
+        sql = "SELECT file, line, cause FROM set_aside ORDER BY file, line"
+        rows = await visit.device.reading(lambda copilot: copilot.store.db.execute(sql).fetchall())
+        aside = [(str(file), int(str(line or 0)), str(cause)) for file, line, cause in rows]
+        lines = [w.small(f"{_count(len(aside), 'line')} set aside"), set_aside(aside)] if aside else []
+        cards = [
+            w.card(*state, self._actions.remotes),
+            await self._conflicts(),
+            w.card(w.heading("Files"), self._actions.files, *lines),
+        ]
+        if visit.device.in_demo:
+            leave = w.flow([w.button("Leave the demo", self._leave_demo, kind="main")])
+            cards = [w.card(w.text("This is fictional data. It is kept apart, and is never synced."), leave)]
+        self.body.controls = [w.title("Sync and data"), *cards]
+
+    async def _leave_demo(self) -> None:
+        self.visit.device.open(self.visit.device.own_home)
+        await self.visit.shell.hand_over()
+
+    async def _conflicts(self) -> ft.Control:
+        result = (await self.visit.device.reading(lambda copilot: copilot.conflicts())).result
+        choices: dict[str, list[ft.Control]] = defaultdict(list)
+        for key, number, says in result.rows if result else ():
+            detail = "In use until someone chooses" if number == 1 else ""
+            keep = partial(self._resolve, str(key), int(str(number)), str(says))
+            choices[str(key)].append(w.line_item(str(says), detail, keep, ft.Icons.RADIO_BUTTON_UNCHECKED))
+        parts = [
+            w.column([w.text(f"{key}: which is right?", weight=ft.FontWeight.W_600), *lines], 0)
+            for key, lines in list(choices.items())[:_MOST_CONFLICTS]
+        ]
+        return w.card(w.heading(f"Conflicts: {len(choices)}" if choices else "No conflicts"), *parts)
+
+    async def _resolve(self, key: str, number: int, says: str) -> None:
+        visit = self.visit
+        if await dialogs.confirm(visit.page, f"Keep this for {key}?", says, "Keep"):
+            answer = await visit.device.writing(lambda copilot: copilot.resolve(key, number, user=visit.user))
+            visit.device.syncer.changed()
+            await self.enter()
+            dialogs.tell(visit.page, "Settled", answer.text)

@@ -1,0 +1,63 @@
+"""The first start: get data, get a model, or try the demo."""
+
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import flet as ft
+
+from edge_copilot import Copilot
+from edge_ui import widgets as w
+from edge_ui.data import DataActions
+from edge_ui.models import ModelsCard
+from edge_ui.progress import in_background, with_progress
+from edge_ui.visit import Screen
+
+if TYPE_CHECKING:
+    from edge_ui.shell import Shell
+
+
+def _fill_demo(home: Path, today: date) -> None:
+    from edge_copilot.demo import generate
+
+    with Copilot(home, model="none") as copilot, TemporaryDirectory() as folder:
+        if not copilot.store.has_pack:
+            generate(Path(folder), today=today)
+            copilot.import_files([folder])
+
+
+class WelcomeScreen(Screen):
+    def __init__(self, shell: "Shell") -> None:
+        super().__init__()
+        self.shell, self.device = shell, shell.device
+        self._data, self._models = (
+            DataActions(shell.page, shell.device, self.enter),
+            ModelsCard(shell.page, shell.device),
+        )
+        self._demo = w.column([w.flow([w.button("Try the demo", self._try_demo, ft.Icons.PLAY_ARROW, "main")])])
+
+    async def enter(self) -> None:
+        await self._models.fill()
+        if await self.device.private(lambda copilot: copilot.store.has_pack):
+            first = [
+                w.card(w.heading("Your data is here"), w.flow([w.button("Start", self.shell.hand_over, kind="main")]))
+            ]
+        else:
+            first = [
+                w.card(
+                    w.heading("Look around first"),
+                    w.text("A fictional field, kept apart from your own data."),
+                    self._demo,
+                ),
+                w.card(w.heading("Get your data"), self._data.remotes, self._data.files),
+            ]
+        self.body.controls = [w.title("Welcome"), *first, self._models.control]
+
+    async def _try_demo(self) -> None:
+        # A home of its own, so that fictional records can never be synced to a real fleet.
+        home = self.device.own_home / "demo"
+        work = in_background(lambda: _fill_demo(home, self.device.today or date.today()))
+        await with_progress(self.shell.page, self._demo, work, lambda: ("Making the demo", None))
+        self.device.open(home)
+        await self.shell.hand_over()

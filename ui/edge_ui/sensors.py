@@ -1,0 +1,60 @@
+"""The camera, the files and the position, where the device has them."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+import flet as ft
+
+from edge_copilot.errors import InputError
+from edge_ui import widgets as w
+from edge_ui.dialogs import Dialog
+
+_PATIENCE_SECONDS = 20
+
+
+async def position() -> tuple[float, float]:
+    from flet_geolocator import Geolocator
+
+    try:
+        found = await asyncio.wait_for(Geolocator().get_current_position(), _PATIENCE_SECONDS)
+    except (RuntimeError, TimeoutError) as error:
+        raise InputError(
+            "This device gave no position. Allow location for the app, or choose from the list."
+        ) from error
+    assert found and found.latitude is not None and found.longitude is not None
+    return found.latitude, found.longitude
+
+
+async def pick_photos() -> list[tuple[bytes, str]]:
+    files = await ft.FilePicker().pick_files(file_type=ft.FilePickerFileType.IMAGE, allow_multiple=True, with_data=True)
+    return [(file.bytes or b"", Path(file.name).suffix) for file in files]
+
+
+def has_camera(page: ft.Page) -> bool:
+    """Flet's camera works in a browser and on phones and tablets, but not in a desktop window."""
+    return page.web or bool(page.platform and page.platform.is_mobile())
+
+
+async def take_photo(page: ft.Page) -> list[tuple[bytes, str]]:
+    from flet_camera import Camera, CameraLensDirection, ResolutionPreset
+
+    dialog, camera = Dialog[bytes](page, "Take a photo", leave="Cancel"), Camera(height=300)
+
+    async def shoot() -> None:
+        await dialog.close(await camera.take_picture())
+
+    taken = dialog.show(camera, w.busy("Starting the camera"))
+    started = False
+    with suppress(RuntimeError, TimeoutError):
+        cameras = await asyncio.wait_for(camera.get_available_cameras(), _PATIENCE_SECONDS)
+        for each in sorted(cameras, key=lambda each: each.lens_direction != CameraLensDirection.BACK)[:1]:
+            await camera.initialize(each, ResolutionPreset.VERY_HIGH, enable_audio=False)
+            started = True
+    if started:
+        dialog.body.controls.pop()
+        dialog.offer("Take", shoot)
+    else:
+        dialog.body.controls = [w.text("No camera could be started. Allow it for the app, or add a photo from a file.")]
+    page.update()
+    return [(data, ".jpg")] if (data := await taken) else []

@@ -1,0 +1,210 @@
+"""The frame around every screen: the bar, the navigation, and who is at the device."""
+
+import asyncio
+import time
+from datetime import UTC, datetime
+from functools import partial
+
+import flet as ft
+
+from edge_ui import theme
+from edge_ui import widgets as w
+from edge_ui.device import Device
+from edge_ui.screens.ask import AskScreen
+from edge_ui.screens.assets import AssetScreen, AssetsScreen
+from edge_ui.screens.people import PeopleScreen
+from edge_ui.screens.record import RecordScreen
+from edge_ui.screens.settings import SettingsScreen
+from edge_ui.screens.sync import SyncScreen, sync_news
+from edge_ui.screens.today import TodayScreen
+from edge_ui.screens.welcome import WelcomeScreen
+from edge_ui.visit import IDLE_MINUTES, RAIL, RAIL_FROM, WIDEST, Screen, Visit
+
+_TICK_SECONDS = 0.5
+_PLACES = {
+    "Today": ft.Icons.WB_SUNNY_OUTLINED,
+    "Ask": ft.Icons.CHAT_BUBBLE_OUTLINE,
+    "Record": ft.Icons.EDIT_NOTE,
+    "Assets": ft.Icons.PLACE_OUTLINED,
+    "Sync": ft.Icons.SYNC,
+}
+
+
+def _ago(moment: str) -> str:
+    minutes = int((datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds() // 60)
+    if minutes < 1:
+        return "just now"
+    return (
+        f"{minutes} min ago"
+        if minutes < 60
+        else f"{minutes // 60} h ago"
+        if minutes < 2880
+        else f"{minutes // 1440} days ago"
+    )
+
+
+class Shell:
+    def __init__(self, device: Device, page: ft.Page) -> None:
+        self.device, self.page = device, page
+        self.visit: Visit | None = None
+        self.settings: dict[str, str] = {}
+        self._screens: dict[str, Screen] = {}
+        self._screen, self._place, self._open = Screen(), "", True
+        self._news, self._home = device.syncer.news, device.home
+        self._person = ft.Row(expand=True)
+        self._state, self._notice = w.small(""), w.column(visible=False)
+        self._middle = w.column(spacing=0, expand=True)
+        self._rail = ft.Container(width=RAIL, padding=8, bgcolor=ft.Colors.SURFACE_CONTAINER)
+        self._tabs = ft.Container(padding=4, bgcolor=ft.Colors.SURFACE_CONTAINER)
+
+    async def start(self) -> None:
+        page = self.page
+        self.settings = await self.device.settings()
+        theme.apply(page, self.settings)
+        page.title, page.padding, page.spacing = "Edge Copilot", 0, 0
+        page.on_resize = self._resized
+        page.on_close = lambda _: setattr(self, "_open", False)
+        edge = ft.Border.only(bottom=ft.BorderSide(1, ft.Colors.OUTLINE_VARIANT))
+        state = ft.Container(self._state, padding=ft.Padding.only(left=12, right=12, bottom=6))
+        bar = ft.Container(
+            w.column([ft.Row([self._person]), state], 0), bgcolor=ft.Colors.SURFACE_CONTAINER, border=edge
+        )
+        middle = ft.Row(
+            [self._rail, self._middle], spacing=0, expand=True, vertical_alignment=ft.CrossAxisAlignment.STRETCH
+        )
+        page.add(ft.SafeArea(w.column([bar, self._notice, middle, self._tabs], 0), expand=True))
+        await w.attempt(page, self.hand_over)
+        page.run_task(self._watch)
+
+    async def hand_over(self) -> None:
+        """Drafts are on disk under their author already, so ending a visit only has to hide things."""
+        if self.visit:
+            self.visit.ended = True
+            for stop in self.visit.stops:
+                stop.set()
+        self.visit, self._screens, self._notice.visible, self._home = None, {}, False, self.device.home
+        while self.page.pop_dialog():
+            pass
+        await self.show(Screen())
+        has_data = await self.device.private(lambda copilot: copilot.store.has_pack)
+        await self.show(PeopleScreen(self) if has_data else WelcomeScreen(self))
+
+    async def admit(self, user: str, name: str) -> None:
+        pack = await self.device.reading(lambda copilot: copilot.session.pack)
+        self.visit = visit = Visit(self, self.device, self.page, user, name, pack)
+        self._record = RecordScreen(visit)
+        self._screens = {
+            "Today": TodayScreen(visit),
+            "Ask": AskScreen(visit),
+            "Record": self._record,
+            "Assets": AssetsScreen(visit),
+            "Sync": SyncScreen(visit),
+        }
+        await self.set("last_user", user)
+        await self.go("Record" if await visit.kept(lambda kept: kept.drafts()) else "Today")
+
+    async def set(self, name: str, value: str) -> None:
+        self.settings[name] = value
+        theme.apply(self.page, self.settings)
+        await self.device.keep_setting(name, value)
+
+    async def go(self, place: str) -> None:
+        if place in self._screens:
+            await self.show(self._screens[place], place)
+
+    async def open_asset(self, key: str) -> None:
+        while self.page.pop_dialog():
+            pass
+        if self.visit:
+            await self.show(AssetScreen(self.visit, key), "Assets")
+
+    async def record_at(self, asset: str) -> None:
+        await self._record.begin(asset)
+        await self.go("Record")
+
+    async def show(self, screen: Screen, place: str = "") -> None:
+        self._screen, self._place = screen, place
+        self._lay_out()
+        self.page.update()
+        await screen.enter()
+        self.page.update()
+
+    async def _resized(self, _: object) -> None:
+        if self.page.width != self._laid_out_for:
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        width, screen = self.page.width or WIDEST, self._screen
+        self._laid_out_for = self.page.width
+        self._rail.visible = bool(self.visit) and width >= RAIL_FROM
+        self._tabs.visible = bool(self.visit) and width < RAIL_FROM
+        tabs = [self._tab(place, stretch=width < RAIL_FROM) for place in _PLACES]
+        self._rail.content = w.column(tabs, 8, scroll=ft.ScrollMode.HIDDEN) if self._rail.visible else None
+        self._tabs.content = ft.Row(tabs, spacing=0) if self._tabs.visible else None
+        side = 12 + max(0, width - (RAIL if self._rail.visible else 0) - WIDEST) / 2
+        screen.body.margin = ft.Margin.symmetric(horizontal=side, vertical=16)
+        screen.foot.margin = ft.Margin.symmetric(horizontal=side, vertical=8)
+        screen.scroller.controls = [screen.body]
+        self._middle.controls = [screen.scroller, screen.foot]
+        self._state.value = self._state_now()
+        if self.visit:
+            settings = partial(self.show, SettingsScreen(self.visit))
+            name = w.text(self.visit.name, w.Style.TITLE_MEDIUM, expand=True, margin=ft.Margin.only(left=12))
+            name.semantics_label = f"Talking as {self.visit.name}"
+            self._person.controls = [
+                name,
+                w.button("Hand over", self.hand_over, ft.Icons.SWITCH_ACCOUNT_OUTLINED, "plain"),
+                w.icon_button("Settings", ft.Icons.SETTINGS_OUTLINED, settings),
+            ]
+        else:
+            self._person.controls = [w.text("Edge Copilot", w.Style.TITLE_MEDIUM, margin=ft.Margin.all(12))]
+
+    def _tab(self, place: str, stretch: bool) -> ft.Control:
+        here = place == self._place
+        pill = ft.Container(ft.Icon(_PLACES[place], color=ft.Colors.ON_SURFACE), width=56, height=32, border_radius=16)
+        pill.bgcolor = ft.Colors.SECONDARY_CONTAINER if here else None
+        label = w.small(place, color=ft.Colors.ON_SURFACE, weight=ft.FontWeight.W_700 if here else None)
+        face = ft.Column([pill, label], spacing=2, horizontal_alignment=ft.CrossAxisAlignment.CENTER, tight=True)
+        return w.tappable(ft.Container(face, padding=4), place, partial(self.go, place), selected=here, expand=stretch)
+
+    def _state_now(self) -> str:
+        device, status = self.device, self.device.syncer.status
+        parts = ["Fictional demo data"] if device.in_demo else []
+        parts += [f"As of {device.today}"] if device.today else []
+        parts.append(device.model_label)
+        if status:
+            parts.append(
+                device.syncer.stage or (f"Synced {_ago(status.last_sync)}" if status.last_sync else "Never synced")
+            )
+            parts.append(f"{device.syncer.waiting:,} to send" if device.syncer.waiting else "Nothing to send")
+        return " · ".join(parts)
+
+    async def _watch(self) -> None:
+        """Other threads never touch the page, since that stalls Flet's window. Their state is read from here."""
+        while self._open:
+            await asyncio.sleep(_TICK_SECONDS)
+            idle = time.time() - (self.page.session.store.get("touched") or time.time())
+            limit = 60 * float(self.settings.get("idle_minutes", IDLE_MINUTES))
+            if (self.visit and idle > limit) or self._home != self.device.home:
+                await w.attempt(self.page, self.hand_over)
+            if self._state.value != (state := self._state_now()):
+                self._state.value = state
+                # A late notice must not go on saying that it is safe to leave.
+                self._notice.visible = self._notice.visible and not self.device.syncer.waiting
+                self.page.update()
+            if self.visit and self._news != self.device.syncer.news and not self.device.syncer.stage:
+                self._news = self.device.syncer.news
+                self.visit.later(partial(self._tell_news, self.visit))
+
+    async def _tell_news(self, visit: Visit) -> None:
+        async def dismiss() -> None:
+            self._notice.visible = False
+
+        news = await sync_news(visit)
+        # A notice that pushed a form down between two taps would cause a wrong one.
+        if visit is self.visit and self._place not in ("Sync", "Record"):
+            words = w.text(news, w.Style.BODY_SMALL, color=ft.Colors.ON_SECONDARY_CONTAINER, expand=True)
+            row = ft.Row([words, w.icon_button("Dismiss", ft.Icons.CLOSE, dismiss)])
+            box = ft.Container(row, bgcolor=ft.Colors.SECONDARY_CONTAINER, padding=ft.Padding.only(left=12))
+            self._notice.controls, self._notice.visible = [ft.Semantics(content=box, live_region=True)], True
+        await self._screen.refresh()

@@ -1,0 +1,83 @@
+"""A citation, opened: its record, or its document at the passage."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+
+import flet as ft
+
+from edge_copilot.browsing.sources import DocumentView, RecordView, open_source
+from edge_copilot.documents.outline import Document, Section
+from edge_copilot.query.describe import capitalised
+from edge_ui import widgets as w
+from edge_ui.dialogs import Dialog
+from edge_ui.steps import Steps
+from edge_ui.visit import Visit
+
+
+async def show(visit: Visit, citation: str) -> None:
+    found = await visit.device.reading(lambda copilot: open_source(copilot.session, citation))
+    if isinstance(found, RecordView):
+        await _record(visit, found)
+    elif not visit.ended:
+        _document(visit, citation, found)
+
+
+async def photo(path: Path, label: str, height: int = 220) -> ft.Control:
+    try:
+        data = await asyncio.to_thread(path.read_bytes)
+    except OSError:
+        return w.small("A photo has not reached this device yet.")
+    broken = w.small("This attachment is not a picture that can be shown.")
+    return ft.Image(
+        data, height=height, cache_height=660, fit=ft.BoxFit.CONTAIN, semantics_label=label, error_content=broken
+    )
+
+
+async def _record(visit: Visit, record: RecordView) -> None:
+    items = [
+        ft.Container(w.labelled(capitalised(name), value), col=6 if len(value) < 40 else 12)
+        for name, value in record.values
+    ]
+    parts: list[ft.Control] = [ft.SelectionArea(ft.ResponsiveRow(list[ft.Control](items), run_spacing=12))]
+    parts += [await photo(path, f"Photo of {record.id}") for path in record.photos]
+    parts += [w.line_item(Path(path).stem, "Report", partial(show, visit, path)) for path in record.documents]
+    dialog = Dialog[None](visit.page, f"{capitalised(record.noun)} {record.id}", width=680)
+    if record.asset:
+        dialog.offer(f"Go to {record.asset}", partial(visit.shell.open_asset, record.asset))
+    if record.has_steps:
+        steps = Steps(visit)
+        parts += [ft.Divider(), steps.control]
+        visit.later(partial(steps.load, record.id))
+    if not visit.ended:
+        dialog.show(*parts)
+
+
+def _passage(section: Section, cited: bool) -> ft.Control:
+    words = w.column([w.heading(section.heading), w.text(section.text.replace("**", ""))], 4)
+    paper = ft.Colors.TERTIARY_CONTAINER if cited else None
+    return ft.Container(words, bgcolor=paper, padding=12, border_radius=12)
+
+
+def _document(visit: Visit, citation: str, found: DocumentView) -> None:
+    dialog = Dialog[None](visit.page, Path(citation).stem if citation.endswith(".md") else citation, width=760)
+
+    def edition(document: Document) -> str:
+        return f"In force from {document.effective}" if document.effective else document.title
+
+    async def turn(document: Document, cited: int, start: int) -> None:
+        dialog.body.controls = parts(document, cited, start)
+
+    def parts(document: Document, cited: int, start: int) -> list[ft.Control]:
+        others = [
+            w.option(edition(each), each is document, partial(turn, each, place, place))
+            for each, place in (found.editions if len(found.editions) > 1 else ())
+        ]
+        earlier = (
+            [w.button("Show from the beginning", partial(turn, document, cited, 0), kind="plain")] if start else []
+        )
+        passages = [_passage(s, bool(cited) and n == cited) for n, s in enumerate(document.sections) if n >= start]
+        return [w.small(document.title), w.flow([*others, *earlier]), *passages]
+
+    document, place = found.editions[0]
+    dialog.show(*parts(document, place, place))

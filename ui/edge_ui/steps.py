@@ -1,0 +1,95 @@
+"""What the rules make of a record: its verdict, and the steps owed, each with a countdown."""
+
+import asyncio
+import time
+from datetime import datetime
+from functools import partial
+
+import flet as ft
+
+from edge_copilot import Copilot
+from edge_copilot.field.desk import Desk
+from edge_copilot.field.outlook import Outlook, close_duty, outlook
+from edge_copilot.field.procedures import Owed
+from edge_ui import widgets as w
+from edge_ui.visit import Visit
+
+
+def time_left(seconds: float) -> str:
+    minutes = int(abs(seconds) // 60)
+    days, hours = divmod(minutes // 60, 24)
+    span = f"{days} d {hours} h" if days else f"{hours} h {minutes % 60} min"
+    return f"{span} overdue" if seconds < 0 else f"{span} left"
+
+
+class Countdown(ft.Text):
+    """Its `data` is the deadline by the wall clock. It runs while it is on the page."""
+
+    def did_mount(self) -> None:
+        self._running = asyncio.ensure_future(self._run())
+
+    def will_unmount(self) -> None:
+        self._running.cancel()
+
+    def before_update(self) -> None:
+        super().before_update()
+        left = self.data - time.time()
+        self.value, self.color = time_left(left), ft.Colors.ERROR if left < 0 else ft.Colors.PRIMARY
+
+    async def _run(self) -> None:
+        while True:
+            await asyncio.sleep(15)
+            self.update()
+
+
+def verdict(seen: Outlook) -> list[ft.Control]:
+    lines = [line.strip() for line in seen.lines]
+    return [w.note("\n".join(lines), "warning" if seen.triggered else "info")] if lines else []
+
+
+class Steps:
+    def __init__(self, visit: Visit) -> None:
+        self.visit, self.control = visit, w.column([w.busy("Checking the rules")])
+        self._closing: set[str] = set()
+
+    async def load(self, key: str) -> None:
+        def look(copilot: Copilot) -> Outlook:
+            today = self.visit.device.today
+            return outlook(Desk(copilot, self.visit.user, today), copilot.steps(key, today=today))
+
+        self.show(await self.visit.device.reading(look))
+
+    def show(self, seen: Outlook) -> None:
+        parts = verdict(seen)
+        for checklist in seen.checklists:
+            parts.append(w.heading(f"Steps, from {checklist.citation}" if checklist.citation else "What is owed"))
+            for number, step in enumerate(checklist.steps, 1):
+                parts += [w.text(f"{number}. {step.text}")] if step.text else []
+                parts += [self._duty(seen, owed) for owed in step.duties]
+        self.control.controls = parts
+
+    def _duty(self, seen: Outlook, owed: Owed) -> ft.Control:
+        parts: list[ft.Control] = [w.text(owed.label, weight=ft.FontWeight.W_600)]
+        if owed.record and owed.due:
+            deadline = time.time() + (datetime.fromisoformat(owed.due) - seen.now).total_seconds()
+            parts.append(Countdown(data=deadline, theme_style=w.Style.TITLE_MEDIUM))
+        words = w.column([*parts, w.small(owed.state)], 0, expand=True)
+        done: ft.Control = ft.Icon(ft.Icons.CHECK_CIRCLE, color=ft.Colors.PRIMARY, semantics_label="Closed")
+        if owed.record:
+            face = ft.Container(w.text("Done", color=ft.Colors.ON_PRIMARY), bgcolor=ft.Colors.PRIMARY, border_radius=12)
+            face.padding = ft.Padding.symmetric(horizontal=20, vertical=14)
+            done = w.tappable(face, f"Done: {owed.label}", partial(self._close, seen.id, owed))
+        return ft.Container(ft.Row([words, done]), padding=12, border_radius=12, bgcolor=ft.Colors.SURFACE)
+
+    async def _close(self, key: str, owed: Owed) -> None:
+        if owed.record in self._closing:
+            return
+        self._closing.add(owed.record)
+        visit = self.visit
+        try:
+            await visit.device.writing(lambda c: close_duty(Desk(c, visit.user, visit.device.today), owed))
+        except BaseException:
+            self._closing.discard(owed.record)
+            raise
+        visit.device.syncer.changed()
+        await self.load(key)
