@@ -8,7 +8,7 @@ from pathlib import Path
 import edge_models
 
 from edge_copilot import Copilot
-from edge_copilot.cli import shared
+from edge_copilot.cli import app, shared
 from edge_copilot.cli.shared import Commands, say
 from edge_copilot.copilot import default_home
 
@@ -19,6 +19,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--years", type=float, default=2, help="the years of records (default 2)")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--charts", type=Path, metavar="DIR", help="where to write the charts (default: in the home)")
+    parser.add_argument(
+        "--no-app", action="store_true", help="stop after the answers; in a terminal, the app opens next"
+    )
     shared.add_model(parser)
     parser.set_defaults(run=_demo)
 
@@ -45,6 +48,8 @@ def _demo(args: argparse.Namespace) -> int:
             if shared.write_chart(answer, charts / f"{number}.png"):
                 say(f"Chart: {charts / f'{number}.png'}")
     say(f'\nAsk your own: edge-copilot --home "{home}" chat')
+    if not args.no_app and sys.stdout.isatty() and app.is_installed():
+        app.open_app(copilot.home, model=args.model)
     return 0
 
 
