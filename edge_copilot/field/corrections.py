@@ -1,6 +1,6 @@
 """Correcting a value. The record stays as it was, and the correction lies over it until it is undone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,20 +64,28 @@ def assets_of(desk: Desk, sheet: Sheet, *records: Record) -> list[str]:
 
 
 def apply_correction(desk: Desk, correction: Correction, reason: str = "") -> Answer:
-    record = find_record(desk.store, f"{correction.source}:{correction.record}")
-    sheet, now = record.sheet, record.values()
-    if any(dig(now, column) != old for column, old in correction.old.items()):
-        raise InputError(f"{record.id} has changed since that was read. Look at it again.")
-    changes = [overlay_change(record, column, value) for column, value in correction.new.items()]
-    assets = assets_of(desk, sheet, now, correction.new)
-    reply = Reply(desk, record.id, *(change.key for change in changes))
+    return apply_corrections(desk, [correction], reason)
+
+
+def apply_corrections(desk: Desk, corrections: Sequence[Correction], reason: str = "") -> Answer:
+    """Each of another record. They are one act, which one undo takes back."""
+    records = [find_record(desk.store, f"{each.source}:{each.record}") for each in corrections]
+    found = [(record, record.values(), each) for record, each in zip(records, corrections, strict=True)]
+    changes, assets = [], []
+    for record, now, correction in found:
+        if any(dig(now, column) != old for column, old in correction.old.items()):
+            raise InputError(f"{record.id} has changed since that was read. Look at it again.")
+        changes += [overlay_change(record, column, value) for column, value in correction.new.items()]
+        assets += assets_of(desk, record.sheet, now, correction.new)
+    reply = Reply(desk, *(record.id for record in records), *(change.key for change in changes))
     with reply.effects(lambda: survey_assets(desk, *assets)):
         desk.write("correct", changes, reason)
-        told = describe_changes(desk, sheet, correction.old, correction.new)
-        reply.add(say("corrected", record=describe_record(desk, record), changes=told))
-        reply.add(*_left_alone(desk, record, now, correction))
-        with reply.afterwards():
-            reply.add(*_carried(desk, record, correction))
+        for record, now, correction in found:
+            told = describe_changes(desk, record.sheet, correction.old, correction.new)
+            reply.add(say("corrected", record=describe_record(desk, record), changes=told))
+            reply.add(*_left_alone(desk, record, now, correction))
+            with reply.afterwards():
+                reply.add(*_carried(desk, record, correction))
     reply.add(say("how_to_undo", id=changes[0].key), say("original_kept"))
     return reply.answer()
 

@@ -23,6 +23,8 @@ from edge_copilot.store.log import PROPOSAL, RULE_CHANGE, Change
 _NOT_NUMBERS = ("passage", "emphasis", "quote", "day")
 _MAY_BE_NEGATIVE = ("°C", "°F")
 _LARGEST = 100_000
+# The first day of a change that holds for all past records.
+ALWAYS = date(YEARS.start, 1, 1)
 
 
 def changeable(pack: Pack) -> list[Setting]:
@@ -90,7 +92,7 @@ def describe_rule_change(pack: Pack, change: RuleChange) -> str:
         label=setting.label,
         value=format_number(change.value, setting.unit),
         scope=f"{kind} {change.scope[1]}" if field else say("everywhere", nouns=assets.nouns),
-        start=change.start,
+        start=say("all_dates") if change.start == str(ALWAYS) else say("from_day", day=change.start),
         until=say("until", day=last) if last else "",
     )
 
@@ -105,6 +107,11 @@ def values_in_scope(desk: Desk, change: RuleChange, day: str) -> list[Value]:
     which = desk.session.views.setting(change.setting, "t", ":day", position=True)
     rows = desk.rows(desk.pack.assets.topic, where, [f"DISTINCT {which}"], day=day, **bindings)
     return [desk.session.book.values[change.setting][at] for at in sorted(at for (at,) in rows if at is not None)]
+
+
+def compared_on(desk: Desk, change: RuleChange) -> str:
+    """The day whose values a change is said to replace."""
+    return str(desk.today) if change.start == str(ALWAYS) else change.start
 
 
 def survey_rule(desk: Desk, change: RuleChange) -> Survey:
@@ -130,7 +137,7 @@ def apply_rule_change(desk: Desk, change: RuleChange, reason: str = "") -> Answe
 
 def _enact(desk: Desk, change: RuleChange, reason: str, closing: list[Change]) -> Answer:
     key = id_for("RULE", change.setting, *change.scope, change.start)
-    earlier, old = thing(desk.store.log, RULE_CHANGE, key), values_in_scope(desk, change, change.start)
+    earlier, old = thing(desk.store.log, RULE_CHANGE, key), values_in_scope(desk, change, compared_on(desk, change))
     parents, meta = earlier.standing.parents if earlier else "", content_of({"day": str(desk.today)})
     version = Change(RULE_CHANGE, RULE_CHANGE, key, content_of(asdict(change)), parents, meta)
     reply = Reply(desk, key, *(other.key for other in closing))

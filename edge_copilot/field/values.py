@@ -11,6 +11,7 @@ from edge_copilot.field.desk import Desk, checked_text, say
 from edge_copilot.field.forms import Slot, general_words, spelling
 from edge_copilot.formatting import format_number, local_time
 from edge_copilot.packs import Pack
+from edge_copilot.query.units import SCALES, rescaled
 from edge_copilot.store.database import quoted
 from edge_copilot.times import local_day, stamp
 
@@ -81,10 +82,9 @@ def in_unit(pack: Pack, value: float, written: str, unit: str, shifting: bool = 
     known = spellings(pack.units).get(written.lower().replace("º", "°").replace("° ", "°"), written)
     if known.lower() == unit.lower():
         return value
-    if shifting and (known, unit) == ("°F", "°C"):
-        return round((value - 32) / 1.8, 2)
-    if shifting and (known, unit) == ("°C", "°F"):
-        return round(value * 1.8 + 32, 2)
+    if known in SCALES and unit in SCALES:
+        degrees = rescaled(value, known, unit) if shifting else None
+        return None if degrees is None else round(degrees, 2)
     for names, each in pack.conversions.get(unit, {}).items():
         if each and written.lower() in (name.strip().lower() for name in names.split(",")):
             return round(value / each, 4)

@@ -1,6 +1,8 @@
 """Changes asked for in words: corrections, rule changes, claims and undo. No model is involved."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -9,10 +11,12 @@ from edge_copilot.errors import InputError, StoreError
 from edge_copilot.field.desk import Desk
 from edge_copilot.field.statements.claims import read_claim
 from edge_copilot.field.statements.corrections import read_correction
+from edge_copilot.field.statements.hearing import Hearing
 from edge_copilot.field.statements.orders import read_order
-from edge_copilot.field.statements.pieces import Hearing, Statement, say
+from edge_copilot.field.statements.pieces import Piece, Statement, say
 from edge_copilot.field.statements.proposed import Context, Proposed
 from edge_copilot.field.statements.rules import read_rule_change
+from edge_copilot.field.statements.vocabulary import mentions
 from edge_copilot.field.values import NoSuchId
 
 if TYPE_CHECKING:
@@ -21,7 +25,9 @@ if TYPE_CHECKING:
 __all__ = ["Proposed", "apply", "read", "respond"]
 
 LONGEST_STATEMENT = 1000
-_READERS = (read_order, read_rule_change, read_correction, read_claim)
+_OF_THE_TRADE = ("topic", "field", "filter", "entity", "record")
+Reader = Callable[[Context, Statement], Proposed | None]
+_CHANGES = (read_order, read_rule_change, read_correction)
 
 
 def respond(
@@ -36,22 +42,50 @@ def read(
     copilot: "Copilot", message: str, *, user: str = "", today: date | None = None, subject: str | None = None
 ) -> Proposed | Answer | None:
     """The change to confirm, or the reason why there can be none. It never writes."""
-    if len(message) > LONGEST_STATEMENT or not (hearing := Hearing(message)).may_change_something():
+    if len(message) > LONGEST_STATEMENT or (hearing := Hearing(message)).supposes():
         return None
-    context = Context(Desk(copilot, user, today), message.strip(), subject or "")
+    if (halves := hearing.request_and_question()) and _asks_what_follows(copilot, halves[1], today):
+        # A claim before a question is only the reason for asking.
+        found = _read(copilot, Hearing(halves[0]), _CHANGES, user, today, subject)
+        if isinstance(found, Proposed):
+            return replace(found, rest=halves[1])
+    return _read(copilot, hearing, (*_CHANGES, read_claim), user, today, subject)
+
+
+def _read(
+    copilot: "Copilot", hearing: Hearing, readers: Sequence[Reader], user: str, today: date | None, subject: str | None
+) -> Proposed | Answer | None:
+    if not hearing.may_change_something():
+        return None
+    context = Context(Desk(copilot, user, today), hearing.message.strip(), subject or "")
     statements = list(hearing.statements(copilot.linker, context.desk.today))
+    if any(_supposes(piece) for piece in statements[0].aside):
+        return None
+    conditional = any(_supposes(piece) for piece in statements[0].pieces)
     try:
         for statement in statements:
-            for reader in _READERS:
+            for reader in (read_rule_change,) if conditional else readers:
                 if proposed := reader(context, statement):
                     # A hedge that one reading folds into a longer phrase is still a hedge.
                     if statement.unsure or statements[0].unsure:
                         raise InputError(say("unsure", request=proposed.request))
                     return proposed
-        _explain_unread(statements[0])
+        if not conditional:
+            _explain_unread(statements[0])
     except InputError as error:
         return _unchanged(error)
     return None
+
+
+def _asks_what_follows(copilot: "Copilot", question: str, today: date | None) -> bool:
+    """Whether a question is about the records, and not about the words before it."""
+    spans = copilot.linker.link(question, copilot.session.clock(today).today).likeliest()
+    return mentions(question, "consequences") or any(span.sense.kind in _OF_THE_TRADE for span in spans)
+
+
+def _supposes(piece: Piece) -> bool:
+    """A "when" may only tell of the past, as in "I saw it when I drove by"."""
+    return piece.has("condition") and piece.text.lower() != "when"
 
 
 def apply(copilot: "Copilot", proposed: Proposed, *, user: str = "", today: date | None = None) -> Answer:

@@ -13,7 +13,9 @@ def read_claim(context: Context, statement: Statement) -> Proposed | None:
     pieces = statement.pieces
     at = next((i for i, piece in enumerate(pieces) if piece.has("record", "entity")), None)
     at = next((i for i, piece in enumerate(pieces) if piece.has("pointer")), None) if at is None else at
-    if at is None or statement.unsure or any(piece.has("record", "entity") for piece in statement.aside):
+    if at is None or statement.unsure or statement.bounded:
+        return None
+    if any(piece.has("record", "entity", "condition") for piece in statement.aside):
         return None
     topic, key = _subject(context, pieces[at])
     said = [i for i, piece in enumerate(pieces) if i > at and topic and _predicate(context, topic, piece) is not None]

@@ -1,12 +1,12 @@
 """Reading a correction. Every field of every source is tried, and exactly one reading must be left."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from edge_copilot.errors import InputError
 from edge_copilot.field.checks import same_value
-from edge_copilot.field.corrections import apply_correction, describe_changes, describe_record, prepare_correction
+from edge_copilot.field.corrections import apply_corrections, describe_changes, describe_record, prepare_correction
 from edge_copilot.field.forms import Sheet, Slot, sheet_of
 from edge_copilot.field.lookup import Stored
 from edge_copilot.field.statements.describing import Description, candidates, describe
@@ -18,6 +18,7 @@ from edge_copilot.query.plan import Compare
 from edge_copilot.store.rows import dig
 
 MOST_NAMED = 3
+MOST_VALUES = 4
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,74 @@ class _Reading:
     named: bool
 
 
+@dataclass(frozen=True)
+class _Found:
+    record: Stored
+    column: str
+    value: str
+    request: str
+
+
 def read_correction(context: Context, statement: Statement) -> Proposed | None:
     pieces = statement.pieces
     # "I measured S-1 again with a tape: it was 2.4" names its record in a clause that is set aside.
     if not any(piece.has("record") for piece in pieces):
         pieces = [*(piece for piece in statement.aside if piece.has("record")), *pieces]
+    found = _several(context, statement, pieces, MOST_VALUES)
+    if not found:
+        return None
+    desk, corrections, told = context.desk, [], []
+    for record in {(each.record.sheet.source.name, each.record.id): each.record for each in found}.values():
+        given = {each.column: each.value for each in found if each.record.id == record.id}
+        corrections.append(correction := prepare_correction(desk, record, given))
+        changes = describe_changes(desk, record.sheet, correction.old, correction.new)
+        told.append(say("will_correct", record=describe_record(desk, record), changes=changes))
+    return Proposed(
+        " ".join(told),
+        ", and ".join(each.request for each in found),
+        lambda desk: apply_corrections(desk, corrections, context.message),
+    )
+
+
+def _several(context: Context, statement: Statement, pieces: list[Piece], most: int) -> list[_Found]:
+    """One correction, or else a first one and the rest, each whole in itself. All of them or none."""
+    if one := _one(context, statement, pieces):
+        return [one]
+    refusal = None
+    for at in range(1, len(pieces)) if most > 1 else ():
+        if not (pieces[at].opens or pieces[at].has("and")):
+            continue
+        head, tail = pieces[:at], pieces[at + pieces[at].has("and") :]
+        try:
+            first = _one(context, statement, head) if tail else None
+            rest = _several(context, statement, _carried(head, tail), most - 1) if first else []
+        except InputError as error:
+            refusal = error if head and tail and all(map(_has_number, (head, tail))) else refusal
+            continue
+        if first and rest:
+            elsewhere = rest[0].record.id != first.record.id and not any(piece.has("record") for piece in tail)
+            twice = any((each.record.id, each.column) == (first.record.id, first.column) for each in rest)
+            return [] if elsewhere or twice else [first, *rest]
+    if refusal and sum(piece.has("quantity") for piece in pieces) > 3:
+        raise refusal
+    return []
+
+
+def _has_number(pieces: list[Piece]) -> bool:
+    return any(piece.has("quantity") for piece in pieces)
+
+
+def _carried(head: list[Piece], tail: list[Piece]) -> list[Piece]:
+    """A later correction shares the first one's order, and its record unless it names another."""
+    tail = [replace(tail[0], opens=True), *tail[1:]]
+    order = [] if tail[0].commands else [piece for piece in head if piece.commands][:1]
+    if any(piece.has("record") for piece in tail):
+        return [*order, *tail]
+    described = [piece for piece in head if piece.has("entity", "period", "newest") and not piece.has("quantity")]
+    return [*order, *([piece for piece in head if piece.has("record")][:1] or described), *tail]
+
+
+def _one(context: Context, statement: Statement, pieces: list[Piece]) -> _Found | None:
     found = [reading for name in context.desk.pack.sources for reading in _readings(context, name, pieces)]
     if any(piece.has("entity", "absent") for piece in statement.aside):
         found = [reading for reading in found if reading.description.explicit]
@@ -61,13 +125,7 @@ def read_correction(context: Context, statement: Statement) -> Proposed | None:
             return None
         raise InputError(_why_not(context, fitting, matches))
     reading, record = matches[0]
-    correction = prepare_correction(context.desk, record, {reading.slot.column: _new_text(context, reading, record)})
-    told = describe_changes(context.desk, record.sheet, correction.old, correction.new)
-    return Proposed(
-        say("will_correct", record=describe_record(context.desk, record), changes=told),
-        _request(context, reading, record),
-        lambda desk: apply_correction(desk, correction, context.message),
-    )
+    return _Found(record, reading.slot.column, _new_text(context, reading, record), _request(context, reading, record))
 
 
 def _readings(context: Context, source: str, pieces: list[Piece]) -> Iterator[_Reading]:

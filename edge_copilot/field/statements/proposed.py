@@ -14,6 +14,8 @@ class Proposed:
     # The same request in words that leave no doubt, where there are such.
     request: str
     write: Callable[[Desk], Answer]
+    # A question that followed the request, to answer once the change is made.
+    rest: str = ""
 
 
 @dataclass(frozen=True)

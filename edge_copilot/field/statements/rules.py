@@ -1,11 +1,11 @@
 """Reading a rule change: which value, what it becomes, where and from when."""
 
-import re
-from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
+from itertools import takewhile
 
 from edge_copilot.errors import InputError
 from edge_copilot.field import rule_changes
+from edge_copilot.field.statements.bounds import bounded_aside, first_day, read_bounds
 from edge_copilot.field.statements.pieces import Piece, Statement, say
 from edge_copilot.field.statements.proposed import Context, Proposed
 from edge_copilot.field.statements.roles import MARKERS, Roles, roles
@@ -13,35 +13,35 @@ from edge_copilot.field.values import in_unit
 from edge_copilot.formatting import format_number
 from edge_copilot.packs import Pack
 from edge_copilot.packs.schema import Setting
-from edge_copilot.query.plan import Compare
 from edge_copilot.rules.changes import RuleChange
-from edge_copilot.rules.settings import EVERYWHERE, Scope
-from edge_copilot.times import add_months
+from edge_copilot.rules.settings import EVERYWHERE
 
-_IDLE = ("glue", "copula", "courtesy", "rule", "rule_glue", "decree", "everywhere", "immediately", "wrong", *MARKERS)
-
-
-@dataclass
-class _Parts:
-    scopes: list[Scope] = field(default_factory=list)
-    start: date | None = None
-    last: date | None = None
-    # The pieces that are neither a scope nor a date.
-    rest: list[Piece] = field(default_factory=list)
+_DECREES = ("decree", "announces", "immediately", "retroactive")
+_IDLE = ("glue", "copula", "courtesy", "rule", "rule_glue", "everywhere", "wrong", "condition", *_DECREES, *MARKERS)
 
 
 def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
-    desk, parts = context.desk, _parts(context, statement.pieces)
+    desk, parts = context.desk, read_bounds(context, statement)
     if parts is None or statement.has("past", "record"):
         return None
-    pieces = parts.rest
+    pieces = _affirmed(parts.rest)
     places = [index for index, piece in enumerate(pieces) if piece.has("quantity")]
-    commanded = any(piece.commands for piece in pieces)
-    if len(places) not in (1, 2) or not (commanded or statement.has("rule", "setting")):
+    if len(places) not in (1, 2):
         return None
-    told = roles(pieces, places) or (Roles(None, pieces[places[0]], False) if _plain(pieces, places) else None)
+    announced = any(piece.has("announces") for piece in (*pieces, *statement.heading))
     now = any(piece.text.lower() == "now" for piece in pieces)
-    if not told or not (told.asked or now or parts.start or statement.has("decree", "immediately")):
+    # "In past records it is 5" only describes them, where "it is 5, for past records too" sets it.
+    backdated = any(piece.has("retroactive") for piece in pieces[places[0] :])
+    decreed = announced or now or backdated or statement.has("decree", "immediately")
+    told = roles(pieces, places) or (Roles(None, pieces[places[0]], False) if _plain(pieces, places) else None)
+    if not told or not _states_a_rule(pieces, places[0], announced or bool(parts.start)):
+        return None
+    conditional = statement.has("condition")
+    meant = decreed or bool(parts.start) or (told.asked and not conditional)
+    # "S-1 is now open when it is 5" may be news of that one asset.
+    if conditional and any(field == desk.pack.assets.field for field, _ in parts.scopes):
+        meant &= announced or statement.has("rule") or (parts.start or date.min) >= desk.today
+    if not (meant or conditional):
         return None
     unit = next((s.unit for piece in (told.new, told.old) if piece for s in piece.of("quantity") if s.unit), "")
     setting = _setting(desk.pack, [piece for index, piece in enumerate(pieces) if index not in places], unit)
@@ -51,29 +51,65 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
         raise InputError(say("one_scope"))
     amount = f"{_amount(told.new, unit)[0]:f} {_amount(told.new, unit)[1]}"
     scope = parts.scopes[0] if parts.scopes else EVERYWHERE
-    change = rule_changes.prepare_rule_change(desk, setting.name, amount, scope, parts.start, parts.last)
+    change = rule_changes.prepare_rule_change(
+        desk, setting.name, amount, scope, first_day(context, statement, parts), parts.last
+    )
     old = None
     if told.old:
         old = in_unit(desk.pack, *_amount(told.old, unit or setting.unit), setting.unit), told.old.text
-    _check(context, setting, change, old, scoped=bool(parts.scopes) or statement.has("everywhere"))
+    try:
+        _check(context, setting, change, old, scoped=bool(parts.scopes) or statement.has("everywhere"))
+    except InputError:
+        if meant:
+            raise
+        return None
     described = rule_changes.describe_rule_change(desk.pack, change)
+    start = say("all_dates") if change.start == str(rule_changes.ALWAYS) else say("from_day", day=change.start)
     request = say(
         "change_rule",
         label=setting.label,
         value=format_number(change.value, setting.unit),
         scope=f"for {scope[1]}" if scope[0] else say("everywhere"),
-        start=f"{change.start} until {parts.last}" if parts.last else change.start,
+        start=f"{start} until {parts.last}" if parts.last else start,
     )
     # "Since May the limit is 5" may only be remembering it wrongly.
-    recalled = not (told.asked or now or statement.has("decree")) and change.start < str(desk.today)
-    # A scope or a date inside the reason may have been meant for the rule.
-    if recalled or any(_scope(context, piece) or piece.has("period", "tomorrow") for piece in statement.aside):
+    recalled = not (told.asked or decreed) and change.start < str(desk.today)
+    if recalled or not meant or bounded_aside(context, statement, parts):
         raise InputError(say("unsure", request=request))
     return Proposed(
         say("will_change" if rule_changes.may_change_rules(desk) else "will_propose", change=described),
         request,
         lambda desk: rule_changes.apply_rule_change(desk, change, context.message),
     )
+
+
+def _affirmed(pieces: list[Piece]) -> list[Piece]:
+    """Without a "not" and an "under" that cancel each other."""
+    before = list(takewhile(lambda piece: not piece.has("quantity"), pieces))
+    negatives = [piece for piece in before if piece.has("denied", "under")]
+    if len(negatives) == 2 and negatives[0].has("denied") and negatives[1].has("under"):
+        return [piece for piece in pieces if piece not in negatives or piece.has("condition")]
+    return pieces
+
+
+def _states_a_rule(pieces: list[Piece], value: int, announced: bool) -> bool:
+    """Whether it speaks of a rule, rather than of a reading or of something that may happen."""
+    for index, piece in enumerate(pieces):
+        # A rule's own condition leads to its value, within one clause.
+        if piece.has("condition"):
+            between = pieces[index:value]
+            return (
+                index < value
+                and not any(other.closes or other.has("setting") for other in between)
+                and not any(other.has("condition") for other in pieces[index + 1 :])
+                and (not piece.opens or any(other.has("announces") for other in pieces[:index]))
+            )
+    if any(piece.commands for piece in pieces):
+        return True
+    # "It is now due in 10 days" is about one job.
+    if value and pieces[value - 1].text.lower() == "in" and not announced:
+        return False
+    return any(piece.has("rule", "setting") or (announced and piece.has("bound")) for piece in pieces)
 
 
 def _plain(pieces: list[Piece], places: list[int]) -> bool:
@@ -83,59 +119,6 @@ def _plain(pieces: list[Piece], places: list[int]) -> bool:
 def _amount(piece: Piece, unit: str) -> tuple[float, str]:
     sense = piece.of("quantity")[0]
     return sense.number, sense.unit or unit
-
-
-def _scope(context: Context, piece: Piece) -> list[Scope]:
-    assets = context.desk.pack.assets
-    links = {assets.topic: assets.field} | {f.link: name for name, f in assets.carried.items() if f.link}
-    # A bare number is the rule's value, though an asset may have that number too.
-    entities = [] if piece.has("quantity") else [s for s in piece.of("entity") if s.topic in links]
-    conditions = [s.condition for s in piece.of("filter") if isinstance(s.condition, Compare)]
-    found = [(links[sense.topic], key) for sense in entities for key in sense.ids]
-    return found or [(c.field, str(c.value)) for c in conditions if c.field in assets.carried]
-
-
-def _days(context: Context, piece: Piece) -> tuple[date, date] | None:
-    """With no year, the nearest such date: a rule may begin in the future."""
-    today = context.desk.today
-    if piece.has("tomorrow"):
-        return today + timedelta(days=1), today + timedelta(days=1)
-    spans = {sense.period.days(today) for sense in piece.of("period") if sense.period}
-    first, last = spans.pop() if len(spans) == 1 else (None, None)
-    if not first or not last:
-        return None
-    if (today - last).days > 182 and not re.search(r"\d{4}|last|previous|ago", piece.text, re.IGNORECASE):
-        return add_months(first, 12), add_months(last + timedelta(days=1), 12) - timedelta(days=1)
-    return first, last
-
-
-def _parts(context: Context, pieces: list[Piece]) -> _Parts | None:
-    pack, parts = context.desk.pack, _Parts()
-    nouns = {pack.assets.topic, *(carried.link for carried in pack.assets.carried.values())}
-    for index, piece in enumerate(pieces):
-        before = pieces[index - 1] if index else piece
-        marked = before.has("starts", "ends") or (before.has("wanted") and parts.start is not None)
-        days = _days(context, piece) if marked or not piece.has("quantity") else None
-        if days:
-            parts.rest = parts.rest[:-1] if marked else parts.rest
-            ending = marked and not before.has("starts")
-            if parts.last if ending else parts.start:
-                return None
-            # "On 1 May" is when it starts. "For May" is how long it lasts.
-            lasting = not marked and (days[0] != days[1] or before.text.lower() == "for")
-            parts.start, parts.last = parts.start if ending else days[0], days[1] if ending or lasting else parts.last
-        elif scopes := _scope(context, piece):
-            if before.has("denied"):
-                return None
-            parts.scopes += scopes
-        elif piece.has("pointer") and context.subject in context.desk.session.names.get(pack.assets.topic, {}):
-            following = pieces[index + 1 : index + 2]
-            if not following or not any(s.topic == pack.assets.topic for s in following[0].of("topic")):
-                return None
-            parts.scopes.append((pack.assets.field, context.subject))
-        elif not any(sense.topic in nouns for sense in piece.of("topic")) or piece.has("about", "cue"):
-            parts.rest.append(piece)
-    return parts
 
 
 def _setting(pack: Pack, pieces: list[Piece], unit: str) -> Setting | None:
@@ -152,7 +135,7 @@ def _setting(pack: Pack, pieces: list[Piece], unit: str) -> Setting | None:
         named = any(own(piece, "setting") for piece in pieces)
         cued = len(groups) == len(words.cues) > 0 if words else any(own(piece, "about") for piece in content)
         fits = not unit or in_unit(pack, 1, unit, setting.unit) is not None
-        if (named or cued) and fits and all(own(piece, "setting", "cue", "about") for piece in content):
+        if (named or cued) and fits and all(own(p, "setting", "cue", "about") or _within(p, setting) for p in content):
             scored.append(((named, len(groups), unit == setting.unit), setting))
     best = [setting for score, setting in scored if score == max(score for score, _ in scored)]
     if len(best) > 1:
@@ -160,11 +143,16 @@ def _setting(pack: Pack, pieces: list[Piece], unit: str) -> Setting | None:
     return best[0] if best else None
 
 
+def _within(piece: Piece, setting: Setting) -> bool:
+    """Whether a phrase with a meaning of its own is also a part of the setting's label."""
+    return f" {piece.text.lower()} " in f" {setting.label.lower()} "
+
+
 def _check(
     context: Context, setting: Setting, change: RuleChange, old: tuple[float | None, str] | None, scoped: bool
 ) -> None:
     desk = context.desk
-    values = rule_changes.values_in_scope(desk, change, change.start)
+    values = rule_changes.values_in_scope(desk, change, rule_changes.compared_on(desk, change))
     amounts, said = (
         {value.value for value in values},
         {"label": setting.label, "values": rule_changes.listed(desk, values)},
