@@ -59,6 +59,7 @@ GENERIC_TROUBLE = _roots(_DATA["generic_trouble"])
 TENTATIVE = _roots(_DATA["tentative"])
 RULE_WORDS = _roots(_DATA["rule_words"])
 ROW_VERBS = _roots(_DATA["row_verbs"])
+EXISTENCE = _roots(_DATA["existence"])
 GENERIC_LABELS = _roots(_DATA["generic_labels"])
 
 UNITS = _phrases("units")

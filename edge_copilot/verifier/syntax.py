@@ -1,6 +1,7 @@
 """Terms into clauses: numbers get their units and bounds, operators their roles, and "not" its scope."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from edge_copilot.verifier import english
 from edge_copilot.verifier.lexer import Term, lex, number_term
@@ -37,6 +38,9 @@ def content(text: str) -> list[Term]:
 def clauses(terms: list[Term]) -> list[Clause]:
     found = [Clause()]
     for term in tagged(terms):
+        if term.kind == "shows":
+            # A sign is explained by what it shows, so that is offered as its cause. A reading is only interpreted.
+            term.kind = "pause" if any(clause.of("number") for clause in found) else "because"
         if term.kind not in JOINTS:
             found[-1].terms.append(term)
         elif found[-1].terms:
@@ -49,6 +53,7 @@ def clauses(terms: list[Term]) -> list[Clause]:
         if clause.of("section") and clause.terms[0].kind == "less":
             clause.terms[0].kind = "preposition"
         _scope(clause, tentative=hedged and "because" in clause.joints)
+        _rule_out_purpose(clause.terms)
         # The doubt in "probably caused by X" belongs to X.
         hedged = any(term.kind == "neutral" and term.key in english.TENTATIVE for term in clause.terms[-1:])
     return [clause for clause in found if clause.terms]
@@ -161,6 +166,8 @@ def _scope(clause: Clause, tentative: bool) -> None:
             negating = reached = in_object = False
         elif term.kind == "filler" and reached:
             in_object = True
+        elif negating and reached and term.kind == "word" and term.key in english.EXISTENCE:
+            term.kind = "neutral"
         elif term.kind not in GLUE:
             term.negated, term.tentative, term.in_object = negating, tentative, in_object
             reached = negating
@@ -170,3 +177,14 @@ def _scope(clause: Clause, tentative: bool) -> None:
             term.negated = True
         if not clause.content:
             clause.terms.append(Term("word", "not", "not", negated=True))
+
+
+def _rule_out_purpose(terms: list[Term]) -> None:
+    """ "Too little air for burning" and "too stiff to turn" say that it did not burn or turn."""
+    if any(
+        left.text.casefold() == "too" and right.kind == "word" and not right.negated for left, right in pairwise(terms)
+    ):
+        for place, (term, following) in enumerate(pairwise(terms)):
+            if term.text == "for" or (term.text == "to" and following.kind == "word"):
+                for purpose in Clause(terms[place:]).content[:1]:
+                    purpose.negated |= purpose.kind == "word"

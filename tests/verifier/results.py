@@ -95,5 +95,16 @@ WHY = Result(
     noun="passages",
     quotations=_QUOTATIONS,
 )
+_SIGNS = [
+    Quotation(
+        "JOB-30 §What happened",
+        "The gauge read 2 psi, too little pressure for spraying. The lever was too stiff to move.",
+    ),
+    Quotation(
+        "JOB-30 §What happened", "Water was dripping at the seal, so the pump had been stopped. No output since then."
+    ),
+    Quotation("JOB-30 §Work done", "The crew waited for spares."),
+]
+SIGNS = Result(WHY.columns, [[said.citation, said.text] for said in _SIGNS], noun="passages", quotations=_SIGNS)
 EMPTY = Result([Column("pump", "Pump", "id", "key")], [], reading="Pumps with a spill in 2026", noun="pumps")
-ALL = [RANKING, TOP, STATUS, COUNT, SPILLS, JOBS, MONTHS, WHY, EMPTY]
+ALL = [RANKING, TOP, STATUS, COUNT, SPILLS, JOBS, MONTHS, WHY, SIGNS, EMPTY]

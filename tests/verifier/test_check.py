@@ -176,6 +176,18 @@ SENTENCES = {
         - The pump stayed idle 16 hours longer.
         - The work finished on 2 February 2027.
     """,
+    "SIGNS": """
+        + The pressure for spraying was too small.
+        + The gauge read 2 psi, indicating too little pressure for spraying.
+        + It was not spraying.
+        + No output is available.
+        - It was spraying.
+        - The lever moved.
+        - Water was dripping at the seal, indicating a stopped pump.
+        - Output is available.
+        - Spares were available.
+        - The crew was not available.
+    """,
     "EMPTY": """
         + No pumps had a spill in 2026.
         - One pump had a spill.
@@ -230,7 +242,7 @@ def test_the_generated_benchmark_meets_its_targets():
     assert found.caught_share >= MIN_CAUGHT and found.refused_share <= MAX_REFUSED, found.mistakes
 
 
-@pytest.mark.parametrize(("sentences", "caught", "refused"), [(freestyle, 1, 0.13), (model_written, 0.96, 0.07)])
+@pytest.mark.parametrize(("sentences", "caught", "refused"), [(freestyle, 1, 0.13), (model_written, 1, MAX_REFUSED)])
 def test_the_labelled_sets_score_as_documented(sentences, caught, refused):
     found = score(sentences())
     assert found.caught_share >= caught and found.refused_share <= refused, found.mistakes
