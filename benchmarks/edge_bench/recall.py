@@ -100,7 +100,7 @@ def _measure_search(tally: Tally, searcher: Searcher, queries: dict[str, Any], t
 
 
 def _measure_quotations(tally: Tally, searcher: Searcher, queries: dict[str, Any], today: date | None) -> None:
-    for question, *expected in [*queries["questions"], *([question] for question in queries["unanswered"])]:
+    for question, *expected in [*queries.get("questions", ()), *([asked] for asked in queries.get("unanswered", ()))]:
         quoted = searcher.quote(question, today=today)
         shown = quoted.passages if quoted and quoted.confidence >= CONFIDENT else []
         detail = f"{question} -> {quoted and (quoted.confidence, [passage.citation for passage in quoted.passages])}"

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from edge_copilot.documents.outline import SENTENCE_END
 from edge_copilot.search.passages import Hit, Passage, gist, readable
@@ -15,6 +16,10 @@ from edge_copilot.words import stems
 NEARBY = 0.75
 # A cosine this high counts as the same meaning, and one this low as none.
 _SAME, _UNRELATED = 0.75, 0.1
+# The share of a sentence's meaning that comes from its whole section.
+_CONTEXT = 0.35
+# Sentences that share this much of their words differ only in a name or a detail.
+_ALIKE = 0.55
 # A table's row or a labelled field has little meaning, and its vector lies near that of any short query.
 _FORM_LINE = re.compile(r"\||\*\*[^*]+:\*\*")
 # Given texts, the likeliest first, each one's similarity to the query where it is known.
@@ -34,20 +39,26 @@ class Sentence:
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A passage to rank. It is as good as its best sentence."""
+    """A passage to rank. It is as good as its best sentence, read in the light of any `context`."""
 
     passage: Passage
     sentences: Sequence[Sentence]
     source: str = ""
     at: str = ""
+    context: str = ""
 
 
 @dataclass(frozen=True)
 class Blend:
-    """How much of a score comes from meaning rather than words, and the least score that is a hit."""
+    """How much of a score comes from meaning rather than words, and the least score that shows that something fits.
+
+    Where nothing fits closely, the passage that was meant is often not the first. So those with the share `runner_up`
+    of the best score are kept too, even below the floor.
+    """
 
     meaning: float
     floor: float
+    runner_up: float = 0.5
 
 
 @dataclass(frozen=True)
@@ -76,25 +87,57 @@ def closeness(cosine: float) -> float:
     return min(1.0, max(0.0, (cosine - _UNRELATED) / (_SAME - _UNRELATED)))
 
 
-def blended(words: dict[Sentence, float], share: float, similarity: Similarity | None) -> dict[Sentence, float]:
+def blended(
+    words: dict[Sentence, float],
+    share: float,
+    similarity: Similarity | None,
+    contexts: Mapping[Sentence, str] | None = None,
+) -> dict[Sentence, float]:
     """Scores by words, with meaning worked in. A sentence that has no vector yet is judged by its words, warily."""
     if similarity is None:
         return words
+    around = contexts or {}
     likeliest = sorted((sentence for sentence in words if sentence.meaning), key=words.__getitem__, reverse=True)
-    cosines = zip(likeliest, similarity([sentence.meaning for sentence in likeliest]), strict=True)
-    meanings = {sentence: closeness(cosine) for sentence, cosine in cosines if cosine is not None}
+    texts = [*(sentence.meaning for sentence in likeliest), *dict.fromkeys(filter(None, around.values()))]
+    cosines = {text: cosine for text, cosine in zip(texts, similarity(texts), strict=True) if cosine is not None}
+    meanings = {
+        sentence: closeness((1 - _CONTEXT) * own + _CONTEXT * cosines.get(around.get(sentence, ""), own))
+        for sentence in likeliest
+        if (own := cosines.get(sentence.meaning)) is not None
+    }
     return {s: (1 - share) * score + share * meanings.get(s, 0.6 * score**2) for s, score in words.items()}
 
 
-def best_hits(candidates: list[Candidate], scores: dict[Candidate, float], floor: float, limit: int) -> list[Hit]:
-    """Hundreds of records may say the same thing, so each takes a place only after all that differ have theirs."""
-    newest = sorted(candidates, key=lambda candidate: candidate.at or "~", reverse=True)
-    ranked = sorted((c for c in newest if scores[c] >= floor), key=lambda candidate: -round(scores[candidate], 2))
-    seen: Counter[object] = Counter()
-    repeats = {}
-    for candidate in ranked:
-        alike = (candidate.source, round(scores[candidate], 4)) if candidate.at else candidate
-        repeats[candidate] = seen[alike]
-        seen[alike] += 1
-    kept = set(sorted(ranked, key=repeats.__getitem__)[:limit])
-    return [Hit(**vars(c.passage), score=round(scores[c], 3), source=c.source) for c in ranked if c in kept]
+class Match(NamedTuple):
+    """A candidate, its score, and the sentence that earned it."""
+
+    candidate: Candidate
+    score: float
+    sentence: Sentence
+
+
+def best_hits(matches: list[Match], blend: Blend, limit: int) -> list[Hit]:
+    """Nothing, unless the best match reaches the floor."""
+    best = max((match.score for match in matches), default=0.0)
+    if best < blend.floor:
+        return []
+    least = min(blend.floor, blend.runner_up * best)
+    ranked = sorted((m for m in matches if m.score >= least), key=lambda m: m.candidate.at or "~", reverse=True)
+    ranked.sort(key=lambda match: -round(match.score, 2))
+    repeats = list(_repeats(ranked))
+    kept = [ranked[place] for place in sorted(sorted(range(len(ranked)), key=repeats.__getitem__)[:limit])]
+    return [Hit(**vars(m.candidate.passage), score=round(m.score, 3), source=m.candidate.source) for m in kept]
+
+
+def _repeats(ranked: list[Match]) -> Iterator[int]:
+    """For each match, how many better records say much the same. Hundreds may, and they would fill every place."""
+    seen: Counter[frozenset[str]] = Counter()
+    for match in ranked:
+        if not match.candidate.at:
+            yield 0
+            continue
+        said = frozenset(filter(str.isalpha, match.sentence.layers[0][0]))
+        if said not in seen:
+            said = next((other for other in seen if len(said & other) >= _ALIKE * len(said | other)), said)
+        yield seen[said]
+        seen[said] += 1

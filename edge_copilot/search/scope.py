@@ -84,7 +84,7 @@ def _names(editions: list[Edition]) -> Iterator[tuple[str, Edition]]:
         # A file called "regulator-letter-2026-11-20" is "the regulator's letter".
         if len(said := re.findall(r"[^\W\d_]{3,}", re.split(r"\d", document.name)[0])) > 1:
             yield "(?:['’]?s)?[ -]".join(said[-2:]), edition
-        # "The fault SOP" names the "Spill Response SOP": some of its words, then the sort of document that it is.
+        # "The fault SOP" names the "Fault Response SOP": some of its words, then the sort of document that it is.
         *words, last = words_of(document.title) or [""]
         if words and pattern(_ANY_DOCUMENT).fullmatch(last):
             word = "(?:" + "|".join(re.escape(word.removesuffix("s")) + "s?" for word in words if word != "and") + ")"

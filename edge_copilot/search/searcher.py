@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Literal
 from edge_models import ModelError
 
 from edge_copilot.query.session import Session
-from edge_copilot.search.handbook import Handbook, passage_of, rarity
+from edge_copilot.search.handbook import Handbook, Unit, passage_of, rarity
 from edge_copilot.search.index import MAX_PARTS
 from edge_copilot.search.passages import Hit, Passage, pieces
 from edge_copilot.search.quoting import CONFIDENT, Quoted, Quoter
-from edge_copilot.search.ranking import Blend, Candidate, Query, Similarity, best_hits, blended, sentences_of
+from edge_copilot.search.ranking import Blend, Candidate, Match, Query, Similarity, best_hits, blended, sentences_of
 from edge_copilot.search.scope import Scope, read_scope
 from edge_copilot.search.stored import Item, Stored
 from edge_copilot.search.terms import Lexicon, Term, words_of
@@ -28,12 +28,14 @@ if TYPE_CHECKING:
 __all__ = ["CONFIDENT", "Hit", "Method", "Passage", "Quoted", "Searcher"]
 
 Method = Literal["keywords", "meaning", "both"]
-_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.45), "meaning": Blend(1, 0.42), "both": Blend(0.52, 0.33)}
+_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.45, 1), "meaning": Blend(1, 0.42), "both": Blend(0.6, 0.34)}
 MAX_QUERY = 2000
 # Characters that one question may embed, of text that has no vector yet: about a fifth of a second's work.
 _BUDGET = 2000
 # How many of the best keyword scores and of the nearest sentences are looked into, and how many pieces for each.
 _SCORES, _PER_SCORE, _NEAREST = 8, 15, 20
+# The characters of a section that stand for all of it.
+_SECTION_OPENING = 500
 
 
 class Searcher:
@@ -68,12 +70,13 @@ class Searcher:
         names = {name.lower() for name in within if name not in assets}
         holding = [self._stored.holding(term, self._lexicon) for term in terms]
         rarities = [rarity(len(holders), self._stored.size) for holders in holding]
-        weights = [0.25 + (handbook.rarity(term) + rare) / 2 for term, rare in zip(terms, rarities, strict=True)]
+        # The power keeps a query's common words from outvoting the one that says what it is about.
+        weights = [(0.25 + (handbook.rarity(t) + rare) / 2) ** 1.5 for t, rare in zip(terms, rarities, strict=True)]
 
         unchecked = [Candidate(passage, sentences_of(passage.title, passage.text)) for passage in own]
         candidates = list(unchecked)
         if names or not assets:
-            candidates += _sections(handbook, scope, names)
+            candidates += _sections(filter(scope.admits, handbook.units), names)
         if not (scope.documents or scope.labels):
             allowed = self._stored.allowed(names, assets or scope.assets, clock.horizon)
             numbers = _newest(_by_score(holding, weights, allowed), allowed, max(limit, _PER_SCORE))
@@ -83,11 +86,11 @@ class Searcher:
 
         blend, wanted = _BLENDS[self.method if self._vectors else "keywords"], Query(terms, weights)
         words = {sentence: wanted.coverage(sentence) for candidate in candidates for sentence in candidate.sentences}
-        scored = blended(words, blend.meaning, self._similarity(text))
-        scores = {c: max((scored[sentence] for sentence in c.sentences), default=0.0) for c in candidates}
-        scores |= {c: scores[c] * self._trust(c.passage.text) for c in unchecked}
-        trust = self._trust(text, known)
-        return best_hits(candidates, {c: score * trust for c, score in scores.items()}, blend.floor, limit)
+        contexts = {sentence: candidate.context for candidate in candidates for sentence in candidate.sentences}
+        scored = blended(words, blend.meaning, self._similarity(text), contexts)
+        trust, doubted = self._trust(text, known), {c: self._trust(c.passage.text) for c in unchecked}
+        best = {c: max(c.sentences, key=scored.__getitem__) for c in candidates if c.sentences}
+        return best_hits([Match(c, scored[s] * doubted.get(c, 1) * trust, s) for c, s in best.items()], blend, limit)
 
     def quote(self, question: str, *, today: date | None = None) -> Quoted | None:
         """The words of the binding documents that answer a question, or None if they don't.
@@ -119,7 +122,9 @@ class Searcher:
 
         It may be stopped at any moment and run again. `progress` is told the items done and their number.
         """
-        rules = [unit.meaning for edition in self.session.book.editions for unit in Handbook([edition]).units]
+        editions = self.session.book.editions
+        sections = [section for edition in editions for section in _sections(Handbook([edition]).units, ())]
+        rules = [text for section in sections for text in (section.context, *(s.meaning for s in section.sentences))]
         return self._vectors.fill(rules, self._stored, progress) if self._vectors else None
 
     def _read(self, query: str, today: date | None, known: Collection[str] = ()) -> tuple[str, Scope, list[Term]]:
@@ -160,13 +165,13 @@ class Searcher:
         return None
 
 
-def _sections(handbook: Handbook, scope: Scope, names: Collection[str]) -> Iterable[Candidate]:
-    admitted = (unit for unit in handbook.units if scope.admits(unit))
+def _sections(admitted: Iterable[Unit], names: Collection[str]) -> Iterable[Candidate]:
     for _, group in groupby(admitted, lambda unit: unit.statement.citation):
         units = list(group)
         shelf = units[0].edition.shelf.name
         if not names or shelf.lower() in names or units[0].name.lower() in names:
-            yield Candidate(passage_of(units), units, shelf)
+            passage = passage_of(units)
+            yield Candidate(passage, units, shelf, context=f"{passage.title}: {passage.text}"[:_SECTION_OPENING])
 
 
 def _by_score(holding: list[dict[int, float]], weights: list[float], allowed: Collection[int]) -> list[list[int]]:
