@@ -229,6 +229,15 @@ def fetch_seaweed() -> None:
         raise SetupError("the reason is above")
 
 
+def find_chromium() -> None:
+    """It is a system program, so it is only looked for."""
+    probe = "from edge_bench.browser import chromium; raise SystemExit(not chromium())"
+    if subprocess.run([str(program("python")), "-c", probe], capture_output=True).returncode:
+        raise SetupError(
+            f"install Chromium (on Debian, `apt install chromium`), or run `{program('playwright')} install chromium`"
+        )
+
+
 # Things tests need. Each returns at once if its thing is already here.
 TEST_NEEDS: dict[str, Callable[[], None]] = {
     "the SmolLM2-135M model": lambda: fetch_model("smollm2-135m"),
@@ -236,6 +245,7 @@ TEST_NEEDS: dict[str, Callable[[], None]] = {
     "the embedding model": lambda: fetch_model("all-minilm-l6-v2"),
     "Gemma's tokenizer and templates": fetch_gemma_files,
     "SeaweedFS": fetch_seaweed,
+    "a browser": find_chromium,
 }
 
 

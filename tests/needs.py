@@ -51,3 +51,17 @@ def need_embedder():
     from edge_models.embedding import open_embedder
 
     return need(open_embedder(), "the model all-minilm-l6-v2")
+
+
+def need_app():
+    from edge_copilot.cli.app import is_installed
+
+    need(is_installed(), "Flet")
+
+
+def need_chromium():
+    need_app()
+    need(importlib.util.find_spec("playwright"), "Playwright")
+    from edge_bench.browser import chromium
+
+    return need(chromium(), "Chromium")

@@ -113,3 +113,15 @@ class Window:
         self.button("Send").wait_for()
         self.type("Ask a question", question)
         self.tap("Send")
+
+    def sign_in(self, name: str) -> None:
+        self.button("Someone else").wait_for()
+        if not self.button(f"{name}…").count():
+            self.type("Find your name", name)
+        self.tap(f"{name}…")
+
+    def enter_pin(self, title: str, pin: str) -> None:
+        self.see(title)
+        self.keys(pin)
+        self.tap("OK")
+        self.miss(title)

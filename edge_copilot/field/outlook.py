@@ -57,7 +57,7 @@ def rehearse(desk: Desk, topic: str, values: Mapping[str, object]) -> Outlook:
         seen = outlook(trial, recording.record(trial, topic, values))
         raise _Undone
     lines = [line for line in seen.lines if line not in (say("nobody_told"), say("this_device"))]
-    return replace(seen, id="", lines=[line.replace(seen.id, "(this one)") for line in lines])
+    return replace(seen, id="", lines=[line.removeprefix(f"{seen.id}, ").replace(f" {seen.id}", "") for line in lines])
 
 
 def close_duty(desk: Desk, owed: Owed) -> Answer:

@@ -111,10 +111,9 @@ class AnswerView:
         lead = answer.text
         if result and result.plan and result.headline and result.headline in answer.text:
             lead = answer.text[: answer.text.index(result.headline) + len(result.headline)]
+        size = w.Style.BODY_LARGE if len(lead) < 160 else w.Style.BODY_MEDIUM
         rest = answer.text[len(lead) :].strip()
-        parts: list[ft.Control] = [
-            ft.Semantics(content=w.text(lead, w.Style.BODY_LARGE), live_region=True, container=True)
-        ]
+        parts: list[ft.Control] = [ft.Semantics(content=w.text(lead, size), live_region=True, container=True)]
         parts += [w.text(rest)] if rest else []
         parts += [w.button(o.reading, partial(self._run, parse_plan(o.plan)), kind="tonal") for o in answer.options]
         if result and result.plan:

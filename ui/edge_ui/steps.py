@@ -42,7 +42,7 @@ class Countdown(ft.Text):
             self.update()
 
 
-def verdict(seen: Outlook) -> list[ft.Control]:
+def _verdict(seen: Outlook) -> list[ft.Control]:
     lines = [line.strip() for line in seen.lines]
     return [w.note("\n".join(lines), "warning" if seen.triggered else "info")] if lines else []
 
@@ -60,13 +60,13 @@ class Steps:
         self.show(await self.visit.device.reading(look))
 
     def show(self, seen: Outlook) -> None:
-        parts = verdict(seen)
+        parts: list[ft.Control] = []
         for checklist in seen.checklists:
             parts.append(w.heading(f"Steps, from {checklist.citation}" if checklist.citation else "What is owed"))
             for number, step in enumerate(checklist.steps, 1):
                 parts += [w.text(f"{number}. {step.text}")] if step.text else []
                 parts += [self._duty(seen, owed) for owed in step.duties]
-        self.control.controls = parts
+        self.control.controls = [*parts, *_verdict(seen)]
 
     def _duty(self, seen: Outlook, owed: Owed) -> ft.Control:
         parts: list[ft.Control] = [w.text(owed.label, weight=ft.FontWeight.W_600)]

@@ -41,7 +41,14 @@ def apply(page: ft.Page, settings: dict[str, str]) -> None:
 def _theme(dark: int, scale: float) -> ft.Theme:
     def style(size: int, weight: ft.FontWeight = ft.FontWeight.W_400) -> ft.TextStyle:
         ink = COLOURS["on_surface"][dark]
-        return ft.TextStyle(size * scale, weight=weight, color=ink, font_family_fallback=[FALLBACK_FONT])
+        return ft.TextStyle(
+            size * scale,
+            weight=weight,
+            color=ink,
+            letter_spacing=0,
+            font_family="Roboto",
+            font_family_fallback=[FALLBACK_FONT],
+        )
 
     bold, scheme = ft.FontWeight.W_600, ft.ColorScheme()
     for role, pair in COLOURS.items():

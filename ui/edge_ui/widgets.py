@@ -83,20 +83,27 @@ def button(
 
 
 def icon_button(label: str, icon: ft.IconData, action: Action, **options: Any) -> ft.IconButton:
-    return ft.IconButton(icon=icon, tooltip=label, on_click=handler(action), width=TOUCH, height=TOUCH, **options)
+    # A tooltip alone gives the button no name for a screen reader.
+    return ft.IconButton(
+        icon=ft.Icon(icon, semantics_label=label),
+        tooltip=label,
+        on_click=handler(action),
+        width=TOUCH,
+        height=TOUCH,
+        **options,
+    )
 
 
 def option(label: str, chosen: bool, action: Action) -> ft.Control:
     return button(label, action, ft.Icons.CHECK if chosen else None, "main" if chosen else "outline")
 
 
-def tappable(content: ft.Control, label: str, action: Action, **options: Any) -> ft.Control:
+def tappable(
+    content: ft.Control, label: str, action: Action, selected: bool | None = None, expand: bool = False
+) -> ft.Control:
     """Any content as one button, which a screen reader calls by its label."""
-    tap = handler(action)
-    box = ft.Container(content, on_click=tap, ink=True, border_radius=8)
-    return ft.Semantics(
-        content=box, label=label, button=True, exclude_semantics=True, container=True, on_tap=tap, **options
-    )
+    named = ft.Semantics(content=content, label=label, button=True, selected=selected, exclude_semantics=True)
+    return ft.Container(named, on_click=handler(action), ink=True, border_radius=8, expand=expand)
 
 
 def line_item(label: str, detail: str, action: Action, icon: ft.IconData = ft.Icons.CHEVRON_RIGHT) -> ft.Control:
@@ -134,9 +141,11 @@ def card(*controls: ft.Control, **options: Any) -> ft.Container:
     )
 
 
-def note(message: str, tone: str = "info") -> ft.Control:
+def note(message: str, tone: str = "info", lines: int | None = None) -> ft.Control:
     paper, ink = _TONES[tone]
-    box = ft.Container(text(message, color=ink), bgcolor=paper, padding=12, border_radius=12)
+    cut = ft.TextOverflow.ELLIPSIS if lines else None
+    words = text(message, Style.BODY_SMALL if lines else Style.BODY_MEDIUM, color=ink, max_lines=lines, overflow=cut)
+    box = ft.Container(words, bgcolor=paper, padding=12, border_radius=12)
     return ft.Semantics(content=box, live_region=True, container=True)
 
 

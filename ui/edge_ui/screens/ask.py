@@ -141,10 +141,7 @@ class AskScreen(Screen):
 
     async def _reveal(self, exchange: ft.Column) -> None:
         self.visit.page.update()
-        # Scrolling is a courtesy, and fails if the person has moved to another screen.
-        with suppress(RuntimeError, TimeoutError):
-            await asyncio.sleep(0.1)
-            await self.scroller.scroll_to(scroll_key=exchange.key, duration=150)
+        await self.scroll(to=exchange)
 
     async def ask(self, message: str) -> None:
         if self._stop:

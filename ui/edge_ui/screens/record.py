@@ -2,7 +2,6 @@
 
 import asyncio
 from copy import deepcopy
-from dataclasses import replace
 from functools import partial
 
 import flet as ft
@@ -21,7 +20,7 @@ from edge_copilot.query.describe import capitalised
 from edge_ui import dialogs, sensors, sources
 from edge_ui import widgets as w
 from edge_ui.form import FormView
-from edge_ui.steps import Steps, verdict
+from edge_ui.steps import Steps
 from edge_ui.visit import Screen, Visit
 
 _SETTLE_SECONDS = 0.5
@@ -86,7 +85,7 @@ class RecordScreen(Screen):
         ]
         await self._show_photos(draft)
         body += [
-            w.card(form.control, self._verdict),
+            w.card(form.control),
             w.flow([*tools, w.button("Discard", partial(self._discard, draft), kind="plain")]),
             self._photos,
         ]
@@ -96,7 +95,8 @@ class RecordScreen(Screen):
         saves = [w.button(f"Save as {visit.name}", partial(self._save, draft, False), kind="main", expand=True)]
         if draft.form == visit.pack.app.round_form and visit.pack.app.round:
             saves.append(w.button("Save and next", partial(self._save, draft, True), kind="tonal"))
-        self.body.controls, self.foot.controls, self.foot.visible = body, [form.pad, ft.Row(saves)], True
+        self.body.controls, self.foot.controls, self.foot.visible = body, [self._verdict, form.pad, ft.Row(saves)], True
+        visit.later(self.to_top)
         visit.later(partial(self._foresee, draft))
 
     def _describe(self, draft: Draft) -> str:
@@ -165,12 +165,22 @@ class RecordScreen(Screen):
             owed = [
                 duty.label for each in seen.checklists for step in each.steps for duty in step.duties if duty.record
             ]
-            lines = ["If saved now:", *seen.lines, *([f"Then owed: {', '.join(owed)}."] if owed else [])]
-            shown = verdict(replace(seen, lines=lines)) if len(lines) > 1 else []
+            lines = [*([f"steps will be owed: {', '.join(owed)}."] if owed else []), *map(str.strip, seen.lines)]
+            lead = "If saved now, a rule calls for action:" if seen.triggered and not owed else "If saved now:"
+            shown = [self._in_brief(lead, lines, seen.triggered)] if lines else []
         except CopilotError as error:
-            shown = [w.note(f"Not ready to save. {error}", "warning")] if len(values) > 1 else []
+            shown = [self._in_brief("Not ready to save.", [str(error)], True)] if len(values) > 1 else []
         if changes == self._changes and draft is self.draft:
             self._verdict.controls = shown
+
+    def _in_brief(self, lead: str, lines: list[str], warns: bool) -> ft.Control:
+        """Beside Save, where it can't be scrolled out of sight. A tap shows all of it."""
+
+        async def in_full() -> None:
+            dialogs.tell(self.visit.page, lead, "\n\n".join(map(capitalised, lines)))
+
+        words = " ".join([lead, *lines])
+        return w.tappable(w.note(words, "warning" if warns else "info", lines=3), words, in_full)
 
     async def _add_photos(self, draft: Draft, camera: bool) -> None:
         home = self.visit.device.home
@@ -244,3 +254,4 @@ class RecordScreen(Screen):
             [w.button("Next on the list", self._next, kind="main", expand=True)] if self.visit.pack.app.round else []
         )
         self.foot.controls = [ft.Row(onward)]
+        self.visit.later(self.to_top)
