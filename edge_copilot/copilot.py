@@ -113,7 +113,12 @@ class Copilot(FieldWork):
 
     def warm_up(self) -> None:
         """Do now what would slow the first answers."""
-        self.linker.link("", self.session.clock().today)
+        from edge_copilot.agent.helper import warm_up
+
+        if runtime := self.runtime():
+            warm_up(runtime)
+        if self.store.generation:
+            self.linker.link("", self.session.clock().today)
 
     def ask(
         self,

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from edge_copilot.agent.mentions import Mention, Request, Unread
 from edge_copilot.agent.senses import Sense
+from edge_copilot.documents.quantities import convert
 from edge_copilot.packs import Field, Pack
 from edge_copilot.query import plan as p
 from edge_copilot.query.units import converted
@@ -19,6 +20,13 @@ class Amounts:
 
     def resolve(self) -> None:
         for item in [item for item in self.items if item.kind == "bound"]:
+            following = self.items[self.items.index(item) + 1 :][:1]
+            # "Within 7 days of a fault" is a time between records, which only a rule can tell.
+            since = any(
+                o.kind == "topic" and "of" in o.lead and not self.pack.topics[o.sense.topic].mass for o in following
+            )
+            if since and not self.rule and convert(1, item.sense.unit, "hours"):
+                raise Unread(item.text)
             if not (self._of_rule(item) or self._as_count(item) or self._of_neighbour(item)):
                 self._by_unit(item)
         for item in [item for item in self.items if item.kind == "unit"]:

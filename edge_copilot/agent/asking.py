@@ -15,7 +15,7 @@ from edge_copilot.agent.helper import Helper
 from edge_copilot.agent.interpreter import Interpreter
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.message import read_message
-from edge_copilot.agent.pairs import halves
+from edge_copilot.agent.pairs import halves, sharing
 from edge_copilot.agent.planner import Planner, Reading
 from edge_copilot.agent.pointers import NAMES, Earlier, NoReferent, Rewritten
 from edge_copilot.agent.references import in_words
@@ -59,11 +59,11 @@ class Asking:
         self.conversation = Conversation(
             copilot.linker, self.memory, lambda name: copilot.result(name, user=user), chat, self.day
         )
-        self.background = ""
+        self.background = self.rest = ""
         self.history = cache(self.conversation.history)
         self.remembering = Remembering(self.memory, copilot.linker, self.day)
         self.model = Helper(copilot.runtime, listeners.cancel)
-        self.interpreter = Interpreter(self.model, copilot.searcher)
+        self.interpreter = Interpreter(self.model, copilot.searcher, self.conversation.link)
         planner = Planner(session, self.day, speaker_of(session, user))
         self.resolver = Resolver(
             planner,
@@ -79,7 +79,7 @@ class Asking:
         if direct := self._picked(linked) or self.remembering.respond(linked) or self._stated(message):
             names = [linked.said(span) for span in linked.likeliest() if span.sense.kind in ("record", "entity")]
             self._keep(message, direct, self._last_question() if direct.status == "answered" else " ".join(names[:1]))
-            return self._finished([direct])
+            return self._then_asked(direct) if self.rest else self._finished([direct])
         answers = []
         for part, answer in self._answered(self._completed(linked)):
             self._keep(message, answer, part.question.text, part.resolved.unclear)
@@ -104,7 +104,21 @@ class Asking:
             return found
         if self.listeners.confirm and not self.listeners.confirm(found.text):
             return Answer("clarify", SAY["not_confirmed"])
-        return statements.apply(self.copilot, found, user=self.user, today=self.today)
+        answer = statements.apply(self.copilot, found, user=self.user, today=self.today)
+        self.rest = found.rest if answer.status == "recorded" else ""
+        return answer
+
+    def _then_asked(self, change: Answer) -> Answer:
+        """The question after a change is asked afresh, so that it sees the change."""
+        answer = Asking(self.copilot, self.user, self.chat, self.today, self.listeners).answer(self.rest)
+        return replace(
+            answer,
+            status=change.status,
+            text=f"{change.text}\n{answer.text}",
+            citations=list(dict.fromkeys([*change.citations, *answer.citations])),
+            parts=[change, *(answer.parts or [answer])],
+            seconds=time.perf_counter() - self.started,
+        )
 
     def _picked(self, linked: Linked) -> Answer | None:
         """A reply to `clarify` that picks one of its readings, by number or by words that only it has."""
@@ -154,9 +168,11 @@ class Asking:
             return
         self.background = " ".join(message.background)
         background = [Earlier(self.conversation.link(text)) for text in reversed(message.background)]
-        nearby, follows = background, next(iter(self.history()), None) if self._just_asked() else None
+        nearby, follows = background, self._followed()
         while questions:
             text, _ = questions.pop(0)
+            if questions and questions[0][1]:
+                text = sharing(self.conversation.link(text), self.conversation.link(questions[0][0]))
             parts = self._with_rider(text, questions, nearby, follows) or self._parts(text, nearby, follows)
             for part in parts:
                 part = self._unless_lent(part, background) if nearby is background else part
@@ -167,8 +183,10 @@ class Asking:
                 )
                 nearby = [follows, *nearby] if follows else nearby
 
-    def _just_asked(self) -> bool:
-        return bool(self.conversation.turns and self.conversation.turns[0].question)
+    def _followed(self) -> Earlier | None:
+        """The question that a fragment would change: the last one, unless nothing could be made of it."""
+        turn = next((t for t in self.conversation.turns[:2] if t.status != "clarify" or t.options), None)
+        return self.conversation.earlier(turn) if turn and turn.question else None
 
     def _with_rider(
         self, text: str, rest: list[tuple[str, bool]], nearby: list[Earlier], follows: Earlier | None
@@ -244,13 +262,14 @@ class Asking:
         prose: list[Quotation] = []
         if reading:
             answer = self._run(reading)
-            prose = add_prose(answer, self.copilot.session, why="why" in reading.flags)
+            prose = add_prose(answer, self.copilot.searcher, question.text if "why" in reading.flags else "")
             notes = (
                 [] if reading.plan.measure else self.remembering.fitting(self.conversation.link(question.text), 0.75)
             )
             own = [SAY["note"].format(day=note.day, text=text) for note, text in notes]
             answer.text = " ".join([answer.text, *part.resolved.said, *own])
         assert answer is not None
+        answer.citations = list(dict.fromkeys([*answer.citations, *(quotation.citation for quotation in prose)]))
         if answer.result and (prose or not answer.result.id):
             self.copilot.private.keep(answer.result, self.user)
         if question.carried and answer.reading:

@@ -105,7 +105,13 @@ class ClauseReader:
             kinds = kinds - {"unknown"} | hints & {"cue", "asks_documents"}
         if any(other.sense.role not in ("pause", "and", "but") for other in clause.spans):
             marks.discard("inverted")
-        quiet = sense.kind == "filler" or (sense.kind == "join" and sense.role != "verb")
+        if clause.has("speakers"):
+            marks.discard("commands")
+        quiet = (
+            sense.kind == "filler"
+            or (sense.kind, sense.role) == ("only", "all")
+            or (sense.kind == "join" and sense.role != "verb")
+        )
         if not clause.first and (not quiet or marks & {"commands", "inverted"}):
             clause.first = kinds | marks
         clause.kinds |= kinds | marks - ({"speakers"} if sense.kind == "my" else set())

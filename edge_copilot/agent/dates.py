@@ -174,6 +174,9 @@ class PeriodReader:
         place, end = (_DATES["ordinals"].get(word), start + 1) if not numbered else numbered
         if place and (numbered is None or end == start + 2) and self._word(end) in ("quarter", "half"):
             yield _Point(end + 1, f"{_YEAR}-{self._word(end)[0].upper()}{place}")
+        closing = _DATES["closing"].get(self._word(start + 1)) if word in _DATES["final"].split() else None
+        if closing and self._word(start + 2) == "of":
+            yield _Point(start + 2, f"{_YEAR}-{closing}", 2)
         if month := _MONTH_NUMBERS.get(word):
             yield _Point(start + 1, f"{_YEAR}-{month:02}", 0 if word != "may" or self._placed(start) else 2)
             if day := self._day(start + 1):

@@ -1,27 +1,45 @@
 """The prose behind a result: what its notes and reports say, for a question that asks why."""
 
 import json
+from datetime import date
 
 from edge_copilot.answer import Answer
 from edge_copilot.query.result import Quotation, Result
 from edge_copilot.query.session import Session
 from edge_copilot.query.text import parse_plan
+from edge_copilot.search.searcher import Searcher
 from edge_copilot.store.database import quoted
 
 MOST_ROWS, MOST_NOTES = 5, 4
 
 
-def add_prose(answer: Answer, session: Session, *, why: bool) -> list[Quotation]:
-    """Quote the notes that a status or a "why" rests on, and return all the prose that explains the result."""
-    result = answer.result
+def add_prose(answer: Answer, searcher: Searcher, why: str = "") -> list[Quotation]:
+    """Quote the notes that a status or a "why" rests on, and return all the prose that explains the result.
+
+    `why` is the question, if it asks why.
+    """
+    result, session = answer.result, searcher.session
     assert result is not None
     plan = parse_plan(result.plan)
     if plan.measure or not (why or session.pack.topics[plan.topic].card in plan.show):
         return []
     notes = _notes_behind(result, plan.topic, session)
+    causes = _causes_in(result, plan.topic, session)
+    # The cause of a fault doesn't tell why a rule was broken, but its report may.
+    if why and len(result.rows) == 1 and "outcome" in session.pack.topics[plan.topic].fields:
+        notes += _passages_about(why, result, searcher)
     result.quotations += notes
     answer.text = " ".join([answer.text, *(f"{note.citation}: “{note.text}”" for note in notes)])
-    return [*_causes_in(result, plan.topic, session), *notes]
+    return [*notes, *causes]
+
+
+def _passages_about(question: str, result: Result, searcher: Searcher) -> list[Quotation]:
+    session, topic = searcher.session, searcher.session.pack.topics[parse_plan(result.plan).topic]
+    links = [quoted(f.name) for f in topic.fields.values() if f.link and session.pack.topics[f.link].text]
+    sql = f"SELECT {', '.join(['id', *links])} FROM {quoted(topic.name)} WHERE id = :id"
+    ids = [str(key) for row in session.fetch(sql, {"id": str(result.rows[0][0])}) for key in row if key]
+    hits = searcher.search(question, today=date.fromisoformat(result.today), limit=20)
+    return [Quotation(hit.citation, hit.text) for hit in hits if hit.citation.split()[0] in ids][:2]
 
 
 def _notes_behind(result: Result, name: str, session: Session) -> list[Quotation]:

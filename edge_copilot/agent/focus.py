@@ -40,6 +40,7 @@ def focuses(linked: Linked, session: Session) -> list[Focus]:
     about = [
         replace(h, sense=replace(h.sense, cost=h.sense.cost + 0.05)) for h in linked.hints if h.sense.kind == "about"
     ]
+    fields = {"", *(span.sense.field for span in linked.spans if span.sense.kind == "field")}
     cued = list(_cued(linked, pack))
     # A rule's own words mean nothing until the rule is named.
     silent = {name for name, topic in pack.topics.items() if "outcome" in topic.fields} - {each.topic for each in cued}
@@ -47,14 +48,29 @@ def focuses(linked: Linked, session: Session) -> list[Focus]:
         span if span.sense.topic not in silent else replace(span, sense=Sense("unknown", cost=UNKNOWN))
         for span in linked.spans
     ]
-    usual = [*spans, *(h for h in about if h.sense.topic in named and not h.sense.field)]
+    usual = [*spans, *(h for h in about if h.sense.topic in named and not h.sense.field and h.sense.role in fields)]
     usual += [*_sources(linked, session), *sought(linked, session)]
     strongest = max((len(found.groups) for found in cued), default=0)
     found = [Focus(replace(linked, spans=usual), cost=CUE_UNUSED * strongest)]
     for each in cued:
         spans = _focused(linked, usual, each, session)
         found.append(Focus(replace(linked, spans=spans), each.topic, CUE_UNUSED * (strongest - len(each.groups))))
-    return found
+    return [replace(focus, linked=_keeping_comparisons(focus.linked)) for focus in found]
+
+
+def _keeping_comparisons(linked: Linked) -> Linked:
+    """Before a quantity, "under" is never a word to drop."""
+    amounts = {span.start for span in linked.spans if span.sense.kind == "quantity" and span.sense.unit}
+    comparing = {
+        (span.start, span.end) for span in linked.spans if span.sense.kind == "compare" and span.end in amounts
+    }
+    # Nor, after "only" or "exactly", is "one".
+    exact = {span.end for span in linked.spans if span.sense.kind in ("only", "compare") and span.sense.role != "all"}
+    comparing |= {(s.start, s.end) for s in linked.spans if s.sense.kind == "quantity" and s.start in exact}
+    kept = [
+        s for s in linked.spans if s.sense.kind not in ("filler", "about", "join") or (s.start, s.end) not in comparing
+    ]
+    return replace(linked, spans=kept)
 
 
 def _cued(linked: Linked, pack: Pack) -> Iterator[_Cued]:
@@ -98,6 +114,10 @@ def _focused(linked: Linked, usual: list[Span], cued: _Cued, session: Session) -
     denials = {(span.start, span.end) for span in usual if span.sense.kind == "not"}
     quiet = [span for span in quiet if span.sense.kind == "about" or (span.start, span.end) not in denials]
     quiet += [span for span in usual if span.sense.kind == "document" and judged]
+    # "In the past 12 months" may only repeat the rule's own window.
+    settings = [pack.settings[name] for name in topic.cites if name in pack.settings]
+    windows = {f"last-{value.value}-{each.unit}" for each in settings for value in session.book.values[each.name]}
+    quiet += [span for span in usual if span.sense.period and span.sense.period.text in windows and not topic.dated]
     quiet += _dates_of_notices(usual, anchors, [n for name in topic.cites for n in session.book.notices.get(name, [])])
     quiet = [replace(s, sense=replace(absorbed, cost=IGNORED * ((s.start, s.end) in telling))) for s in quiet]
     claimed = {(span.start, span.end) for span in [*quiet, *outcomes, *anchors]}

@@ -10,7 +10,7 @@ from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
 
 _ASKING = (*ASKING, "list")
-_QUIET = ("filler", "join")
+_QUIET = ("filler", "join", "only")
 
 
 @dataclass
@@ -33,6 +33,8 @@ class FollowUp:
             for span in linked.likeliest()
             if span.start >= start or (span.end > start and span.sense.kind != "which")
         ]
+        if any(span.sense.kind in ("visual", "sort", "by", "each") for span in self.path):
+            self.path = [span for span in self.path if span.sense.kind != "list"]
         self.parts = self._parts(self.path)
         self.earlier = self._parts(before.linked.likeliest())
         # In "only the corrective jobs", the noun only repeats the subject.
@@ -47,6 +49,8 @@ class FollowUp:
         sense = span.sense
         if sense.kind in NAMES:
             return "person" if sense.topic == self.pack.people else "place"
+        if sense.kind == "filter" and sense.topic == self.pack.people:
+            return "field"
         if sense.kind == "filter" and sense.condition:
             return f"filter {p.fields_in((sense.condition,))[0]}"
         if sense.kind == "topic":

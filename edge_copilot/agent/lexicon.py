@@ -110,7 +110,8 @@ class Lexicon(Phrasebook):
         self._add_partial_names()
 
     def _add_english(self) -> None:
-        self.add([*phrases(ENGLISH["filler"]), *self.pack.filler], Sense("filler"))
+        self.add(phrases(ENGLISH["filler"]), Sense("filler"))
+        self.add(self.pack.filler, Sense("filler", field="of the trade"))
         self.add([","], Sense("join", role="pause"))
         for role, listing in ENGLISH["joins"].items():
             self.add(phrases(listing), Sense("join", role=role), exact=True)
@@ -118,7 +119,7 @@ class Lexicon(Phrasebook):
             kind, _, role = name.partition(".")
             self.add(phrases(listing), Sense(kind, role=role), exact=True)
         for spelling, unit in self.units.items():
-            if len(spelling) > 1 and unit != "×":
+            if len(spelling) > 1 and unit != "×" and spelling not in ENGLISH["abbreviations"].split():
                 self.add([spelling], Sense("unit", unit=unit, cost=0.1), exact=True)
         for sign, unit in ENGLISH["numbers"]["currencies"].items():
             self.add([sign], Sense("unit", unit=unit, cost=0.1), exact=True)
@@ -184,6 +185,7 @@ class Lexicon(Phrasebook):
                 opposite=p.Compare(field.name, "=", False),
             )
         self.add(field.words, sense)
+        self.add(field.about, Sense("about", topic.name, role=field.name))
         if (
             not field.link
             and field.type != "bool"

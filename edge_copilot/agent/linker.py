@@ -92,7 +92,7 @@ class Linker:
             for span in spans
             if not (span.sense.inflected and (others := written[span.start, span.end]))
             or self._family(span.sense) in others
-            or (span.sense.kind in HINTS and others == {"filler"})
+            or (span.sense.kind in HINTS and (others == {"filler"} or span.sense.kind != "cue"))
         ]
 
     def _family(self, sense: Sense) -> str:
@@ -112,17 +112,22 @@ class Linker:
     def _respelt(self, text: str, tokens: list[Token], index: int, today: date) -> list[Span]:
         """Spans through an unknown word, taken for the known ones nearest to it. The tokens keep the first."""
         token = tokens[index]
-        if token.word in self.written or token.word in self.lexicon.words or is_word(token.word):
-            return []
+        # A real word is taken for a slip only where that completes a longer phrase: "staked bar".
+        real = token.word in self.written or token.word in self.lexicon.words or is_word(token.word)
         forms = {word for word in corrections(token.word) if self.lexicon.begins(stem(word))}
-        found = []
+        found: list[Span] = []
         for apart, word in reversed(nearest(token.word, self.lexicon.words | _CALENDAR | NUMBER_WORDS.keys() | forms)):
-            tokens[index] = replace(token, word=word, key=stem(word))
+            mended = [*tokens[:index], replace(token, word=word, key=stem(word)), *tokens[index + 1 :]]
             found += [
                 replace(span, sense=replace(span.sense, cost=span.sense.cost + MISSPELT + apart), spelt=word)
-                for span in self._spans(text, tokens, today)
+                for span in self._spans(text, mended, today)
                 if span.start <= index < span.end
+                and (
+                    not real
+                    or (span.end > span.start + 1 and span.sense.kind in ("entity", "visual", "field", "filter"))
+                )
             ]
+            tokens[index] = mended[index] if any(span.spelt == word for span in found) else tokens[index]
         return found
 
     @cached_property
@@ -267,7 +272,7 @@ def _with_filler_last(spans: list[Span]) -> list[Span]:
         if sense.kind == "filler" and rivals:
             if any(other.kind == "join" or other.cost < sense.cost for other in rivals):
                 continue
-            extra = IGNORED
+            extra = IGNORED if span.end == span.start + 1 else IGNORED / 3
         elif sense.kind == "filter" and any(other.kind == "topic" and not other.cost for other in rivals):
             extra = 0.12
         found.append(replace(span, sense=replace(sense, cost=sense.cost + extra)) if extra else span)

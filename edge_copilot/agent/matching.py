@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations, groupby, takewhile
 
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.senses import Sense, Span
+from edge_copilot.agent.senses import ASKING, Sense, Span
 from edge_copilot.agent.spelling import corrections, is_word
 from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Pack
@@ -18,7 +18,7 @@ MOST_WORDS = 8
 _AS_QUOTED, _AS_MENTIONED, _AS_UNKNOWN = -0.2, 0.3, 1.0
 
 
-_ENDS_PHRASE = ("period", "entity", "record", "which", "count", "visual")
+_ENDS_PHRASE = ("period", "entity", "record", "visual", *ASKING)
 _QUOTED = re.compile(r"""(?<!\w)['"“‘]([^'"“”‘’]+)['"”’](?!\w)""")
 
 

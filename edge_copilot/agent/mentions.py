@@ -32,6 +32,8 @@ class Mention:
     plural: bool = False
     negation: str = ""
     asked: bool = False
+    # Whether nothing else is allowed: "inspected only by drone".
+    only: bool = False
     by: str = ""
     total: str = ""
     rank: str = ""
@@ -74,7 +76,15 @@ class _Folder:
         self.pack, self.request = pack, Request([])
         self.items = self.request.mentions
         self._collect(linked, path)
-        for step in (self._bounds, self._appositions, self._limits, self._groupings, self._operators, self._negations):
+        for step in (
+            self._exclusives,
+            self._bounds,
+            self._appositions,
+            self._limits,
+            self._groupings,
+            self._operators,
+            self._negations,
+        ):
             step()
 
     def _collect(self, linked: Linked, path: list[Span]) -> None:
@@ -85,6 +95,11 @@ class _Folder:
                 raise Unread(linked.said(span))
             if linked.tokens[span.start].word in ENGLISH["past"].split():
                 request.flags.add("past")
+            following = path[path.index(span) + 1 :][:1]
+            # In "which company …", a word that narrows nothing is the very thing asked for.
+            asked = sense.kind == "filler" and sense.field and tight and self.items[-1].kind in ("which", "count")
+            if asked and not any(each.sense.kind == "topic" or each.sense.role == "noun" for each in following):
+                raise Unread(linked.said(span))
             if sense.kind in ("join", "filler"):
                 if sense.role == "verb" and not self.items and not lead - {"pause"}:
                     request.flags.add("yes_no")
@@ -110,9 +125,12 @@ class _Folder:
                 lead = set()
             elif sense.kind == "about":
                 request.about.add(sense.topic)
+                if sense.role and not any((s.sense.kind, s.sense.field) == ("field", sense.role) for s in path):
+                    raise Unread(linked.said(span))
             elif sense.kind == "visual":
                 request.visual, tight = sense.role or request.visual, False
                 request.flags.add("drawn")
+                lead -= {"at", "a"}
             elif sense.kind in ("sort", "by_date"):
                 request.flags.add(sense.kind)
                 request.direction = sense.role if sense.kind == "sort" and sense.role else request.direction
@@ -148,6 +166,29 @@ class _Folder:
         declared = self._field(item)
         return item.kind == "unit" or (declared is not None and declared.type == "number")
 
+    def _exclusives(self) -> None:
+        for index, item in self._each("only"):
+            before, later = self._at(index - 1), self.items[index + 1 : index + 4]
+            narrowing = [other for other in later if other.kind in ("filter", "entity", "period")][:1]
+            if item.sense.role == "all":
+                # "All jobs were late", but not "all late jobs".
+                narrowing = [
+                    other for other in narrowing if "verb" in other.lead and "that" not in other.lead and index
+                ]
+            elif self._at(index + 1).kind == "quantity":
+                item.sense = Sense("compare", role="=")
+                continue
+            elif not narrowing and item.tight and "pause" not in before.lead:
+                narrowing = [
+                    other
+                    for other in self.items[max(index - 2, 0) : index]
+                    if other.kind in ("filter", "entity", "period")
+                ][-1:]
+            for other in narrowing if index and "pause" not in item.lead else ():
+                other.only = True
+            self._drop(item)
+            self._at(index).tight = False
+
     def _bounds(self) -> None:
         """As in "More than 5 hours" becomes one mention, of the kind `bound`."""
         for index, item in self._each("quantity"):
@@ -157,7 +198,9 @@ class _Folder:
                 ops, second = [">=", "<="], after
             elif before.kind == "compare":
                 ops = [before.sense.role]
-            elif before.kind == "field" and before.sense.role in ("more", "less"):
+            elif before.kind == "versus" and self._at(index - 2).sense.role in ("more", "less"):
+                self._drop(before)
+                before = self._at(index - 2)
                 ops, before.sense = [">" if before.sense.role == "more" else "<"], replace(before.sense, role="")
             elif after.kind == "onward" or (after.kind in NOUNS and self._at(index + 2).kind == "onward"):
                 onward = after if after.kind == "onward" else self._at(index + 2)
@@ -200,6 +243,18 @@ class _Folder:
 
     def _absorbs(self, other: Mention, item: Mention, later: bool, joined: set[str]) -> bool:
         sense, declared = other.sense, self._field(item)
+        if (
+            item.kind == "topic"
+            and other.kind == "entity"
+            and not joined
+            and sense.topic != item.sense.topic
+            and other.sense.cost
+            and not later
+        ):
+            # "The Northwest teams" are teams, though areas have that name too.
+            self.request.cost += (
+                0.2 * self.pack.topics[item.sense.topic].entity * (item.sense.topic != self.pack.assets.topic)
+            )
         if item.kind == "topic":
             named = other.kind in ("entity", "record") and sense.topic == item.sense.topic
             return named and not joined and item.sense.role != "verb" and (later or not item.plural)
@@ -278,8 +333,9 @@ class _Folder:
             counts = noun is not None or before.kind in ("rank", "newest")
             if ranked and counts and isinstance(number, int) and number > 0 and self.request.limit is None:
                 self.request.limit = number
+                self.request.cost += 0.3 * (number > 20 and before.kind not in ("rank", "newest"))
                 self._drop(item)
-            elif noun or self._is_number(before):
+            elif (noun or self._is_number(before)) and "at" not in item.lead:
                 item.sense, item.bounds = Sense("bound"), [p.Bound("=", number)]
                 self.request.cost += 0.4
             else:
@@ -296,6 +352,16 @@ class _Folder:
             if item.kind == "by" and declared and declared.type != "number" and "a" in following.lead:
                 # "By a contractor" says that there was one.
                 following.sense = replace(following.sense, kind="filter", condition=p.Not(p.Missing(declared.name)))
+            elif (
+                noun
+                and item.kind == "each"
+                and not index
+                and " " not in item.text
+                and item.text.lower() != "per"
+                and self._at(self.items.index(noun) + 1).lead & {"that", "with"}
+            ):
+                # "Every site that …" is a list.
+                noun.asked = True
             elif noun and not (item.kind == "by" and noun.kind == "filter" and not noun.sense.field == "role"):
                 noun.by = item.kind
                 # "Area by equipment", after what is counted, names two groups.
@@ -364,6 +430,9 @@ class _Folder:
         for index, item in self._each("rank", "newest"):
             self._rank(index, item)
         for _, item in self._each("field"):
+            # With nothing to compare it to, "dearer" picks the dearest.
+            if item.sense.role in ("more", "less"):
+                item.sense = replace(item.sense, role="most" if item.sense.role == "more" else "least")
             if item.sense.role in ("most", "least"):
                 item.rank = item.sense.role
                 request.direction = request.direction or item.rank
@@ -371,6 +440,8 @@ class _Folder:
             if item.kind == "place" and self.items.index(item):
                 raise Unread(item.text)
             request.flags.add(item.kind)
+            if item.kind == "versus":
+                self._at(self.items.index(item) + 1).lead.add("or")
             if item.kind == "share" and (noun := self._noun_from(self.items.index(item) + 1)):
                 noun.total = "share"
             self._drop(item)
@@ -431,6 +502,7 @@ class _Folder:
         target = self._noun_from(index + 1)
         if item.kind == "newest":
             dated = [other for other in self.items if other.sense.topic and self.pack.topics[other.sense.topic].dated]
+            request.cost += 0.4 * (target is None)
             target = target or self._noun_before(index)
             # "The last person to inspect it" is about the last inspection.
             if target not in dated:

@@ -58,7 +58,8 @@ def _rank(sentence: list[Clause], questioned: bool) -> int:
     puzzling = any(clause.has("unknown", "asks_documents") and clause.has(*ASKING) for clause in asking)
     if not (puzzling or any(clause.has(*NAMING) for clause in said)):
         return _STATED if any(clause.has(*NAMING) for clause in sentence) else _SILENT
-    if questioned or any(clause.opener not in ("i", "we") for clause in asking):
+    plain = [c for c in asking if c.opener not in ("i", "we") and not ("inverted" in c.first and c.has("unknown"))]
+    if questioned or plain:
         return _ASKED if asking or not any(clause.has("speakers") for clause in said) else _WISHED
     if asking:
         return _WISHED

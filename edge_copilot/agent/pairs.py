@@ -8,6 +8,18 @@ from edge_copilot.agent.pointers import edited
 _PAIRED = ("topic", "field", "total", "rank", "unit", "count", "filter")
 
 
+def sharing(first: Linked, second: Linked) -> str:
+    """A first question with no verb, place or period of its own takes those of the one that runs on from it."""
+    if any(
+        s.sense.kind in ("period", "entity", "record", "now", "ever") or s.sense.role == "verb"
+        for s in first.likeliest()
+    ):
+        return first.text
+    return " ".join(
+        [first.text, *(f"in {second.said(s)}" for s in second.likeliest() if s.sense.kind in ("period", "entity"))]
+    )
+
+
 def halves(linked: Linked) -> Iterator[tuple[str, str]]:
     """The ways to make two questions of one, at an "and"."""
     path = linked.likeliest()
@@ -16,6 +28,8 @@ def halves(linked: Linked) -> Iterator[tuple[str, str]]:
         if span.sense.role not in ("and", "pause"):
             continue
         before, after = words[index - 1], words[index + 1]
+        if before.sense.kind == after.sense.kind == "entity":
+            continue
         if (
             before.sense.kind in _PAIRED
             and after.sense.kind in _PAIRED

@@ -10,6 +10,8 @@ from edge_copilot.query.in_force import describe_value
 from edge_copilot.query.result import Column, Quotation, Result
 from edge_copilot.query.session import Session
 from edge_copilot.search.searcher import Passage
+from edge_copilot.store.database import quoted
+from edge_copilot.words import passage_with
 
 _COLUMNS = [Column("citation", "source", "text", "key"), Column("passage", "passage", "text")]
 MOST_NAMED = 30
@@ -38,7 +40,7 @@ def asks_documents(linked: Linked, session: Session) -> bool:
         return False
     named = any(span.sense.kind == "entity" and span.sense.topic == pack.assets.topic for span in path)
     happened = linked.tokens[0].word in ENGLISH["happened"].split()
-    return not (_lists_things(linked, session) or happened or (named and path[0].sense.role == "verb"))
+    return not (lists_things(linked, session) or happened or (named and path[0].sense.role == "verb"))
 
 
 def _names_records(linked: Linked, session: Session) -> bool:
@@ -48,7 +50,7 @@ def _names_records(linked: Linked, session: Session) -> bool:
     )
 
 
-def _lists_things(linked: Linked, session: Session) -> bool:
+def lists_things(linked: Linked, session: Session) -> bool:
     """As in "Which sites", "how many faults", or a terse "sites with"."""
     path = [span for span in linked.likeliest() if span.sense.kind != "filler"]
     cues = {index for hint in linked.hints if hint.sense.kind == "cue" for index in range(hint.start, hint.end)}
@@ -107,6 +109,18 @@ def notice_passages(linked: Linked, session: Session, today: date) -> list[Passa
         ]
         naming = [s.text for s in edition.document.statements if any(name in s.text for name in names)]
         found.append(Passage(notice.document, " ".join(dict.fromkeys([*naming[:MOST_NAMED], notice.quote]))))
+    return found
+
+
+def passages_of_record(linked: Linked, words: str, session: Session) -> list[Passage]:
+    """The passage of each named record's text that holds these words."""
+    found = []
+    for sense in (span.sense for span in linked.likeliest() if span.sense.kind == "record"):
+        topic = session.pack.topics[sense.topic]
+        sql = f"SELECT {quoted(topic.text or 'id')} FROM {quoted(topic.name)} WHERE id = :id"
+        for (text,) in session.fetch(sql, {"id": sense.ids[0]}) if words and topic.text else ():
+            passage = passage_with(text or "", words) or passage_with(text or "", words.removesuffix(" number"))
+            found += [Passage(sense.ids[0], passage)] if passage else []
     return found
 
 

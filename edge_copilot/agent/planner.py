@@ -109,7 +109,7 @@ class Planner:
                 or (head.asked and any(token.word == "which" for token in focus.linked.tokens))
             )
         ):
-            request.flags.add("lists")
+            request.flags |= {"lists", "names_records"} if head.plural else {"lists"}
         plan = Shaper(scopes).plan()
         try:
             Compiler(self.pack, self.session.clock(self.today), lambda name: []).select(plan)
@@ -182,6 +182,13 @@ class Planner:
     def _ends_phrase(path: list[Span], index: int) -> bool:
         sense, before = path[index].sense, path[index - 1].sense
         following = next((span.sense for span in path[index + 1 :] if span.sense.kind != "filler"), sense)
+        # With no comma: "of the four dearest sites which had a fault".
+        if (
+            sense.kind in ("which", "count")
+            and path[0].sense.role in ("of", "at")
+            and not any(s.sense.kind in ASKING for s in path[:index])
+        ):
+            return True
         asks = sense.role == "pause" and (following.kind in _ASKS_AGAIN or following.role == "verb")
         return asks or (
             sense.kind == "join" and sense.role == "verb" and before.role != "that" and before.kind != "which"

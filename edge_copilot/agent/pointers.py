@@ -93,6 +93,9 @@ class PointerReader:
         before = [span for span in self.path if span.end <= start]
         after = [span for span in self.path if span.start >= end]
         word = self.linked.tokens[start].word
+        if word == "of":
+            found = None if after else self._named(True)
+            return found and (0, f"of {found[1]}")
         if kind == "determiners":
             return self._determined(start, before, after)
         nouns = [

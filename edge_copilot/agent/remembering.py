@@ -15,6 +15,7 @@ from edge_copilot.words import stems
 MARKS = Phrasebook.of(ENGLISH["memory"])
 _EMPTY = (
     "filler",
+    "only",
     "join",
     "which",
     "list",

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from edge_copilot.agent import unrecorded
-from edge_copilot.agent.interpreter import Interpreter
+from edge_copilot.agent.interpreter import Interpreter, ignoring, unknown_phrases
+from edge_copilot.agent.senses import Span
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.passages import asks_documents, notice_passages, quoted_answer, rule_citations
+from edge_copilot.agent.passages import asks_documents, lists_things,
+    notice_passages, passages_of_record, quoted_answer, rule_citations
 from edge_copilot.agent.planner import Planner, Reading, Readings
 from edge_copilot.agent.remembering import Remembering, marks_in
 from edge_copilot.agent.tokens import SAY
@@ -22,29 +24,6 @@ MOST_OPTIONS = 3
 # With no word that asks for a document, a quotation must be this sure to stand as the answer.
 SURE = 0.72
 GUESSED = 0.5
-_NARROW_NOTHING = (
-    "filler",
-    "join",
-    "entity",
-    "record",
-    "period",
-    "which",
-    "list",
-    "who",
-    "when",
-    "place",
-    "how",
-    "much",
-    "now",
-    "newest",
-    "my",
-    "me",
-    "unknown",
-    "count",
-    "total",
-    "rank",
-    "unit",
-)
 
 
 @dataclass(frozen=True)
@@ -88,7 +67,8 @@ class Resolver:
         documents = laid_down and not (best and "lists" in best.flags)
         judged = best is not None and any(span.sense.kind == "outcome" for span in best.path)
         named = any(span.sense.kind == "document" for span in linked.likeliest())
-        if (named and not (best and "lists" in best.flags)) or (laid_down and not judged):
+        lists = best is not None and "names_records" in best.flags
+        if (named and not (best and lists_things(linked, session))) or (laid_down and not judged and not lists):
             if quoted := self._notice(linked):
                 return quoted
         if documents and (quoted := self._quoted(linked, CONFIDENT, background)):
@@ -100,17 +80,20 @@ class Resolver:
             text = SAY["unrecorded"].format(
                 words=f"“{words}”", recorded=unrecorded.what_is_recorded(linked, session.pack)
             )
-            return self._noted(linked) or self._laid_down(linked) or Resolved(answer=Answer("no_data", text))
+            found = self._noted(linked) or self._in_record(linked, words) or self._laid_down(linked)
+            return found or Resolved(answer=Answer("no_data", text))
         if documents:
             return self._noted(linked) or self._unanswered_by_documents(linked, readings)
         if readings.found:
             return self._chosen(linked, readings)
-        return (
-            self._noted(linked)
-            or self._laid_down(linked)
-            or self._interpreted(linked)
-            or self._unclear(linked, readings)
-        )
+        unknown = unknown_phrases(linked, self.planner)
+        if found := self._noted(linked) or self._in_record(linked, " ".join(map(linked.said, unknown))) or self._laid_down(linked):
+            return found
+        plainer = self.interpreter.interpret(linked, unknown)
+        offered = self.planner.read(plainer.linked) if plainer else Readings()
+        if plainer and plainer.sure and offered.found:
+            return self._chosen(plainer.linked, offered, plainer.said)
+        return self._unclear(linked, readings, unknown, offered.found[:1])
 
     def planned(self, linked: Linked) -> Resolved:
         """The plan for a question about the records, if code alone can find one."""
@@ -121,6 +104,11 @@ class Resolver:
         found = self.remembering.fitting(linked, 0.5)
         passages = [Passage(note.title or f"Your private note {note.id} of {note.day}", text) for note, text in found]
         return self._answer_with(passages, "From your private notes") if passages else None
+
+    def _in_record(self, linked: Linked, words: str) -> Resolved | None:
+        """What no field holds may be in the text of the record that is named."""
+        passages = passages_of_record(linked, words, self.planner.session)
+        return self._answer_with(passages, "What the record says") if passages else None
 
     def _laid_down(self, linked: Linked) -> Resolved | None:
         """A question about no time and no record may be about the documents without saying so."""
@@ -191,47 +179,15 @@ class Resolver:
         kept = [index for index, column in enumerate(result.columns) if column.role != "detail"]
         return repr([[row[index] for index in kept] for row in result.rows])
 
-    def _interpreted(self, linked: Linked) -> Resolved | None:
-        found = self.interpreter.interpret(linked, self.planner)
-        return self._chosen(found.linked, found.readings, found.said) if found else None
-
-    def _unclear(self, linked: Linked, readings: Readings) -> Resolved:
-        path, pack = linked.likeliest(), self.planner.pack
-        unknown = self.interpreter.unknown_phrases(linked, self.planner)
-        words = listed([f"“{linked.said(span)}”" for span in unknown])
-        plain = all(
-            s.sense.kind in _NARROW_NOTHING
-            or (s.sense.topic and pack.topics[s.sense.topic].entity and s.sense.kind != "field")
-            for s in path
-        )
-        words_asked = [span for span in path if span.sense.kind not in ("filler", "join")]
-        # "What is the X of …": the thing asked for is itself unknown.
-        wanted = (
-            len(words_asked) > 1
-            and words_asked[0].sense.kind in ("which", "much", "list", "total", "place")
-            and unknown
-            and words_asked[1].start == unknown[0].start
-        )
-        wanted = wanted and not any(
-            span.start == unknown[0].end and span.sense.kind in ("topic", "field", "filter") for span in path
-        )
-        wanted = wanted or (
-            unknown
-            and words_asked[0].start == unknown[0].start
-            and any(s.start == unknown[0].end and "of" in linked.said(s).split() for s in path)
-        )
-        if unknown and (plain or wanted or words_asked[0].sense.kind == "place"):
-            return Resolved(
-                answer=Answer(
-                    "no_data", SAY["not_found"].format(words=words, recorded=unrecorded.what_is_recorded(linked, pack))
-                )
-            )
+    def _unclear(self, linked: Linked, readings: Readings, unknown: list[Span], offered: list[Reading]) -> Resolved:
+        pack, words = self.planner.pack, listed([f"“{linked.said(span)}”" for span in unknown])
+        if unknown and not offered and unrecorded.asks_for(linked, unknown, pack):
+            recorded = unrecorded.what_is_recorded(linked, pack)
+            return Resolved(answer=Answer("no_data", SAY["not_found"].format(words=words, recorded=recorded)))
         if unknown:
-            without = self.planner.read(self.interpreter.ignoring(linked, unknown))
-            return Resolved(
-                answer=self._asking(SAY["unknown"].format(words=words), without.found), unclear=linked.said(unknown[0])
-            )
-        if self.planner.speaker is None and (mine := [span for span in path if span.sense.kind in ("me", "my")]):
+            without = self.planner.read(ignoring(linked, unknown)).found[:1]
+            return Resolved(answer=self._asking(SAY["unknown"].format(words=words), offered + without), unclear=linked.said(unknown[0]))
+        if self.planner.speaker is None and (mine := [s for s in linked.likeliest() if s.sense.kind in ("me", "my")]):
             return Resolved(answer=Answer("clarify", SAY["no_user"].format(words=linked.said(mine[0]))))
         reason = SAY["unplaced"].format(words=f"“{readings.unplaced}”") if readings.unplaced else SAY["empty"]
         return Resolved(answer=self._asking(reason, []))

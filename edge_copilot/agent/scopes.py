@@ -117,6 +117,7 @@ class Scopes:
                 continue
             topic = self.pack.topics[item.sense.topic]
             if topic.entity and self._is_reached(item):
+                self.root.members += [item] if topic.name == self.root.topic.name else []
                 continue
             scope = self._continued(item, about_asset)
             if scope is None:
@@ -187,7 +188,7 @@ class Scopes:
                     for other in self.items
                 )
                 self.request.cost += 0 if named or carried else IMPLIED if item.sense.role != "noun" else LINKED
-                self.request.cost += LINKED * (owner == pack.people)
+                self.request.cost += LINKED * (owner == pack.people) + 0.12 * (item.kind == "filter" and not name)
                 return scope, link
         self.request.cost += IMPLIED + 0.1 * pack.topics[owner].dated
         self.all.append(Scope(pack.topics[owner], [item], of_asset=self._follows_asset(item)))
@@ -358,7 +359,7 @@ class Scopes:
             raise Unread(item.text)
         first, last = item.sense.period.days(self.today)
         # A state on one day is better told by the state than by that day's records.
-        self.request.cost += 0.5 * (scope.topic.mass and first == last)
+        self.request.cost += 0.7 * (scope.topic.mass and first == last)
         condition = p.During(".".join(filter(None, (link, item.via or "at"))), item.sense.period)
         again = scope is not self.root and any(
             isinstance(c, p.During) and c.field == condition.field for c, _ in scope.conditions
@@ -373,6 +374,13 @@ class Scopes:
             )
             return
         negated = item.negation and not (item.via and self._negates_scope(scope, item))
+        if (
+            not negated
+            and not item.lead & {"and", "or", "pause"}
+            and not item.tight
+            and not self.request.flags & {"versus", "split"}
+        ):
+            self._check_overlap(scope, condition)
         scope.conditions.append((p.Not(condition) if negated else condition, item))
         if len(periods) > 1 or item.via not in ("", "at") or "ever" in self.request.flags:
             return
@@ -382,6 +390,13 @@ class Scopes:
             listed = other is not self.root and scope is not self.root and other.start < scope.start < item.start
             if other is not scope and (leading or listed):
                 other.conditions.append((condition, item))
+
+    def _check_overlap(self, scope: Scope, during: p.During) -> None:
+        """No record is in two periods that don't meet, so one of them must be said of something else."""
+        periods = [c.period for c, _ in scope.conditions if isinstance(c, p.During) and c.field == during.field]
+        days = [period.days(self.today) for period in (*periods, during.period)]
+        if max(first or date.min for first, _ in days) > min(last or date.max for _, last in days):
+            raise Unread(during.period.text)
 
     def conditions_of(self, scope: Scope) -> list[tuple[p.Condition, Mention]]:
         """A scope's own conditions and, for the root, the other scopes as `has`."""
@@ -426,6 +441,11 @@ class Scopes:
             replace(has, measure=measure, bound=bound) for measure, bound, _ in scope.totals
         ] or [has]
         self.request.cost += 0.1
+        # "Only by drone": there are such records, and no others.
+        if alone := [condition for condition, item in scope.conditions if item.only and condition in where]:
+            if scope.negated or scope.totals:
+                raise Unread("only")
+            tests.append(p.Not(replace(has, where=tuple(p.negated(c) if c in alone[:1] else c for c in where))))
         return [p.Not(tests[0] if len(tests) == 1 else p.AllOf(tuple(tests)))] if scope.negated else tests
 
     def _outcome(self, scope: Scope) -> list[tuple[p.Condition, Mention]]:

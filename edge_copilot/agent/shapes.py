@@ -101,6 +101,7 @@ class Shaper:
                 and (apart or (head.plural and measure and not (measure.total or "much" in flags or wanted)))
             ):
                 wanted.insert(0, head)
+                self.request.cost += 0.15 * (alone and measure is None)
         groups = [group for item in wanted if (group := self._group(item))]
         for item in wanted:
             if (
@@ -193,7 +194,11 @@ class Shaper:
                 or "count" in flags
                 or (item and "total" in flags and "list" not in flags)
             )
-            if not counts and (direction or "much" in flags or any(flag.startswith("overall") for flag in flags)):
+            if not counts and (
+                direction
+                or ("much" in flags and not (head and head.asked))
+                or any(flag.startswith("overall") for flag in flags)
+            ):
                 raise Unread(item.text if item else "")
             self.request.cost += 0.35 * bool(
                 counts
@@ -393,7 +398,7 @@ class Shaper:
         tests = [
             c
             for c, item in self.said
-            if item.kind == "filter" and not any(isinstance(leaf, p.Has | p.Matches) for leaf in p.leaves((c,)))
+            if item.kind == "filter" and not (isinstance(c, p.Matches) and item.sense.role != "noun")
         ]
         names = p.fields_in(tuple(tests))
         card = self.topic.card

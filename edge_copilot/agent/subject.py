@@ -214,7 +214,12 @@ class SubjectFinder:
         )
         if others and grouped and (wanted or listed_with):
             return self._amount(others[0])
-        if head and head in records and (wanted or "total" in flags or self.pack.topics[head.sense.topic].mass):
+        if (
+            head
+            and head in records
+            and not (head.asked and not self.request.direction and "much" in flags)
+            and (wanted or "total" in flags or self.pack.topics[head.sense.topic].mass)
+        ):
             return self._amount(head)
         return None
 

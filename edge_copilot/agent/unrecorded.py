@@ -2,6 +2,7 @@
 
 from edge_copilot.agent.lexicon import own_fields
 from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import SAY, keys
 from edge_copilot.packs import Pack
 from edge_copilot.query.describe import listed
@@ -31,6 +32,24 @@ def unrecorded(linked: Linked, pack: Pack) -> str:
             if all(found):
                 return " … ".join(found)
     return ""
+
+
+def asks_for(linked: Linked, unknown: list[Span], pack: Pack) -> bool:
+    """Whether unknown words are the very thing asked for, or a name, rather than something that narrows the question."""
+    path = [span for span in linked.likeliest() if span.sense.kind not in ("filler", "join")]
+    about = [span.sense for span in path if span.sense.kind in ("topic", "field", "filter")]
+    if (
+        all(sense.kind == "topic" and pack.topics[sense.topic].entity for sense in about)
+        or path[0].sense.kind == "place"
+    ):
+        return True
+    if any(span.start and span.end > span.start + 1 and linked.said(span).istitle() for span in unknown):
+        return True
+    following = [span for span in linked.likeliest() if span.start == unknown[0].end]
+    if path[0].start == unknown[0].start:
+        return any("of" in linked.said(span).split() for span in following)
+    asked = path[0].sense.kind in ("which", "much", "list", "total") and path[1].start == unknown[0].start
+    return asked and not any(span.sense.kind in ("topic", "field", "filter") for span in following)
 
 
 def what_is_recorded(linked: Linked, pack: Pack) -> str:
