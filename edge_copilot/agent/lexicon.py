@@ -84,7 +84,11 @@ class Phrasebook:
                 same = all(
                     a in (b, b + "s", b + "es") or a[0].isdigit() for a, b in zip(said, entry.words, strict=True)
                 )
-                if said == entry.words or not entry.exact:
+                # A dropped word may change its tense or number, but "normal" is not "normally".
+                bends = entry.sense.kind != "filler" or all(
+                    a == b or a.endswith(("s", "ed", "ing")) for a, b in zip(said, entry.words, strict=True)
+                )
+                if said == entry.words or (bends and not entry.exact):
                     best[entry.sense] = min(best.get(entry.sense, OTHER_FORM), 0 if same else OTHER_FORM)
             for sense, cost in best.items():
                 yield end, replace(sense, cost=sense.cost + cost, inflected=True) if cost else sense

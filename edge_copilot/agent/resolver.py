@@ -6,12 +6,18 @@ from datetime import date
 
 from edge_copilot.agent import unrecorded
 from edge_copilot.agent.interpreter import Interpreter, ignoring, unknown_phrases
-from edge_copilot.agent.senses import Span
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.passages import asks_documents, lists_things,
-    notice_passages, passages_of_record, quoted_answer, rule_citations
+from edge_copilot.agent.passages import (
+    asks_documents,
+    lists_things,
+    notice_passages,
+    passages_of_record,
+    quoted_answer,
+    rule_citations,
+)
 from edge_copilot.agent.planner import Planner, Reading, Readings
 from edge_copilot.agent.remembering import Remembering, marks_in
+from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import SAY
 from edge_copilot.answer import Answer, Option
 from edge_copilot.query import plan as p
@@ -87,7 +93,11 @@ class Resolver:
         if readings.found:
             return self._chosen(linked, readings)
         unknown = unknown_phrases(linked, self.planner)
-        if found := self._noted(linked) or self._in_record(linked, " ".join(map(linked.said, unknown))) or self._laid_down(linked):
+        if (
+            found := self._noted(linked)
+            or self._in_record(linked, " ".join(map(linked.said, unknown)))
+            or self._laid_down(linked)
+        ):
             return found
         plainer = self.interpreter.interpret(linked, unknown)
         offered = self.planner.read(plainer.linked) if plainer else Readings()
@@ -186,7 +196,10 @@ class Resolver:
             return Resolved(answer=Answer("no_data", SAY["not_found"].format(words=words, recorded=recorded)))
         if unknown:
             without = self.planner.read(ignoring(linked, unknown)).found[:1]
-            return Resolved(answer=self._asking(SAY["unknown"].format(words=words), offered + without), unclear=linked.said(unknown[0]))
+            return Resolved(
+                answer=self._asking(SAY["unknown"].format(words=words), offered + without),
+                unclear=linked.said(unknown[0]),
+            )
         if self.planner.speaker is None and (mine := [s for s in linked.likeliest() if s.sense.kind in ("me", "my")]):
             return Resolved(answer=Answer("clarify", SAY["no_user"].format(words=linked.said(mine[0]))))
         reason = SAY["unplaced"].format(words=f"“{readings.unplaced}”") if readings.unplaced else SAY["empty"]
