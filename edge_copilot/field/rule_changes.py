@@ -14,7 +14,7 @@ from edge_copilot.field.values import YEARS, NoSuchId, find_id, read_quantity
 from edge_copilot.formatting import format_number
 from edge_copilot.packs import Pack
 from edge_copilot.packs.schema import Setting
-from edge_copilot.rules.changes import RuleChange, read_rule_change
+from edge_copilot.rules.changes import ALWAYS, RuleChange, read_rule_change
 from edge_copilot.rules.settings import Scope, Value
 from edge_copilot.store.database import quoted
 from edge_copilot.store.journal import thing
@@ -23,8 +23,6 @@ from edge_copilot.store.log import PROPOSAL, RULE_CHANGE, Change
 _NOT_NUMBERS = ("passage", "emphasis", "quote", "day")
 _MAY_BE_NEGATIVE = ("°C", "°F")
 _LARGEST = 100_000
-# The first day of a change that holds for all past records.
-ALWAYS = date(YEARS.start, 1, 1)
 
 
 def changeable(pack: Pack) -> list[Setting]:

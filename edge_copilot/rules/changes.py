@@ -11,6 +11,9 @@ from edge_copilot.store.journal import things
 from edge_copilot.store.log import RULE_CHANGE
 from edge_copilot.store.shared import Store
 
+# The first day of a change that holds for all past records.
+ALWAYS = date(1900, 1, 1)
+
 
 @dataclass(frozen=True)
 class RuleChange:
@@ -44,7 +47,8 @@ def _in_order(store: Store) -> Iterator[tuple[Value, str]]:
     found.sort(key=lambda pair: (pair[0].start, pair[0].scope != EVERYWHERE, pair[0].scope[0] == pack.assets.field))
     for change, item in found:
         quote = str(item.meta.get("reason", ""))
-        value = Value(change.setting, change.value, item.id, quote, change.scope, change.start, change.until)
+        start = "" if change.start == str(ALWAYS) else change.start
+        value = Value(change.setting, change.value, item.id, quote, change.scope, start, change.until)
         yield value, str(item.meta.get("day", ""))
 
 

@@ -202,7 +202,7 @@ def test_the_commands(site, capsys):
         output = capsys.readouterr()
         return output.err if code else output.out
 
-    answer = json.loads(run("record", "context", "--user", "U-112", "asset_id=WELL-0131", "text=a=b", "--json"))
+    answer = json.loads(run("record", "context", "--json", "asset_id=WELL-0131", "--user", "U-112", "text=a=b"))
     key = answer["rows"][0][0]
     assert (answer["status"], answer["citations"][0]) == ("recorded", key)
     assert "is not FIELD=VALUE" in run("record", "context", "text=two", "words", code=2)

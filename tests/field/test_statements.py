@@ -12,6 +12,7 @@ from edge_copilot.field.statements import Proposed, apply, orders, read, respond
 
 TODAY, SUPERVISOR, INSPECTOR = date(2026, 6, 30), "U-111", "U-112"
 MESSAGES = tomllib.loads((Path(__file__).parent / "messages.toml").read_text(encoding="utf-8"))
+NATURAL = tomllib.loads((Path(__file__).parent / "natural.toml").read_text(encoding="utf-8"))
 
 
 def cases(table):
@@ -62,6 +63,48 @@ def test_an_id_that_does_not_exist_is_reported(untouched, line, name):
     found = heard(untouched, line)
     assert found.status == "no_data"
     assert name in found.text
+
+
+@pytest.mark.parametrize(("line", "expected"), cases(NATURAL["changes"]))
+def test_a_request_is_read_among_headings_reasons_and_small_talk(untouched, line, expected):
+    found = heard(untouched, line.replace(" / ", "\n"))
+    assert isinstance(found, Proposed), found and found.text
+    assert all(part in found.text for part in expected.split(" & ")), found.text
+
+
+@pytest.mark.parametrize("line", NATURAL["look_alikes"].strip().splitlines())
+def test_what_stands_around_a_request_can_call_it_off(untouched, line):
+    found = heard(untouched, line)
+    assert not isinstance(found, Proposed), found.text
+
+
+def test_values_corrected_in_one_message_are_undone_in_one_step(site):
+    answer = heard(site, "INS-0131-0002 was 2 bbl, not 1.7, and INS-0131-0001 was 1 bbl, not 0.6", respond)
+    assert "from 1.7 bbl to 2 bbl" in answer.text
+    assert site.query("spills sum volume").result.value == pytest.approx(3)
+    heard(site, "Oops, wrong well. Undo that please.", respond)
+    assert site.query("spills sum volume").result.value == pytest.approx(2.3)
+
+
+def test_a_question_after_a_change_is_answered_with_the_change(site):
+    message = "INS-0131-0002 was 4.4 bbl, not 1.7. What is the total spilled volume?"
+    assert site.ask(message, user=INSPECTOR, today=TODAY, confirm=lambda text: False).status == "clarify"
+    answer = site.ask(message, user=INSPECTOR, today=TODAY)
+    assert [answer.status, *(part.status for part in answer.parts)] == ["recorded", "recorded", "answered"]
+    assert "from 1.7 bbl to 4.4 bbl" in answer.text
+    assert answer.result.value == pytest.approx(5.0)
+
+
+def test_a_rule_change_for_past_records_judges_them_again(site):
+    idle = "inspections where producing = false count"
+    answer = heard(site, "Set the R100 producing threshold to 18 °C. This applies to past inspections too.", respond)
+    assert "18 °C for well type R100 for all dates" in answer.text
+    assert "It replaces 12 °C" in answer.text
+    later = site.query(idle, today=TODAY)
+    assert later.result.value == 3
+    assert "1900" not in answer.text + later.text
+    heard(site, "scratch that", respond)
+    assert site.query(idle, today=TODAY).result.value == 1
 
 
 def test_a_question_is_passed_on_without_touching_the_store():

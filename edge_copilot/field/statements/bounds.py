@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from edge_copilot.agent.senses import Sense
 from edge_copilot.errors import InputError
-from edge_copilot.field import rule_changes
 from edge_copilot.field.statements.pieces import Piece, Statement, say
 from edge_copilot.field.statements.proposed import Context
 from edge_copilot.query.plan import Compare
+from edge_copilot.rules.changes import ALWAYS
 from edge_copilot.rules.settings import Scope
 from edge_copilot.times import add_months
 
@@ -69,7 +69,7 @@ def read_bounds(context: Context, statement: Statement) -> Bounds | None:
     for index, piece in enumerate(pieces):
         before = pieces[index - 1] if index else piece
         marked = before.has("starts", "ends") or (before.has("wanted") and parts.start is not None)
-        days = _days(context, piece) if marked or not piece.has("quantity") else None
+        days = _days(context, piece) if marked or not piece.has("quantity", "cue") else None
         if days:
             parts.rest = parts.rest[:-1] if marked else parts.rest
             ending = marked and not before.has("starts")
@@ -110,7 +110,7 @@ def first_day(context: Context, statement: Statement, parts: Bounds) -> date | N
         return parts.start
     if parts.last or (parts.start and parts.start > today):
         raise InputError(say("two_starts"))
-    return rule_changes.ALWAYS
+    return ALWAYS
 
 
 def bounded_aside(context: Context, statement: Statement, parts: Bounds) -> bool:
@@ -126,7 +126,7 @@ def bounded_aside(context: Context, statement: Statement, parts: Bounds) -> bool
     for before, piece in pairwise([Piece("", ()), *aside]):
         if not set(_scope(context, piece)) <= set(parts.scopes) or piece.has("absent", "condition"):
             return True
-        if piece.has("period", "tomorrow") and not piece.has("quantity"):
+        if piece.has("period", "tomorrow") and not piece.has("quantity", "cue"):
             days = _days(context, piece)
             marked = before.has("starts", "ends") or before.text.lower() == "for"
             if not days or days[1] > today or (marked and days[0] != today):

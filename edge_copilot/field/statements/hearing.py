@@ -157,7 +157,9 @@ class Hearing:
                 clauses[-1].mark = piece.text
                 clauses += [Clause()] if clauses[-1].pieces else []
                 continue
-            if piece.has("because") and clauses[-1].pieces:
+            # The tokens leave out the full stop of "Jul.", which may end a sentence too.
+            stopped = self.tokens[span.start].gap == ". " and piece.text.istitle() and not piece.has("period")
+            if (piece.has("because") or stopped) and clauses[-1].pieces:
                 clauses.append(Clause())
             if span.start not in self.asked:
                 clauses[-1].pieces.append(piece)

@@ -13,7 +13,7 @@ from edge_copilot.field.values import in_unit
 from edge_copilot.formatting import format_number
 from edge_copilot.packs import Pack
 from edge_copilot.packs.schema import Setting
-from edge_copilot.rules.changes import RuleChange
+from edge_copilot.rules.changes import ALWAYS, RuleChange
 from edge_copilot.rules.settings import EVERYWHERE
 
 _DECREES = ("decree", "announces", "immediately", "retroactive")
@@ -33,7 +33,8 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
     # "In past records it is 5" only describes them, where "it is 5, for past records too" sets it.
     backdated = any(piece.has("retroactive") for piece in pieces[places[0] :])
     decreed = announced or now or backdated or statement.has("decree", "immediately")
-    told = roles(pieces, places) or (Roles(None, pieces[places[0]], False) if _plain(pieces, places) else None)
+    ordered = any(piece.commands and piece.has("absolute") for piece in pieces)
+    told = roles(pieces, places) or (Roles(None, pieces[places[0]], ordered) if _plain(pieces, places) else None)
     if not told or not _states_a_rule(pieces, places[0], announced or bool(parts.start)):
         return None
     conditional = statement.has("condition")
@@ -64,7 +65,7 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
             raise
         return None
     described = rule_changes.describe_rule_change(desk.pack, change)
-    start = say("all_dates") if change.start == str(rule_changes.ALWAYS) else say("from_day", day=change.start)
+    start = say("all_dates") if change.start == str(ALWAYS) else say("from_day", day=change.start)
     request = say(
         "change_rule",
         label=setting.label,
