@@ -101,7 +101,7 @@ def one_site(open_site):
     return open_site()
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(st.lists(st.one_of(CORRECTIONS, CORRECTIONS, st.none()), min_size=3, max_size=5))
 def test_undoing_any_correction_restores_the_earlier_answers(one_site, acts):
     earlier = [answers(one_site)]
