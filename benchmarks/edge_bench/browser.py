@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Locator, Request, sync_playwright
 
-PATIENCE_MILLISECONDS = 60_000
+PATIENCE_MILLISECONDS = 40_000
 
 
 def chromium() -> str | None:
@@ -53,7 +53,9 @@ class Server:
 
     def kill(self) -> None:
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        assert self.process.stdout
+        self.process.stdout.close()
 
 
 class Window:

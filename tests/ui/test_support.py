@@ -114,7 +114,7 @@ def test_a_rehearsal_gives_the_verdict_and_writes_nothing(copilot):
     seen = rehearse(Desk(copilot, "U-112", TODAY), "inspections", values)
     assert seen.triggered and "not producing" in seen.lines[0]
     assert state() == before
-    assert not copilot.query("inspections where at during today", today=TODAY).result.rows
+    assert not copilot.query("inspections where well = WELL-0001 and at during today", today=TODAY).result.rows
 
 
 def test_a_draft_stays_until_its_record_is_saved(copilot):

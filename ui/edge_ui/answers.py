@@ -218,7 +218,7 @@ class AnswerView:
         answer, result, used = self.answer, self.answer.result, self.answer.tokens
         assert result
         checks = "Code worked out every figure, and wrote the headline. " + (
-            "The model was consulted. Any sentence of its own is shown only after code has checked it against the result."
+            "The model was consulted. Its own sentences are shown only once code has checked them against the result."
             if used.prompt
             else "The model was not used."
         )

@@ -51,6 +51,7 @@ class Shell:
         self._screens: dict[str, Screen] = {}
         self._screen, self._place, self._open = Screen(), "", True
         self._news, self._home = device.syncer.news, device.home
+        self._sync_state, self._laid_out_for = ("", 0, False), page.width
         self._person = ft.Row(expand=True)
         self._state, self._notice = w.small(""), w.column(visible=False)
         self._middle = w.column(spacing=0, expand=True)
@@ -192,6 +193,11 @@ class Shell:
                 # A late notice must not go on saying that it is safe to leave.
                 self._notice.visible = self._notice.visible and not self.device.syncer.waiting
                 self.page.update()
+            syncer = self.device.syncer
+            if not syncer.stage and self._sync_state != (now := (syncer.problem, syncer.waiting, syncer.safe_to_leave)):
+                self._sync_state = now
+                if self.visit and self._place == "Sync":
+                    self.visit.later(self._screen.refresh)
             if self.visit and self._news != self.device.syncer.news and not self.device.syncer.stage:
                 self._news = self.device.syncer.news
                 self.visit.later(partial(self._tell_news, self.visit))

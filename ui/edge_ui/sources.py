@@ -30,7 +30,13 @@ async def photo(path: Path, label: str, height: int = 220) -> ft.Control:
         return w.small("A photo has not reached this device yet.")
     broken = w.small("This attachment is not a picture that can be shown.")
     return ft.Image(
-        data, height=height, cache_height=660, fit=ft.BoxFit.CONTAIN, semantics_label=label, error_content=broken
+        data,
+        height=height,
+        width=height * 4 / 3,
+        cache_height=660,
+        fit=ft.BoxFit.CONTAIN,
+        semantics_label=label,
+        error_content=broken,
     )
 
 

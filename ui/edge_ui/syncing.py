@@ -30,6 +30,7 @@ class Tally:
 class Syncer:
     def __init__(self, home: Path) -> None:
         self._home, self._wake, self._stopped, self._one_at_a_time = home, Event(), Event(), Lock()
+        self._counting = False
         self._seen: Marks | None = None
         self.status: edge_sync.Status | None = None
         self.tally, self.problem, self.stage = Tally(), "", ""
@@ -44,8 +45,6 @@ class Syncer:
     @property
     def safe_to_leave(self) -> bool:
         return bool(self.status and self.status.last_sync and not (self.waiting or self.stage or self._counting))
-
-    _counting = False
 
     def changed(self) -> None:
         """Something was written here, so nothing is called safe until it has been counted."""

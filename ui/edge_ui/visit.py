@@ -72,7 +72,9 @@ class Screen:
         # Scrolling is a courtesy, and fails if the person has moved to another screen.
         with suppress(RuntimeError, TimeoutError):
             await asyncio.sleep(0.1)
-            await self.scroller.scroll_to(offset=offset, scroll_key=to.key if to else None)
+            await self.scroller.scroll_to(
+                offset=offset, scroll_key=to.key if to and isinstance(to.key, ft.ScrollKey) else None
+            )
 
     async def enter(self) -> None:
         """Called each time the screen is shown."""

@@ -116,7 +116,7 @@ def field(label: str, value: str = "", **options: Any) -> ft.TextField:
     border = ft.OutlineInputBorder(border_radius=12, side=ft.BorderSide(1, ft.Colors.OUTLINE))
     active = ft.OutlineInputBorder(border_radius=12, side=ft.BorderSide(3, ft.Colors.PRIMARY))
     options.setdefault("on_change", lambda _: _typed())
-    borders = {ft.ControlState.DEFAULT: border, ft.ControlState.FOCUSED: active}
+    borders: dict[ft.ControlState, ft.InputBorder] = {ft.ControlState.DEFAULT: border, ft.ControlState.FOCUSED: active}
     return ft.TextField(value=value, label=label, border=borders, helper_max_lines=3, **options)
 
 

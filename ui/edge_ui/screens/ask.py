@@ -89,7 +89,7 @@ class AskScreen(Screen):
     def _begin(self, turn: Turn) -> ft.Column:
         if not self._full:
             self._thread.controls = []
-        exchange = w.column([_bubble(turn.message)], key=ft.ScrollKey(secrets.token_hex(4)))
+        exchange = w.column([_bubble(turn.message)], key=ft.ScrollKey(secrets.token_hex(4)))  # type: ignore[call-arg]
         self._thread.controls = [*self._thread.controls[-_RECALLED:], exchange]
         self._full.append((exchange, turn))
         if len(self._full) > _IN_FULL:

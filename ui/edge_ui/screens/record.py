@@ -14,6 +14,7 @@ from edge_copilot.field.desk import Desk
 from edge_copilot.field.drafting import discard, given, observed_now, save
 from edge_copilot.field.forms import Sheet, Slot, sheet_of
 from edge_copilot.field.outlook import Outlook, rehearse
+from edge_copilot.field.values import when
 from edge_copilot.formatting import format_number
 from edge_copilot.memory.kept import Draft
 from edge_copilot.query.describe import capitalised
@@ -53,7 +54,7 @@ class RecordScreen(Screen):
             self.body.controls = [w.note("This data's pack has no forms, so nothing can be recorded here.")]
         elif not self.body.controls:
             drafts = await self._drafts()
-            await (self._open(drafts[0], "Your unsaved draft is back.") if drafts else self.begin(""))
+            await (self._reopen(drafts[0]) if drafts else self.begin(""))
 
     async def begin(self, asset: str, form: str = "", message: str = "") -> None:
         """Any draft that was open stays on disk, and is listed."""
@@ -61,7 +62,11 @@ class RecordScreen(Screen):
         link = self.sheets[form].asset
         same = [draft for draft in await self._drafts() if asset and (draft.form, self._asset(draft)) == (form, asset)]
         fresh = Draft(form, {link: asset} if link and asset else {})
-        await self._open(same[0] if same else fresh, "Your unsaved draft is back." if same else message)
+        await (self._reopen(same[0], message) if same else self._open(fresh, message))
+
+    async def _reopen(self, draft: Draft, message: str = "") -> None:
+        taken = f" Its readings are from {when(self.visit.pack, draft.observed)}." if draft.observed else ""
+        await self._open(draft, f"{message} Your unsaved draft is back.{taken}".strip())
 
     async def _open(self, draft: Draft, message: str = "") -> None:
         visit, sheet, asset = self.visit, self.sheets[draft.form], self._asset(draft)
@@ -90,7 +95,7 @@ class RecordScreen(Screen):
             self._photos,
         ]
         if others:
-            lines = [w.line_item(self._describe(other), "", partial(self._open, other)) for other in others]
+            lines = [w.line_item(self._describe(other), "", partial(self._reopen, other)) for other in others]
             body.append(w.card(w.heading("Your other drafts"), w.column(lines, 0)))
         saves = [w.button(f"Save as {visit.name}", partial(self._save, draft, False), kind="main", expand=True)]
         if draft.form == visit.pack.app.round_form and visit.pack.app.round:

@@ -5,8 +5,9 @@ from functools import partial
 
 import flet as ft
 
-from edge_copilot import Copilot
+from edge_copilot import Answer, Copilot
 from edge_copilot.browsing.boards import own_assets
+from edge_copilot.errors import InputError
 from edge_copilot.query.describe import listed
 from edge_copilot.query.plan import Plan
 from edge_ui import dialogs
@@ -102,8 +103,16 @@ class SyncScreen(Screen):
 
     async def _resolve(self, key: str, number: int, says: str) -> None:
         visit = self.visit
+
+        def resolve(copilot: Copilot) -> Answer:
+            # A sync may have brought another rival since the choices were numbered.
+            result = copilot.conflicts().result
+            if not result or [key, number, says] not in result.rows:
+                raise InputError(f"The choices for {key} have changed. Look at them again.")
+            return copilot.resolve(key, number, user=visit.user)
+
         if await dialogs.confirm(visit.page, f"Keep this for {key}?", says, "Keep"):
-            answer = await visit.device.writing(lambda copilot: copilot.resolve(key, number, user=visit.user))
+            answer = await visit.device.writing(resolve)
             visit.device.syncer.changed()
             await self.enter()
             dialogs.tell(visit.page, "Settled", answer.text)

@@ -160,7 +160,8 @@ def places(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Con
     ]
     if not found:
         return w.small("No positions are recorded.")
-    (south, north), (west, east) = ((min(p[i] for p in found), max(p[i] for p in found)) for i in (0, 1))
+    lats, lons = [place[0] for place in found], [place[1] for place in found]
+    south, north, west, east = min(lats), max(lats), min(lons), max(lons)
     squeeze, height = math.cos(math.radians((south + north) / 2)), 320 if len(found) > 8 else 240
 
     def paint(width: float) -> tuple[list[cv.Shape], list[Point]]:
