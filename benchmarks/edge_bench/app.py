@@ -95,7 +95,9 @@ def measure(browser: Browser, home: Path, model: str) -> dict[str, float | None]
     with _running(browser, home, "none") as (server, window, seconds):
         figures["start_seconds"], figures["chip_milliseconds"] = round(seconds, 1), round(_chip_milliseconds(window))
         figures["key_milliseconds"] = _key_milliseconds(window, "")
-        window.tap("Assets", "WELL-0003…")
+        window.tap("Assets")
+        window.see("Map of")
+        window.tap("WELL-0003…")
         window.see("History")
         window.tap("Record here")
         window.keys("12")

@@ -174,5 +174,7 @@ def test_importing_shows_the_lines_set_aside_and_markup_stays_text(serve, tmp_pa
     app.see("inspections.jsonl, line")
     with Copilot(home, model="none") as copilot:
         copilot.record("note", {"well": "WELL-0001", "text": markup, "at": "2026-06-30 08:00"})
-    app.tap("Close", "Start", "Without a name", "Assets", "WELL-0001…", "Notes")
+    app.tap("Close", "Start", "Without a name", "Assets")
+    app.see("Map of")
+    app.tap("WELL-0001…", "Notes")
     app.see(markup)

@@ -88,6 +88,7 @@ class AnswerView:
         self.control, self.answer = w.column(), Answer("answered", "")
         # Once the person has changed the reading, the model's sentences are about another result.
         self.changed = False
+        self._words = w.column()
         self._chips: list[Choice] = []
         self._pinned: set[str] = set()
 
@@ -103,18 +104,27 @@ class AnswerView:
     def complete(self, answer: Answer) -> None:
         """Take the finished answer, keeping any visual that was chosen meanwhile."""
         if not self.changed:
+            same_sources = answer.citations == self.answer.citations
             self.answer = replace(answer, visual=self.answer.visual)
-            self._draw()
+            # A button that is replaced under a finger loses its tap, so the rest is left alone if it can be.
+            if same_sources:
+                self._write()
+            else:
+                self._draw()
+
+    def _write(self) -> None:
+        lead, result = self.answer.text, self.answer.result
+        if result and result.plan and result.headline and result.headline in lead:
+            lead = lead[: lead.index(result.headline) + len(result.headline)]
+        size = w.Style.BODY_LARGE if len(lead) < 160 else w.Style.BODY_MEDIUM
+        rest = self.answer.text[len(lead) :].strip()
+        self._words.controls = [w.text(lead, size), *([w.text(rest)] if rest else [])]
 
     def _draw(self) -> None:
         answer, result = self.answer, self.answer.result
-        lead = answer.text
-        if result and result.plan and result.headline and result.headline in answer.text:
-            lead = answer.text[: answer.text.index(result.headline) + len(result.headline)]
-        size = w.Style.BODY_LARGE if len(lead) < 160 else w.Style.BODY_MEDIUM
-        rest = answer.text[len(lead) :].strip()
-        parts: list[ft.Control] = [ft.Semantics(content=w.text(lead, size), live_region=True, container=True)]
-        parts += [w.text(rest)] if rest else []
+        self._words = w.column()
+        self._write()
+        parts: list[ft.Control] = [ft.Semantics(content=self._words, live_region=True, container=True)]
         parts += [w.button(o.reading, partial(self._run, parse_plan(o.plan)), kind="tonal") for o in answer.options]
         if result and result.plan:
             parts += picture(self.visit, result, answer.visual, self.room)

@@ -17,12 +17,14 @@ _SEARCH_FROM, _MOST_LISTED = 13, 60
 
 class Dialog(Generic[T]):
     def __init__(self, page: ft.Page, title: str, *, leave: str = "Close", width: int = 520) -> None:
-        self.page, self.body = page, w.column(tight=True, scroll=ft.ScrollMode.AUTO)
+        self.page, self.body = page, w.column(tight=True)
         self._answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
         self.control = ft.AlertDialog(
             title=w.text(title, w.Style.TITLE_MEDIUM),
             content=ft.Container(self.body, width=width),
             actions=[w.button(leave, self.close, kind="plain")],
+            scrollable=True,
+            title_padding=ft.Padding.only(left=16, top=20, right=16),
             inset_padding=12,
             content_padding=ft.Padding.symmetric(horizontal=16, vertical=12),
             on_dismiss=lambda _: self._settle(None),
@@ -69,8 +71,14 @@ def searchable(
         words = wanted.casefold().split()
         found = [item for item in items if all(word in f"{item[0]} {item[1]}".casefold() for word in words)]
         listed.controls = [w.line_item(*item) for item in found[:most]]
-        if len(found) > most or not found:
-            listed.controls.append(w.small(f"{len(found) - most:,} more. Search to find them." if found else "None."))
+        if len(found) > most:
+            listed.controls.append(w.flow([w.button(f"Show more of the {len(found):,}", more, kind="plain")]))
+        listed.controls = listed.controls or [w.small("None.")]
+
+    async def more() -> None:
+        nonlocal most
+        most += _MOST_LISTED
+        fill(box.value)
 
     box = w.field(label, prefix_icon=ft.Icons.SEARCH, on_change=w.handler(search), margin=ft.Margin.only(top=6))
     fill("")

@@ -16,8 +16,11 @@ _PATIENCE_SECONDS = 20
 async def position() -> tuple[float, float]:
     from flet_geolocator import Geolocator
 
+    # Kept for the page's life, since a fix may come after we have stopped waiting for it.
+    store = ft.context.page.session.store
+    store.set("locator", store.get("locator") or Geolocator())
     try:
-        found = await asyncio.wait_for(Geolocator().get_current_position(), _PATIENCE_SECONDS)
+        found = await asyncio.wait_for(store.get("locator").get_current_position(), _PATIENCE_SECONDS)
     except (RuntimeError, TimeoutError) as error:
         raise InputError(
             "This device gave no position. Allow location for the app, or choose from the list."

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 
@@ -54,6 +55,8 @@ class Shell:
         self._sync_state, self._laid_out_for = ("", 0, False), page.width
         self._person = ft.Row(expand=True)
         self._state, self._notice = w.small(""), w.column(visible=False)
+        # One for all screens: Flet drops the connection if a control leaves the page while it is being scrolled.
+        self._scroller = w.column(scroll=ft.ScrollMode.AUTO, expand=True)
         self._middle = w.column(spacing=0, expand=True)
         self._rail = ft.Container(width=RAIL, padding=8, bgcolor=ft.Colors.SURFACE_CONTAINER)
         self._tabs = ft.Container(padding=4, bgcolor=ft.Colors.SURFACE_CONTAINER)
@@ -127,8 +130,20 @@ class Shell:
         self._screen, self._place = screen, place
         self._lay_out()
         self.page.update()
+        self.scroll(screen)
         await screen.enter()
         self.page.update()
+
+    def scroll(self, screen: Screen, to: ft.ScrollKey | None = None) -> None:
+        """To a control, or to the top, once it has been drawn."""
+
+        async def go() -> None:
+            await asyncio.sleep(0.1)
+            with suppress(RuntimeError, TimeoutError):
+                if screen is self._screen:
+                    await self._scroller.scroll_to(offset=None if to else 0, scroll_key=to)
+
+        self.page.run_task(go)
 
     async def _resized(self, _: object) -> None:
         if self.page.width != self._laid_out_for:
@@ -145,8 +160,8 @@ class Shell:
         side = 12 + max(0, width - (RAIL if self._rail.visible else 0) - WIDEST) / 2
         screen.body.margin = ft.Margin.symmetric(horizontal=side, vertical=16)
         screen.foot.margin = ft.Margin.symmetric(horizontal=side, vertical=8)
-        screen.scroller.controls = [screen.body]
-        self._middle.controls = [screen.scroller, screen.foot]
+        self._scroller.controls = [screen.body]
+        self._middle.controls = [self._scroller, screen.foot]
         self._state.value = self._state_now()
         if self.visit:
             settings = partial(self.show, SettingsScreen(self.visit))

@@ -1,6 +1,7 @@
 """A citation, opened: its record, or its document at the passage."""
 
 import asyncio
+import re
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,9 @@ from edge_ui import widgets as w
 from edge_ui.dialogs import Dialog
 from edge_ui.steps import Steps
 from edge_ui.visit import Visit
+
+# A line break inside a paragraph or a list item, which would leave ragged lines on a narrow screen.
+_WRAPPED = re.compile(r"(?<=[^\s|])\n[ \t]*(?![\s|]|[-*+] |\d+[.)] |\*\*)")
 
 
 async def show(visit: Visit, citation: str) -> None:
@@ -60,7 +64,7 @@ async def _record(visit: Visit, record: RecordView) -> None:
 
 
 def _passage(section: Section, cited: bool) -> ft.Control:
-    words = w.column([w.heading(section.heading), w.text(section.text.replace("**", ""))], 4)
+    words = w.column([w.heading(section.heading), w.text(_WRAPPED.sub(" ", section.text).replace("**", ""))], 4)
     paper = ft.Colors.TERTIARY_CONTAINER if cited else None
     return ft.Container(words, bgcolor=paper, padding=12, border_radius=12)
 

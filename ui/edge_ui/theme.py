@@ -5,7 +5,8 @@ import flet as ft
 TOUCH = 48
 FALLBACK_FONT = "DejaVu Sans"
 # Okabe and Ito's palette, as in saved charts. Each shows on both themes.
-SERIES = ("#2b8fd0", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
+# Green comes last, since on a map of states it would read as "all is well".
+SERIES = ("#2b8fd0", "#e69f00", "#cc79a7", "#d55e00", "#56b4e9", "#009e73")
 _LARGE_TEXT = 1.25
 
 # Each role's colour in the light theme and in the dark.

@@ -1,8 +1,6 @@
 """One person's time at the device. When it ends, everything of theirs goes with it."""
 
-import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Event
 from typing import TYPE_CHECKING, TypeVar
@@ -63,18 +61,6 @@ class Screen:
     def __init__(self) -> None:
         self.body = w.column(spacing=16)
         self.foot = w.column(spacing=8, visible=False)
-        self.scroller = w.column(scroll=ft.ScrollMode.AUTO, expand=True, key=f"screen-{id(self)}")
-
-    async def to_top(self) -> None:
-        await self.scroll(offset=0)
-
-    async def scroll(self, offset: float | None = None, to: ft.Control | None = None) -> None:
-        # Scrolling is a courtesy, and fails if the person has moved to another screen.
-        with suppress(RuntimeError, TimeoutError):
-            await asyncio.sleep(0.1)
-            await self.scroller.scroll_to(
-                offset=offset, scroll_key=to.key if to and isinstance(to.key, ft.ScrollKey) else None
-            )
 
     async def enter(self) -> None:
         """Called each time the screen is shown."""

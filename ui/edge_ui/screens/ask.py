@@ -59,7 +59,7 @@ class AskScreen(Screen):
             threads = await self.visit.device.private(lambda c: self._memory(c).threads(at_hand=True))
             await (self._reopen(threads[0].name) if threads else self._start())
         if self._full:
-            await self._reveal(self._full[-1][0])
+            self._reveal(self._full[-1][0])
 
     def _memory(self, copilot: Copilot) -> Memory:
         return Memory(copilot.private, self.visit.user)
@@ -139,9 +139,10 @@ class AskScreen(Screen):
         if self._stop:
             self._stop.set()
 
-    async def _reveal(self, exchange: ft.Column) -> None:
+    def _reveal(self, exchange: ft.Column) -> None:
         self.visit.page.update()
-        await self.scroll(to=exchange)
+        assert isinstance(exchange.key, ft.ScrollKey)
+        self.visit.shell.scroll(self, exchange.key)
 
     async def ask(self, message: str) -> None:
         if self._stop:
@@ -153,7 +154,7 @@ class AskScreen(Screen):
         exchange, waiting = self._begin(turn), w.busy("Working on it")
         exchange.controls.append(waiting)
         self._send_button.visible, self._stop_button.visible = False, True
-        visit.later(partial(self._reveal, exchange))
+        self._reveal(exchange)
         try:
             if found := await visit.device.reading(lambda copilot: board_asked_for(copilot.session, message)):
                 turn.text = f"Overview of {found.title}."
@@ -170,7 +171,7 @@ class AskScreen(Screen):
             self._stop, self._send_button.visible, self._stop_button.visible = None, True, False
             visit.stops.discard(stop)
             visit.device.stops.discard(stop)
-        await self._reveal(exchange)
+        self._reveal(exchange)
 
     async def _answer(self, exchange: ft.Column, turn: Turn, stop: Event) -> None:
         visit, loop = self.visit, asyncio.get_running_loop()
@@ -180,7 +181,7 @@ class AskScreen(Screen):
             views.append(self._view(turn))
             await views[-1].show(answer)
             exchange.controls.insert(len(views), w.card(views[-1].control))
-            visit.later(partial(self._reveal, exchange))
+            self._reveal(exchange)
 
         async def agreed(change: str) -> bool:
             return not visit.ended and await dialogs.confirm(visit.page, "Make this change?", change, "Confirm")

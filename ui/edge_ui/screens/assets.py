@@ -7,6 +7,7 @@ import flet as ft
 
 from edge_copilot.browsing.boards import board_of
 from edge_copilot.browsing.sources import asset_documents, asset_photos, asset_topics
+from edge_copilot.field.forms import sheet_of
 from edge_copilot.query.describe import capitalised
 from edge_copilot.query.plan import Compare, Order, Plan
 from edge_copilot.visuals.cells import cells
@@ -83,7 +84,13 @@ class AssetScreen(Screen):
 
     async def _show_history(self, topics: list[str], chosen: str) -> None:
         visit, pack = self.visit, self.visit.pack
-        plan = Plan(chosen, (Compare(pack.assets.field, "=", self.key),), order=Order("at", True), visual="table")
+        slots = [slot for name in pack.forms for slot in sheet_of(pack, name).slots.values()]
+        readings = tuple(slot.field.name for slot in slots if slot.topic == chosen and slot.type == "number")
+        where = (Compare(pack.assets.field, "=", self.key),)
+        show = tuple(
+            name for name in dict.fromkeys(("at", *readings, *pack.topics[chosen].show)) if name != where[0].field
+        )
+        plan = Plan(chosen, where, order=Order("at", True), show=show, visual="table")
         answer = await visit.query(plan)
         assert answer.result
         tabs = [

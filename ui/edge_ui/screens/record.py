@@ -101,7 +101,7 @@ class RecordScreen(Screen):
         if draft.form == visit.pack.app.round_form and visit.pack.app.round:
             saves.append(w.button("Save and next", partial(self._save, draft, True), kind="tonal"))
         self.body.controls, self.foot.controls, self.foot.visible = body, [self._verdict, form.pad, ft.Row(saves)], True
-        visit.later(self.to_top)
+        visit.shell.scroll(self)
         visit.later(partial(self._foresee, draft))
 
     def _describe(self, draft: Draft) -> str:
@@ -259,4 +259,4 @@ class RecordScreen(Screen):
             [w.button("Next on the list", self._next, kind="main", expand=True)] if self.visit.pack.app.round else []
         )
         self.foot.controls = [ft.Row(onward)]
-        self.visit.later(self.to_top)
+        self.visit.shell.scroll(self)

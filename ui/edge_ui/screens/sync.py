@@ -10,6 +10,7 @@ from edge_copilot.browsing.boards import own_assets
 from edge_copilot.errors import InputError
 from edge_copilot.query.describe import listed
 from edge_copilot.query.plan import Plan
+from edge_copilot.query.result import Cell
 from edge_ui import dialogs
 from edge_ui import widgets as w
 from edge_ui.data import DataActions, set_aside
@@ -56,6 +57,19 @@ class SyncScreen(Screen):
     def __init__(self, visit: Visit) -> None:
         super().__init__()
         self.visit, self._actions = visit, DataActions(visit.page, visit.device, self.enter)
+        # Kept from one showing to the next: a button that is replaced under a finger loses its tap.
+        self._state, self._aside, self._rivals = w.column(), w.column(), w.column()
+        self._now = w.flow([w.button("Sync now", self._actions.sync, ft.Icons.SYNC, "main")])
+        self._listed: list[list[Cell]] | None = None
+        cards = [
+            w.card(self._state, self._now, self._actions.remotes),
+            w.card(self._rivals),
+            w.card(w.heading("Files"), self._actions.files, self._aside),
+        ]
+        if visit.device.in_demo:
+            leave = w.flow([w.button("Leave the demo", self._leave_demo, kind="main")])
+            cards = [w.card(w.text("This is fictional data. It is kept apart, and is never synced."), leave)]
+        self.body.controls = [w.title("Sync and data"), *cards]
 
     async def refresh(self) -> None:
         await self.enter()
@@ -69,29 +83,25 @@ class SyncScreen(Screen):
         state += [w.note(news, "info" if syncer.safe_to_leave else "warning")] if news else []
         state += [w.note(f"The last try failed: {syncer.problem}", "warning")] if syncer.problem else []
         state += [w.note(warning, "warning") for warning in syncer.tally.warnings]
-        state += [w.flow([w.button("Sync now", self._actions.sync, ft.Icons.SYNC, "main")])] if remote else []
+        self._state.controls, self._now.visible = state, bool(remote)
         sql = "SELECT file, line, cause FROM set_aside ORDER BY file, line"
         rows = await visit.device.reading(lambda copilot: copilot.store.db.execute(sql).fetchall())
         aside = [(str(file), int(str(line or 0)), str(cause)) for file, line, cause in rows]
-        lines = [w.small(f"{_count(len(aside), 'line')} set aside"), set_aside(aside)] if aside else []
-        cards = [
-            w.card(*state, self._actions.remotes),
-            await self._conflicts(),
-            w.card(w.heading("Files"), self._actions.files, *lines),
-        ]
-        if visit.device.in_demo:
-            leave = w.flow([w.button("Leave the demo", self._leave_demo, kind="main")])
-            cards = [w.card(w.text("This is fictional data. It is kept apart, and is never synced."), leave)]
-        self.body.controls = [w.title("Sync and data"), *cards]
+        self._aside.controls = [w.small(f"{_count(len(aside), 'line')} set aside"), set_aside(aside)] if aside else []
+        await self._conflicts()
 
     async def _leave_demo(self) -> None:
         self.visit.device.open(self.visit.device.own_home)
         await self.visit.shell.hand_over()
 
-    async def _conflicts(self) -> ft.Control:
+    async def _conflicts(self) -> None:
         result = (await self.visit.device.reading(lambda copilot: copilot.conflicts())).result
+        rows = result.rows if result else []
+        if rows == self._listed:
+            return
+        self._listed = rows
         choices: dict[str, list[ft.Control]] = defaultdict(list)
-        for key, number, says in result.rows if result else ():
+        for key, number, says in rows:
             detail = "In use until someone chooses" if number == 1 else ""
             keep = partial(self._resolve, str(key), int(str(number)), str(says))
             choices[str(key)].append(w.line_item(str(says), detail, keep, ft.Icons.RADIO_BUTTON_UNCHECKED))
@@ -99,7 +109,7 @@ class SyncScreen(Screen):
             w.column([w.text(f"{key}: which is right?", weight=ft.FontWeight.W_600), *lines], 0)
             for key, lines in list(choices.items())[:_MOST_CONFLICTS]
         ]
-        return w.card(w.heading(f"Conflicts: {len(choices)}" if choices else "No conflicts"), *parts)
+        self._rivals.controls = [w.heading(f"Conflicts: {len(choices)}" if choices else "No conflicts"), *parts]
 
     async def _resolve(self, key: str, number: int, says: str) -> None:
         visit = self.visit

@@ -1,7 +1,7 @@
 """Lines and maps, on a canvas that scales with its card. A tap goes to the nearest point."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from datetime import datetime
 from itertools import pairwise
@@ -108,6 +108,11 @@ def line(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Contr
             shapes.append(_words(left - 6, y_of(tick), format_number(tick), ft.Alignment.CENTER_RIGHT))
         shapes.append(_words(left, height - 20, first[2], ft.Alignment.TOP_LEFT))
         shapes += [_words(width, height - 20, last[2], ft.Alignment.TOP_RIGHT)] if last[0] != first[0] else []
+        free = left + 120
+        for x, _, when, _ in every if len(first[2]) <= 12 else ():
+            if free <= x_of(x) <= width - 130:
+                shapes.append(_words(x_of(x), height - 20, when, ft.Alignment.TOP_CENTER))
+                free = x_of(x) + 110
         for place, part in enumerate(series):
             own = sorted(lines[part], key=lambda point: point[0])
             for a, b in pairwise(own):
@@ -127,7 +132,8 @@ def _map_paints(result: Result, name: str | None) -> tuple[list[str], list[ft.Co
     values = cells(result, name)
     numbers = [value for value in values if is_number(value)]
     if not (name and numbers and column(result, name).kind == "number"):
-        names = named(result, name)
+        labels = named(result, name)
+        names = {value: labels[value] for value, _ in Counter(values).most_common()}
         order = {value: place for place, value in enumerate(names)}
         return [colour(order[value]) for value in values], series_legend(names)
     low, band = min(numbers), (max(numbers) - min(numbers)) / len(_RAMP)
@@ -160,6 +166,9 @@ def places(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Con
     ]
     if not found:
         return w.small("No positions are recorded.")
+    # The rare colours are drawn last, where the common one cannot hide them.
+    counts = Counter(paints)
+    found.sort(key=lambda place: -counts[place[4]])
     lats, lons = [place[0] for place in found], [place[1] for place in found]
     south, north, west, east = min(lats), max(lats), min(lons), max(lons)
     squeeze, height = math.cos(math.radians((south + north) / 2)), 320 if len(found) > 8 else 240
@@ -180,7 +189,7 @@ def places(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Con
             points.append((x, y, told, row))
         for own, place in zip(points, found, strict=True) if len(found) <= 30 else ():
             if not any(
-                other is not own and abs(other[0] - own[0]) < 84 and abs(other[1] - own[1]) < 32 for other in points
+                other is not own and abs(other[0] - own[0]) < 84 and abs(other[1] - own[1]) < 48 for other in points
             ):
                 shapes.append(_words(own[0], own[1] - 10, place[3][:12], ft.Alignment.BOTTOM_CENTER))
         return shapes, points
