@@ -54,6 +54,8 @@ def joined(said: list[Said], items: list[Mention]) -> list[Said]:
     for condition, item in said:
         if any(condition == other for other, _ in found):
             continue
+        if any(p.negated(condition) == other for other, _ in found) and "or" not in item.lead:
+            raise Unread(item.text)
         listed = bool(item.lead & {"and", "or", "pause"} or item.tight) and not item.negation
         last, last_item = found[-1] if found else (None, item)
         rival = next((index for index, (other, _) in enumerate(found) if _rivals(other, condition)), None)

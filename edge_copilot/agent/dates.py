@@ -168,7 +168,8 @@ class PeriodReader:
     def _parts(self, start: int) -> Iterator[_Point]:
         """A day, month, quarter or half, without its year."""
         word = self._word(start)
-        if word in ("q", "h", "quarter") and self._word(start + 1) in tuple("1234"):
+        coded = self._word(start + 2).isalpha() and not self.tokens[start + 2].gap
+        if word in ("q", "h", "quarter") and self._word(start + 1) in tuple("1234") and not coded:
             yield _Point(start + 2, f"{_YEAR}-{word[0].upper()}{self._word(start + 1)}")
         numbered = self._day(start)
         place, end = (_DATES["ordinals"].get(word), start + 1) if not numbered else numbered

@@ -11,6 +11,7 @@ from edge_copilot.search.searcher import Searcher
 from edge_copilot.store.database import quoted
 
 MOST_ROWS, MOST_NOTES = 5, 4
+_RELEVANT = 0.34
 
 
 def add_prose(answer: Answer, searcher: Searcher, why: str = "") -> list[Quotation]:
@@ -39,7 +40,9 @@ def _passages_about(question: str, result: Result, searcher: Searcher) -> list[Q
     sql = f"SELECT {', '.join(['id', *links])} FROM {quoted(topic.name)} WHERE id = :id"
     ids = [str(key) for row in session.fetch(sql, {"id": str(result.rows[0][0])}) for key in row if key]
     hits = searcher.search(question, today=date.fromisoformat(result.today), limit=20)
-    return [Quotation(hit.citation, hit.text) for hit in hits if hit.citation.split()[0] in ids][:2]
+    return [
+        Quotation(hit.citation, hit.text) for hit in hits if hit.citation.split()[0] in ids and hit.score >= _RELEVANT
+    ][:2]
 
 
 def _notes_behind(result: Result, name: str, session: Session) -> list[Quotation]:

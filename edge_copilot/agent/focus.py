@@ -40,6 +40,13 @@ def focuses(linked: Linked, session: Session) -> list[Focus]:
     about = [
         replace(h, sense=replace(h.sense, cost=h.sense.cost + 0.05)) for h in linked.hints if h.sense.kind == "about"
     ]
+    named |= {
+        topic.name
+        for topic in pack.topics.values()
+        if topic.amount
+        for span in linked.spans
+        if span.sense.kind == "unit" and span.sense.unit == topic.fields[topic.amount].unit
+    }
     fields = {"", *(span.sense.field for span in linked.spans if span.sense.kind == "field")}
     cued = list(_cued(linked, pack))
     # A rule's own words mean nothing until the rule is named.
@@ -93,7 +100,7 @@ def _focused(linked: Linked, usual: list[Span], cued: _Cued, session: Session) -
     subject = Sense("topic", topic.name)
     if cued.term:
         subject = Sense("filter", topic.name, condition=condition_of(topic.terms[int(cued.term)].where))
-    absorbed = Sense("about", topic.name)
+    absorbed = Sense("about", topic.name, cued.term)
     hints = [hint for hint in linked.hints if hint.sense.topic in ("", topic.name)]
     outcomes = [hint for hint in hints if hint.sense.kind == "outcome" and judged]
     # The pack's word for an outcome outranks the general one.
@@ -161,7 +168,11 @@ def _sources(linked: Linked, session: Session) -> Iterator[Span]:
     # A permit or a recall does narrow.
     notices = {notice.document for issued in session.book.notices.values() for notice in issued}
     sources = [span for span in sources if span.sense.role not in notices]
-    yield from (replace(span, sense=Sense("filler", cost=1)) for span in sources if linked.tokens[span.end - 1].number)
+    yield from (
+        replace(span, sense=Sense("filler", cost=1))
+        for span in sources
+        if linked.tokens[span.end - 1].number or linked.said(span)[:3].isupper()
+    )
     for citing in (hint for hint in linked.hints if hint.sense.kind == "citing"):
         named = sources + [
             s for s in linked.spans if s.sense.kind in ("topic", "filter") and citing.end > citing.start + 1

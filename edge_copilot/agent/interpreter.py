@@ -20,7 +20,8 @@ from edge_copilot.search.searcher import Searcher
 
 MOST_PHRASES, LONGEST_PHRASE = 2, 2
 # How sure a choice must be, in both orders; and how near in meaning a synonym must be that no other seconds.
-SURE, NEAR = 0.9, 0.6
+SURE, NEAR, NEAR_TO_DROP = 0.9, 0.5, 0.38
+_NOTHING = "nothing"
 _PLAIN = ("filler", "join", "list")
 _MEANINGFUL = ("topic", "field", "filter", "total", "rank", "visual", "now", "count")
 _THESAURUS, _ASK_SYNONYMS = examples("synonyms")
@@ -86,20 +87,24 @@ class Interpreter:
         if not votes:
             return None
         meaning, agreeing = max(votes.items(), key=lambda each: len(each[1]))
-        if meaning == "nothing":
+        nearness = max(self.searcher.similar(words, agreeing) or [0.0])
+        if meaning == _NOTHING:
             # Dropping a word is the greatest risk, so every synonym must be as empty, and it must describe no noun.
-            return agreeing[0], len(agreeing) > 1 and len(votes) == 1 and not others and not _may_narrow(linked, span)
-        nearness = self.searcher.similar(words, agreeing[:1]) or [0.0]
-        return agreeing[0], len(agreeing) > 1 or (len(votes) == 1 and nearness[0] >= NEAR)
+            agreed = len(agreeing) > 1 and len(votes) == 1 and not others
+            return agreeing[0], agreed and nearness >= NEAR_TO_DROP and not _may_narrow(linked, span)
+        # A model that doesn't know a word repeats one from beside it.
+        if any(_signature(other.sense) == meaning for other in linked.likeliest()):
+            return None
+        return agreeing[0], len(agreeing) > 1 or (len(votes) == 1 and nearness >= NEAR)
 
     def _meaning(self, synonym: str) -> object:
         path = self.link(synonym).likeliest()
         if all(span.sense.kind in _PLAIN and not span.spelt for span in path):
-            return "nothing"
+            return _NOTHING
         sense = path[0].sense
         if len(path) > 1 or path[0].spelt or sense.kind not in _MEANINGFUL or isinstance(sense.condition, p.Matches):
             return None
-        return sense.kind, sense.topic, sense.field, sense.condition, "" if sense.topic else sense.role
+        return _signature(sense)
 
     def choose(self, linked: Linked, rivals: list[Reading], describe: Callable[[p.Plan], str]) -> Reading | None:
         """One of two readings, if the model picks it whichever is put first. Two people of one name are for the asker."""
@@ -119,6 +124,10 @@ class Interpreter:
                 return None
             picked.append(first if weights["A"] >= SURE else second)
         return picked[0] if picked[0] is picked[1] else None
+
+
+def _signature(sense: Sense) -> object:
+    return sense.kind, sense.topic, sense.field, sense.condition, "" if sense.topic else sense.role
 
 
 def _may_narrow(linked: Linked, span: Span) -> bool:

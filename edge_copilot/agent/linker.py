@@ -20,7 +20,20 @@ from edge_copilot.words import stem
 
 _CODE = re.compile(r"(?<![\w-])[A-Za-z]+(?:-[A-Za-z0-9]+)+")
 _NUMBERS = ENGLISH["numbers"]
-_CALENDAR = {*MONTHS, "quarter", "yesterday", "today", "since", "before", "after", "between", "until", "half", "past"}
+_CALENDAR = {
+    *MONTHS,
+    "quarter",
+    "yesterday",
+    "today",
+    "since",
+    "before",
+    "after",
+    "between",
+    "until",
+    "half",
+    "past",
+    *ENGLISH["dates"]["ordinals"],
+}
 SPAN_COST, UNKNOWN, MISSPELT = 0.4, 3.0, 0.1
 
 
@@ -68,11 +81,17 @@ class Linker:
         for said, sense in (known or {}).items():
             for match in re.finditer(rf"{re.escape(said)}\b", text):
                 spans = _claimed(tokens, spans, match, sense)
-        meant = [span for span in spans if not (span.sense.inflected and span.sense.kind in HINTS)]
+        meant = [
+            span
+            for span in spans
+            if not span.sense.inflected
+            or (span.sense.kind not in HINTS and tokens[span.end - 1].word.endswith(("s", "ed", "ing")))
+        ]
         covered = {index for span in meant for index in range(span.start, span.end)}
         for index, token in enumerate(list(tokens)):
             if index not in covered and token.kind == "word":
-                spans += self._respelt(text, tokens, index, today)
+                respelt = self._respelt(text, tokens, index, today)
+                spans = [s for s in spans if not (respelt and s.sense.inflected and s.start <= index < s.end)] + respelt
         spans = self._in_their_own_form(spans)
         hints = [span for span in dict.fromkeys(spans) if span.sense.kind in HINTS]
         spans = [span for span in dict.fromkeys(spans) if span.sense.kind not in HINTS]

@@ -15,6 +15,8 @@ from edge_copilot.query.compiler import Compiler
 from edge_copilot.query.session import Session
 
 MOST_WORDS = 8
+# From this cost up, words that find nothing are asked back rather than answered with "none".
+GUESSED = 0.5
 _AS_QUOTED, _AS_MENTIONED, _AS_UNKNOWN = -0.2, 0.3, 1.0
 
 
@@ -34,6 +36,15 @@ def sought(linked: Linked, session: Session) -> Iterator[Span]:
         return
     path = linked.likeliest()
     for start, phrase, cost in _phrases(linked, path, texts, pack):
+        # Words of the question's own frame are seldom those of the text.
+        framing = {
+            i
+            for hint in linked.hints
+            if hint.sense.kind in ("mention", "ruling", "outcome")
+            for i in range(hint.start, hint.end)
+        }
+        if cost == _AS_UNKNOWN and all(span.start in framing for span in phrase if span.sense.kind == "unknown"):
+            continue
         telling = [span for span in phrase if span.sense.kind not in ("join", "filler") or cost == _AS_QUOTED]
         before = [span for span in texts if span.end <= start] or texts
         if telling and (telling[0].sense.kind != "quantity" or cost == _AS_QUOTED):
@@ -45,7 +56,13 @@ def sought(linked: Linked, session: Session) -> Iterator[Span]:
                 for t in linked.tokens[s.start : s.end]
                 if t.word not in ENGLISH["articles"].split() and t.kind != "mark"
             ]
+            framed = {linked.tokens[i].word for i in framing if cost == _AS_UNKNOWN} | {
+                linked.said(s).lower() for s in telling if s.sense.kind == "topic" and s.sense.topic == owner.topic
+            }
+            words = [word for word in words if word not in framed or cost == _AS_QUOTED] or words
             condition = findable(session, owner.topic, p.Matches(field, " ".join(words)))
+            # That no text has all of a long phrase shows only that it was put another way.
+            cost = GUESSED if cost == _AS_MENTIONED and len(words) > 2 else cost
             if words and (cost < _AS_UNKNOWN or count(session, owner.topic, condition)):
                 yield Span(start, telling[-1].end, Sense("filter", owner.topic, field, condition=condition, cost=cost))
 
@@ -92,10 +109,10 @@ def _text_field(sense: Sense, pack: Pack) -> str:
 
 
 def findable(session: Session, topic: str, condition: p.Matches) -> p.Matches:
-    """As many of the words as are found together. A third of them may be left out."""
+    """As many of the words as are found together. Half of them may be left out."""
     words = [_mended(session, topic, replace(condition, text=word)) for word in condition.text.split()[:MOST_WORDS]]
     alone = {word: count(session, topic, replace(condition, text=word)) for word in words} if len(words) > 1 else {}
-    for size in range(len(words), max((2 * len(words) + 1) // 3, 2) - 1, -1):
+    for size in range(len(words), max((len(words) + 1) // 2, 2) - 1, -1):
         tries = [
             replace(condition, text=" ".join(some)) for some in combinations(words, size) if all(alone[w] for w in some)
         ]

@@ -115,6 +115,7 @@ class _Folder:
                 )
             elif (
                 sense.kind == "about"
+                and not sense.field
                 and self._at(len(self.items) - 1).kind == "not"
                 and self.pack.topics[sense.topic].rule
             ):
@@ -267,6 +268,16 @@ class _Folder:
             mine = self._field(other)
             return mine is not None and mine.unit == item.sense.unit and not later
         assert declared is not None
+        if (
+            item.sense.role in ("most", "least")
+            and later
+            and other.tight
+            and self._is_number(other)
+            and not other.sense.role
+        ):
+            # In "the coldest air temperature", the first word only ranks.
+            other.sense = replace(other.sense, role=item.sense.role)
+            return True
         if item.sense.role:
             return False
         if other.kind == "field":

@@ -78,7 +78,14 @@ def _adds(sentence: list[Clause], rank: int, *, after: bool) -> bool:
     """Whether a sentence beside the plainest request refines it, or asks for more."""
     said = [clause for clause in sentence if not clause.aside]
     if any(
-        "not.except" in clause.first or (after and clause.has("restricting") and not _states(clause)) for clause in said
+        "not.except" in clause.first
+        or (
+            after
+            and clause.has("restricting")
+            and not _states(clause)
+            and (len(clause.spans) < 5 or not clause.has("unknown"))
+        )
+        for clause in said
     ):
         return True
     if not said or any(clause.has("unknown") for clause in said):

@@ -65,7 +65,7 @@ def lists_things(linked: Linked, session: Session) -> bool:
             lead = [
                 s
                 for s in path[:index]
-                if s.sense.kind not in ("filter", "entity", "topic", "period")
+                if s.sense.kind not in ("filter", "entity", "topic", "period", "unknown")
                 and s.sense.role not in ("a", "of")
                 and s.start not in cues
             ]

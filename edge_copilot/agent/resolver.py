@@ -7,6 +7,7 @@ from datetime import date
 from edge_copilot.agent import unrecorded
 from edge_copilot.agent.interpreter import Interpreter, ignoring, unknown_phrases
 from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.matching import GUESSED
 from edge_copilot.agent.passages import (
     asks_documents,
     lists_things,
@@ -29,7 +30,6 @@ from edge_copilot.search.searcher import CONFIDENT, Passage, Searcher
 MOST_OPTIONS = 3
 # With no word that asks for a document, a quotation must be this sure to stand as the answer.
 SURE = 0.72
-GUESSED = 0.5
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,8 @@ class Resolver:
         readings = self.planner.read(linked)
         laid_down = asks_documents(linked, session)
         best = readings.found[0] if readings.found else None
-        documents = laid_down and not (best and "lists" in best.flags)
         judged = best is not None and any(span.sense.kind == "outcome" for span in best.path)
+        documents = laid_down and not (best and ("lists" in best.flags or (judged and "past" in best.flags)))
         named = any(span.sense.kind == "document" for span in linked.likeliest())
         lists = best is not None and "names_records" in best.flags
         if (named and not (best and lists_things(linked, session))) or (laid_down and not judged and not lists):

@@ -214,6 +214,8 @@ class SubjectFinder:
         )
         if others and grouped and (wanted or listed_with):
             return self._amount(others[0])
+        if head is None and others and "total" in flags:
+            return self._amount(others[0])
         if (
             head
             and head in records
@@ -240,6 +242,7 @@ class SubjectFinder:
             and not (item.plural and (item.by or not item.rank))
         )
         averaged = any(flag.startswith("overall") for flag in flags) and not any(other.by for other in self.items)
+        named = named or (item.sense.role == "mass" and "total" in flags)
         if not (topic.mass or "much" in flags or named or sized or averaged):
             return item
         if averaged and not topic.mass:

@@ -165,7 +165,9 @@ class _Parser:
             case "!=":
                 return p.Not(p.Compare(field, "=", self.scalar()))
             case "in":
-                return p.OneOf(field, self.bracketed(lambda: self.separated(self.scalar, ",")))
+                return p.OneOf(
+                    field, self.bracketed(lambda: () if self.peek() == ")" else self.separated(self.scalar, ","))
+                )
             case "among":
                 return (
                     p.InPlan(field, self.bracketed(self.plan)) if self.peek() == "(" else p.InResult(field, self.name())
