@@ -153,7 +153,7 @@ class Copilot(FieldWork):
     def search(
         self, query: str, *, user: str = "", within: Sequence[str] = (), today: date | None = None, limit: int = 5
     ) -> list["Hit"]:
-        """Passages from the shared documents and records and, unless `within` narrows it, the person's notes and chats."""
+        """Passages from the shared documents and, unless `within` narrows it, the person's notes and chats."""
         own = [] if within else self.memory(user).passages(query)
         return self.searcher.search(query, within=within, today=today, limit=limit, extra=own)
 

@@ -29,7 +29,7 @@ from edge_copilot.memory import Turn
 from edge_copilot.query import plan as p
 from edge_copilot.query.result import Quotation
 from edge_copilot.query.text import parse_plan
-from edge_copilot.visuals import choose_visual, fitting_visuals
+from edge_copilot.visuals import fitting_visuals
 
 if TYPE_CHECKING:
     from edge_copilot.copilot import Copilot
@@ -290,8 +290,9 @@ class Asking:
         read_missing_facts(plan, self.copilot, self.model, self.today)
         answer = self.copilot.query(plan, user=self.user, today=self.today, units=units)
         assert answer.result is not None
-        if not plan.visual and preferred.get("visual") in fitting_visuals(answer.result):
-            answer.visual = choose_visual(answer.result, preferred["visual"])[0]
+        if not plan.visual and "visual" in preferred:
+            fitting = {visual.type: visual for visual in fitting_visuals(answer.result)}
+            answer.visual = fitting.get(preferred["visual"], answer.visual)
         plain = not (plan.measure or plan.show or any(isinstance(condition, p.Not) for condition in plan.where))
         if "yes_no" in reading.flags and plain:
             answer.text = f"{SAY['yes' if answer.result.rows else 'no']} {answer.text}"

@@ -40,7 +40,7 @@ def _rivals(first: p.Condition, second: p.Condition) -> bool:
     mine, theirs = _values(first), _values(second)
     if mine and theirs:
         return mine[0] == theirs[0]
-    periods = [c for c in (*(first.conditions if isinstance(first, p.AnyOf) else (first,)), second)]
+    periods = [*(first.conditions if isinstance(first, p.AnyOf) else (first,)), second]
     closed = all(
         isinstance(c, p.During) and not c.period.text.startswith("..") and not c.period.text.endswith("..")
         for c in periods
@@ -83,3 +83,8 @@ def joined(said: list[Said], items: list[Mention]) -> list[Said]:
         else:
             found.append((condition, item))
     return found
+
+
+def bare(said: list[Said]) -> tuple[p.Condition, ...]:
+    """The conditions alone, with none nested needlessly."""
+    return tuple(dict.fromkeys(inner for c, _ in said for inner in (c.conditions if isinstance(c, p.AllOf) else (c,))))

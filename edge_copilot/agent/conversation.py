@@ -1,5 +1,6 @@
 """Turning a message, in its chat, into questions that stand by themselves."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -77,7 +78,7 @@ class Conversation:
         yield Rewritten(pointed.text, carried)
 
     def _recalled(self, linked: Linked) -> Rewritten:
-        """As in "The sites we discussed yesterday": the things in the likeliest earlier turn, from any of the person's chats."""
+        """For "the sites we discussed", the things in the likeliest turn of any of the person's chats."""
         path = linked.likeliest()
         for start in range(len(linked.tokens)):
             for end in [end for end, sense in POINTERS.at(linked.tokens, start) if sense.kind == "earlier"][-1:]:
@@ -123,7 +124,7 @@ class Conversation:
 
         def weight(turn: Turn) -> float:
             age = (self.today - date.fromisoformat(turn.day)).days
-            return (1 + len(wanted & set(stems(turn.question))) * (not days)) * 0.5 ** (age / HALF_LIFE)
+            return (1 + len(wanted & set(stems(turn.question))) * (not days)) * math.pow(0.5, age / HALF_LIFE)
 
         for turn in sorted(turns, key=weight, reverse=True)[:50]:
             if before := self.earlier(turn):

@@ -172,7 +172,7 @@ class PeriodReader:
         if word in ("q", "h", "quarter") and self._word(start + 1) in tuple("1234") and not coded:
             yield _Point(start + 2, f"{_YEAR}-{word[0].upper()}{self._word(start + 1)}")
         numbered = self._day(start)
-        place, end = (_DATES["ordinals"].get(word), start + 1) if not numbered else numbered
+        place, end = numbered if numbered else (_DATES["ordinals"].get(word), start + 1)
         if place and (numbered is None or end == start + 2) and self._word(end) in ("quarter", "half"):
             yield _Point(end + 1, f"{_YEAR}-{self._word(end)[0].upper()}{place}")
         closing = _DATES["closing"].get(self._word(start + 1)) if word in _DATES["final"].split() else None

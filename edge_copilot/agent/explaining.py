@@ -51,7 +51,8 @@ def _notes_behind(result: Result, name: str, session: Session) -> list[Quotation
     own = pack.lineage(name)
     for topic in pack.topics.values() if len(result.rows) <= MOST_ROWS else ():
         if topic.text in topic.show and not topic.extends and topic.name not in own:
-            sql = f"SELECT id, {quoted(topic.text)} FROM {quoted(topic.name)} WHERE id IN (SELECT value FROM json_each(:ids))"
+            cited = "id IN (SELECT value FROM json_each(:ids))"
+            sql = f"SELECT id, {quoted(topic.text)} FROM {quoted(topic.name)} WHERE {cited}"
             rows = session.fetch(sql, {"ids": json.dumps(result.sources)})
             found += [Quotation(key, text) for key, text in rows if text]
     return found[:MOST_NOTES]

@@ -85,7 +85,7 @@ def _cued(linked: Linked, pack: Pack) -> Iterator[_Cued]:
     for hint in linked.hints:
         if (sense := hint.sense).kind == "cue":
             present[sense.topic, sense.field, sense.role][int(sense.number)].append(hint)
-    for (name, term, entry), groups in present.items():
+    for (name, term, _entry), groups in present.items():
         if len(groups) == next(iter(groups.values()))[0].sense.needs:
             yield _Cued(name, term, [groups[index] for index in sorted(groups)])
     for name in dict.fromkeys(span.sense.topic for span in linked.spans if span.sense.kind == "topic"):

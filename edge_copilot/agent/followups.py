@@ -84,9 +84,7 @@ class FollowUp:
                         and slot in ("entities", "field", "bucket")
                     )
                 )
-            ):
-                last.spans.append(span)
-            elif last and slot == "onward":
+            ) or (last and slot == "onward"):
                 last.spans.append(span)
             else:
                 parts.append(_Part(slot, [*waiting, span], any(s.sense.kind == "not" for s in waiting)))
@@ -140,9 +138,11 @@ class FollowUp:
         following = next((span for span in self.path if span.start >= ask.spans[-1].end), None)
         verb = following is not None and (
             following.sense.role == "verb"
-            or following.sense.kind == "field"
-            and words[0] == "which"
-            and not self.pack.field(following.sense.topic, following.sense.field).type != "number"
+            or (
+                following.sense.kind == "field"
+                and words[0] == "which"
+                and self.pack.field(following.sense.topic, following.sense.field).type == "number"
+            )
         )
         return bool({"one", "ones"} & set(words[:3])) or (
             verb

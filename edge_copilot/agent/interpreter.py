@@ -107,7 +107,7 @@ class Interpreter:
         return _signature(sense)
 
     def choose(self, linked: Linked, rivals: list[Reading], describe: Callable[[p.Plan], str]) -> Reading | None:
-        """One of two readings, if the model picks it whichever is put first. Two people of one name are for the asker."""
+        """One of two readings, if the model picks it whichever is put first. Names and dates are left to the asker."""
         named = {
             tuple(span.sense.ids or span.sense.period for span in each.path if span.sense.ids or span.sense.period)
             for each in rivals

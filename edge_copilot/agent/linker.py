@@ -1,5 +1,6 @@
 """Marking the stretches of a message that mean something, in every sense that they can have."""
 
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -188,7 +189,7 @@ class Linker:
         return {tuple(token.word for token in tokenise(said)): unit for said, unit in self.lexicon.units.items()}
 
     def _with_codes(self, text: str, tokens: list[Token], spans: list[Span]) -> list[Span]:
-        """An id is read whole. One that doesn't exist is marked absent, never taken for a neighbour or for its parts."""
+        """An id is read whole. One that doesn't exist is absent, never taken for a neighbour or for its parts."""
         for match in _CODE.finditer(text):
             start, end = _tokens_of(tokens, match)
             named = any(s.start <= start and end <= s.end and s.sense.kind != "filler" for s in spans)
@@ -196,7 +197,7 @@ class Linker:
             if sense and (sense.kind == "record" or not named):
                 spans = _claimed(tokens, spans, match, sense)
         named_at = {span.start for span in spans if span.end > span.start + 1 and span.sense.kind != "filler"}
-        for index, (token, number) in enumerate(zip(tokens, tokens[1:], strict=False)):
+        for index, (token, number) in enumerate(itertools.pairwise(tokens)):
             topic, field = self._prefixes.get(token.word, ("", ""))
             if topic and number.word.isdecimal() and index not in named_at:
                 # "sites 2026" may name no id at all, where "site 942" and "B900" surely do.

@@ -87,9 +87,8 @@ def _phrases(
             yield trigger.start, phrase, _AS_MENTIONED
     for noun in texts:
         # Records that are only prose can be narrowed by nothing but their words.
-        prose = (
-            noun.sense.kind == "field"
-            or not pack.topics[noun.sense.topic].amount
+        prose = noun.sense.kind == "field" or (
+            not pack.topics[noun.sense.topic].amount
             and pack.topics[noun.sense.topic].text in pack.topics[noun.sense.topic].show
         )
         phrase = phrase_from(noun.end)

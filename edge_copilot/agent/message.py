@@ -113,7 +113,9 @@ def _without_small_talk(sentence: list[Clause]) -> list[Clause]:
         content = clause.has(*_ABOUT, "period", *_SHAPING, "asks_documents") or (
             clause.has("rank") and clause.has("quantity")
         )
-        if clause in telling and (clause.asks or not clause.has("speakers") or len(telling) == 1) or _restricts(clause):
+        if (clause in telling and (clause.asks or not clause.has("speakers") or len(telling) == 1)) or _restricts(
+            clause
+        ):
             kept.append(clause)
         elif index < said.index(telling[0]):
             kept += (

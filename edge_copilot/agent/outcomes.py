@@ -25,7 +25,7 @@ def outcome_of(
     assumed = condition_of(topic.assume) if topic.assume else None
     duty = bool(denials) and (topic.rule.duty or any(word.start > start and not word.coordinated for word in denials))
     kept = "met" in roles or "measured" in narrowed or (assumed != MISSED and (duty or assumed == MET))
-    if "missed" in roles or assumed == MISSED and not kept:
+    if "missed" in roles or (assumed == MISSED and not kept):
         first = min((word for word in words if word.sense.role == "missed"), key=lambda word: word.start, default=None)
         # In "missed it, and was not in time", the second half only says the same again.
         return MISSED, any(

@@ -7,10 +7,12 @@ from datetime import date
 from edge_copilot.agent.amounts import Amounts
 from edge_copilot.agent.focus import Focus, focuses
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.mentions import Unread, fold
+from edge_copilot.agent.mentions import Request, Unread
+from edge_copilot.agent.operators import Operators
+from edge_copilot.agent.phrases import Phrases
 from edge_copilot.agent.scopes import Scopes
 from edge_copilot.agent.senses import ASKING, Sense, Span
-from edge_copilot.agent.shapes import Shaper
+from edge_copilot.agent.shapes import shape
 from edge_copilot.agent.speaker import Speaker
 from edge_copilot.agent.subject import SubjectFinder
 from edge_copilot.errors import PlanError
@@ -83,7 +85,9 @@ class Planner:
         return readings
 
     def _reading(self, focus: Focus, path: list[Span], cost: float) -> Reading:
-        request = fold(focus.linked, path, self.pack)
+        request = Request([])
+        Phrases(request, self.pack).read(focus.linked, path)
+        Operators(request, self.pack).fold()
         Amounts(request, self.pack, self.session.book, focus.topic).resolve()
         subject = SubjectFinder(request, self.pack, self.speaker).find()
         scopes = Scopes(request, subject, self.pack, self.today)
@@ -110,7 +114,7 @@ class Planner:
             )
         ):
             request.flags |= {"lists", "names_records"} if head.plural else {"lists"}
-        plan = Shaper(scopes).plan()
+        plan = shape(scopes)
         try:
             Compiler(self.pack, self.session.clock(self.today), lambda name: []).select(plan)
         except PlanError:
@@ -143,7 +147,7 @@ class Planner:
                     beyond
                     and ranked
                     and any(
-                        s.sense.role == "of" or s.sense.kind == "which" and s.end > s.start + 1 for s in path[:first]
+                        s.sense.role == "of" or (s.sense.kind == "which" and s.end > s.start + 1) for s in path[:first]
                     )
                 )
             ):

@@ -130,9 +130,9 @@ class PointerReader:
                 and before[-1].sense.role != "verb"
             ):
                 return 0, earlier.linked.said(cues[0])
-        if found is None and word in ENGLISH["persons"].split():
-            if not any(span.sense.kind in NAMES or span.sense.kind == "field" for span in before):
-                raise NoReferent(word)
+        someone = any(span.sense.kind in (*NAMES, "field") for span in before)
+        if found is None and word in ENGLISH["persons"].split() and not someone:
+            raise NoReferent(word)
         if found is None and kind == "things" and not named and not nouns:
             raise NoReferent(word)
         return found
@@ -164,7 +164,9 @@ class PointerReader:
             described = [span for span in earlier.spans("topic") if span.sense.topic == topic and not earlier.result_id]
             if described:
                 return noun.end, earlier.linked.text[earlier.linked.tokens[described[0].start].start :]
-        if self.pack.topics[topic].entity and topic != self.pack.people or self.earlier and self.earlier[0].result_id:
+        if (self.pack.topics[topic].entity and topic != self.pack.people) or (
+            self.earlier and self.earlier[0].result_id
+        ):
             raise NoReferent(self.linked.text[self.linked.tokens[start].start : self.linked.tokens[noun.end - 1].end])
         return None
 

@@ -18,7 +18,8 @@ def members(result: Result, pack: Pack) -> dict[str, tuple[str, ...]]:
     """The ids in a result by topic: first those of the things that it is about, then those that they are linked to."""
     if not result.plan:
         return {}
-    plan, found = parse_plan(result.plan), {}
+    plan = parse_plan(result.plan)
+    found: dict[str, tuple[str, ...]] = {}
     for index, column in enumerate(result.columns):
         if column.kind == "id" and column.role != "measure":
             topic = plan.topic if column.role == "key" else pack.field(plan.topic, column.name).link

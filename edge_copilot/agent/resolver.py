@@ -74,9 +74,9 @@ class Resolver:
         documents = laid_down and not (best and ("lists" in best.flags or (judged and "past" in best.flags)))
         named = any(span.sense.kind == "document" for span in linked.likeliest())
         lists = best is not None and "names_records" in best.flags
-        if (named and not (best and lists_things(linked, session))) or (laid_down and not judged and not lists):
-            if quoted := self._notice(linked):
-                return quoted
+        noticed = (named and not (best and lists_things(linked, session))) or (laid_down and not judged and not lists)
+        if noticed and (quoted := self._notice(linked)):
+            return quoted
         if documents and (quoted := self._quoted(linked, CONFIDENT, background)):
             return quoted
         sought = any(

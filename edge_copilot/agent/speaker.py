@@ -19,11 +19,11 @@ def speaker_of(session: Session, user: str) -> Speaker | None:
     pack = session.pack
     if user not in session.names.get(pack.people, {}):
         return None
-    belongs = {}
+    belongs: dict[str, str] = {}
     for field in pack.topics[pack.people].fields.values():
-        if field.link and field.link != pack.people:
-            sql = f"SELECT {quoted(field.name)} FROM {quoted(pack.people)} WHERE id = :user AND {quoted(field.name)} NOT NULL"
-            belongs |= {field.link: str(key) for (key,) in session.fetch(sql, {"user": user})}
+        sql = f"SELECT {quoted(field.name)} FROM {quoted(pack.people)} WHERE id = :user"
+        if field.link not in ("", pack.people) and (key := session.fetch(sql, {"user": user})[0][0]):
+            belongs[field.link] = str(key)
     for field in pack.topics[pack.assets.topic].fields.values():
         sql = f"SELECT 1 FROM {quoted(pack.assets.topic)} WHERE {quoted(field.name)} = :user LIMIT 1"
         if field.link == pack.people and session.fetch(sql, {"user": user}):

@@ -44,7 +44,7 @@ def distance(first: str, second: str) -> int:
 
 
 def nearest(word: str, known: Iterable[str]) -> list[tuple[float, str]]:
-    """The known words that a slip of the fingers could have turned into this one, or that it is short for, each with how far it is."""
+    """The known words that this one could be a slip for, or short for, each with how far it is."""
     if not 3 <= len(word) <= 30:
         return []
     # A word one slip from some real word is that word, even if it means nothing here.

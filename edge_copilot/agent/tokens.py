@@ -1,4 +1,4 @@
-"""Splitting a message into words, numbers and marks, the same way for questions and for the words they are linked to."""
+"""Splitting text into words, numbers and marks, the same way for questions and for the phrases they are linked to."""
 
 import re
 from dataclasses import dataclass

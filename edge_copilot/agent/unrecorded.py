@@ -35,7 +35,7 @@ def unrecorded(linked: Linked, pack: Pack) -> str:
 
 
 def asks_for(linked: Linked, unknown: list[Span], pack: Pack) -> bool:
-    """Whether unknown words are the very thing asked for, or a name, rather than something that narrows the question."""
+    """Whether unknown words are the very thing asked for, or a name, rather than something that narrows it."""
     path = [span for span in linked.likeliest() if span.sense.kind not in ("filler", "join")]
     about = [span.sense for span in path if span.sense.kind in ("topic", "field", "filter")]
     if (
@@ -56,7 +56,7 @@ def what_is_recorded(linked: Linked, pack: Pack) -> str:
     named = [span.sense.topic for span in linked.likeliest() if span.sense.kind in ("topic", "record")]
     records = [name for name in named if not pack.topics[name].entity]
     if not records:
-        topics = [topic for topic in pack.topics.values() if topic.words and not topic.rule or topic.entity]
+        topics = [topic for topic in pack.topics.values() if (topic.words and not topic.rule) or topic.entity]
         amounts = [
             f.title
             for topic in topics

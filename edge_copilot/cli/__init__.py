@@ -13,7 +13,20 @@ from edge_models.requests import ModelError
 from edge_copilot.cli.pins import admit
 from edge_copilot.errors import CopilotError
 
-MODULES = ("demo", "files", "asking", "chatting", "search", "rules", "recording", "sync", "base", "models", "pins", "app")
+MODULES = (
+    "demo",
+    "files",
+    "asking",
+    "chatting",
+    "search",
+    "rules",
+    "recording",
+    "sync",
+    "base",
+    "models",
+    "pins",
+    "app",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -13,7 +13,7 @@ QUESTIONS = [
     "Which wells are down?",
     "Stacked bar of maintenance cost by area and maintenance type in the last 12 months",
     "Barrels spilled per month",
-    "Map the wells that had a spill in the last 12 months",
+    "Map of wells with spills over the last 12 months",
     "Which gas odor reports were answered late?",
     "What does the R100 manual say about the alarm temperature?",
     "Why did the last corrective job on well 1 happen?",

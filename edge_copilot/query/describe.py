@@ -145,7 +145,8 @@ class Describer:
                 verb = WORDS["operators"][op].replace("is", f"is {no}".strip(), 1)
                 return f"{label} {verb} {self._value(topic, field, value)}{or_missing}"
             case p.OneOf(_, values):
-                return f"{label} is {no}{listed([self._value(topic, field, value) for value in values], 'or') or 'one of none'}{or_missing}"
+                said = listed([self._value(topic, field, value) for value in values], "or") or "one of none"
+                return f"{label} is {no}{said}{or_missing}"
             case p.InPlan(_, plan):
                 return f"{label} is {no}among ({self.reading(plan)})"
             case p.InResult(_, result_id):

@@ -5,7 +5,22 @@ import pytest
 
 from edge_copilot.cli import main
 
-KEYS = "status text reading plan value columns rows visual citations parts result_id model tokens seconds".split()
+KEYS = [
+    "status",
+    "text",
+    "reading",
+    "plan",
+    "value",
+    "columns",
+    "rows",
+    "visual",
+    "citations",
+    "parts",
+    "result_id",
+    "model",
+    "tokens",
+    "seconds",
+]
 
 
 @pytest.fixture

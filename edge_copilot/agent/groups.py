@@ -1,0 +1,101 @@
+"""What a total is grouped by."""
+
+from edge_copilot.agent.conditions import bare
+from edge_copilot.agent.draft import Draft
+from edge_copilot.agent.mentions import Mention, Unread
+from edge_copilot.agent.scopes import link_to
+from edge_copilot.agent.subject import declared
+from edge_copilot.query import plan as p
+
+_DRAWS_GROUPS = ("bar", "stacked_bar", "heatmap")
+
+
+class Groups(Draft):
+    def _group(self, item: Mention) -> p.Group | None:
+        if item.kind == "bucket":
+            dates = [c.field for c in p.leaves(bare(self.said)) if isinstance(c, p.During)]
+            dates += [self.paths.pop(o) for o in list(self.paths) if self._type(o) in ("date", "time") and not o.rank]
+            if not (dates or self.topic.dated):
+                raise Unread(item.text)
+            return p.Group(dates[-1] if dates else "at", item.sense.role)
+        if item.kind == "field":
+            if self._type(item) in ("date", "time"):
+                return p.Group(self.paths.pop(item), "day")
+            return p.Group(self.paths.pop(item)) if self._type(item) not in ("number", "lat", "lon") else None
+        topic = self.pack.topics[item.sense.topic]
+        link = link_to(self.pack, self.topic, topic.name) if topic.entity else None
+        return p.Group(link) if link and link != "id" else None
+
+    def _groups(self) -> list[p.Group]:
+        head, measure, flags = self.subject.head, self.subject.measure, self.flags
+        wanted = [item for item in self.items if item.by and item is not measure]
+        listed = self._singled_out() or any(item.newest for item in self.items)
+        if head and head is not measure and head not in wanted and not self._is_record(head):
+            alone = head.kind in ("field", "bucket") and not (listed or "when" in flags) and self._type(head) != "text"
+            apart = head.asked or self.request.direction or flags & {"each", "sort", "drawn", "split"}
+            if alone or (
+                head.kind not in ("field", "bucket")
+                and (apart or (head.plural and measure and not (measure.total or "much" in flags or wanted)))
+            ):
+                wanted.insert(0, head)
+                self.request.cost += 0.15 * (alone and measure is None)
+        groups = [group for item in wanted if (group := self._group(item))]
+        for item in wanted:
+            if (
+                item.kind in ("topic", "filter")
+                and not self._is_record(item)
+                and not self._group(item)
+                and item is not head
+            ) and item.sense.topic != self.topic.name:
+                raise Unread(item.text)
+        people = [
+            item for item in self.paths if (field := declared(item, self.pack)) and field.link == self.pack.people
+        ]
+        if (
+            "who" in flags
+            and not listed
+            and not people
+            and self._person() != "id"
+            and not any(self.pack.field(self.topic.name, g.field).link == self.pack.people for g in groups)
+        ):
+            groups.insert(0, p.Group(self._person()))
+        if flags & {"versus", "split", "each"} or self.request.visual in _DRAWS_GROUPS:
+            groups += self._compared(groups)
+        timed = (
+            "trend" in flags
+            or ("when" in flags and measure and measure.kind != "field")
+            or self.request.visual == "line"
+        )
+        if timed and self.topic.dated and not any(group.bucket for group in groups) and not self._readings():
+            groups.append(p.Group("at", "month"))
+        return list(dict.fromkeys(groups))
+
+    def _compared(self, groups: list[p.Group]) -> list[p.Group]:
+        """Where values are set side by side, each gets a row."""
+        found = []
+        for condition, _ in self.said:
+            periods = condition.conditions if isinstance(condition, p.AnyOf) else ()
+            if isinstance(condition, p.OneOf) and condition.field not in ("id", "outcome"):
+                found.append(p.Group(condition.field))
+            elif periods and all(isinstance(each, p.During) for each in periods) and not any(g.bucket for g in groups):
+                during = [each for each in periods if isinstance(each, p.During)]
+                lengths = [
+                    (end - start).days
+                    for each in during
+                    for start, end in [each.period.days(self.scopes.today)]
+                    if start and end
+                ]
+                bucket = next(
+                    (
+                        name
+                        for name, days in (("day", 0), ("week", 6), ("month", 30), ("quarter", 91), ("year", 365))
+                        if all(0 <= days - n <= 3 for n in lengths)
+                    ),
+                    "",
+                )
+                if not bucket:
+                    raise Unread()
+                found.append(p.Group(during[0].field, bucket))
+        if "versus" in self.flags and "ranked" not in self.flags and not (found or groups or self._singled_out()):
+            raise Unread("versus")
+        return [group for group in found if group not in groups][: max(2 - len(groups), 0)]

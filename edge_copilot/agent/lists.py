@@ -1,0 +1,163 @@
+"""Plans that list records: all that fit, the highest, or the latest."""
+
+from dataclasses import replace
+
+from edge_copilot.agent.conditions import bare
+from edge_copilot.agent.draft import Draft
+from edge_copilot.agent.mentions import Mention, Unread
+from edge_copilot.agent.scopes import link_to
+from edge_copilot.agent.subject import phrase_of
+from edge_copilot.query import plan as p
+
+
+class Lists(Draft):
+    def _shown(self) -> list[str]:
+        shown = [path for item, path in self.paths.items() if not item.rank or self._type(item) == "number"]
+        self.request.cost += sum(0.3 for item in self.paths if item not in (self.subject.head, self.subject.measure))
+        if "who" in self.flags and not any(self.pack.field(self.topic.name, path).link for path in shown):
+            shown += [link for link in [self._person()] if link != "id"]
+        if "when" in self.flags and not any(
+            self.pack.field(self.topic.name, path).type in ("date", "time") for path in shown
+        ):
+            if not self.topic.dated:
+                raise Unread("when")
+            shown.append("at")
+        if self.topic.text in self.topic.show and not self.topic.amount and self.subject.measure is None:
+            shown.append(self.topic.text)
+        if "why" in self.flags:
+            shown += [field.name for field in self.topic.fields.values() if field.explains]
+        if "place" in self.flags and self.topic.entity and not self.request.visual:
+            shown += [field.name for field in self.topic.fields.values() if field.type in ("lat", "lon")]
+        return list(dict.fromkeys(shown))
+
+    def _list(self, plan: p.Plan) -> p.Plan:
+        request, measure, head = self.request, self.subject.measure, self.subject.head
+        if self.scopes.root.totals:
+            raise Unread(self.scopes.root.totals[0][2].text)
+        shown = self._shown()
+        if self._singled_out() and not (head and head.asked and self._is_record(head) and head.plural):
+            plan, shown = self._asked_of(plan, shown)
+        if self.topic.entity and not self.topic.card and not shown and head is None:
+            return self._assets_of(plan)
+        ranked = self.paths.get(measure, "") if measure and (request.direction or "sort" in self.flags) else ""
+        if (request.direction and not ranked) or (request.limit and not ranked):
+            raise Unread()
+        if ranked:
+            top = request.limit or (
+                None if "sort" in self.flags or (head and head.plural and head.kind != "set") else 1
+            )
+            plan = replace(plan, order=p.Order(ranked, request.direction != "least"), top=top)
+        elif request.by_date:
+            plan = replace(plan, order=p.Order("at", request.by_date == "most"))
+        elif self._readings() and not any(item.kind == "period" for item in self.items) and not self._singled_out():
+            plan = self._current(plan)
+        return replace(plan, show=tuple(shown))
+
+    def _current(self, plan: p.Plan) -> p.Plan:
+        """A measurement with no period is the latest one, unless its history is asked for."""
+        head = self.subject.head
+        over_time = (
+            self.flags & {"trend", "ever", "drawn", "list"}
+            or (head and head.plural and self._is_record(head))
+            or self.topic.extends
+        )
+        history = over_time and "now" not in self.flags
+        return (
+            plan
+            if history or self.pack.assets.field not in self.topic.fields or not self.topic.dated
+            else replace(plan, latest_per=self.pack.assets.field)
+        )
+
+    def _asked_of(self, plan: p.Plan, shown: list[str]) -> tuple[p.Plan, list[str]]:
+        """To ask whether a named thing is so is to ask how it is."""
+        tests = [
+            c
+            for c, item in self.said
+            if item.kind == "filter" and not (isinstance(c, p.Matches) and item.sense.role != "noun")
+        ]
+        names = p.fields_in(tuple(tests))
+        card = self.topic.card
+        if card and (
+            (not names and not shown and len(plan.where) == 1)
+            or "why" in self.flags
+            or any(card in (name, *self.pack.field(plan.topic, name).brings) for name in names)
+        ):
+            names = [card, *(name for name in names if self.pack.field(plan.topic, name).type != "bool")]
+        if tests:
+            self.flags.discard("yes_no")
+        return replace(plan, where=tuple(c for c in plan.where if c not in tests)), list(
+            dict.fromkeys([*shown, *names])
+        )
+
+    def _assets_of(self, plan: p.Plan) -> p.Plan:
+        """To ask how a place is doing is to ask about its assets."""
+        assets = self.pack.topics[self.pack.assets.topic]
+        link = link_to(self.pack, assets, plan.topic)
+        if (
+            plan.topic == self.pack.people
+            or not link
+            or len(plan.where) != 1
+            or not isinstance(where := plan.where[0], p.Compare | p.OneOf)
+        ):
+            return plan
+        return replace(
+            plan,
+            topic=assets.name,
+            where=(replace(where, field=link),),
+            show=(assets.card,) if assets.card and not plan.visual else (),
+        )
+
+    def _latest(self, plan: p.Plan, item: Mention, groups: list[p.Group]) -> p.Plan:
+        request, head, asset, measure = self.request, self.subject.head, self.pack.assets.field, self.subject.measure
+        if not self.topic.dated or self.scopes.root.totals:
+            raise Unread(item.text)
+        picks = head is not None and not self._is_record(head) and head.kind != "field"
+        several = any(isinstance(c, p.OneOf | p.InPlan | p.InResult) and c.field == asset for c in plan.where)
+        each = [group.field for group in groups if any(o.by for o in self.items)]
+        plural = any(o.sense.topic == self.pack.assets.topic and o.plural for o in self.items)
+        per = each[0] if each else asset if several or plural or "each" in self.flags else ""
+        tested = picks and head is not None and bool(head.asked or head.total or head.plural)
+        after = [
+            pair
+            for pair in self.said
+            if pair[1].kind not in ("entity", "set", "record")
+            and pair[1].sense.topic != self.pack.assets.topic
+            and pair[1] not in phrase_of(self.items, item)[:-1]
+            if (tested and per) or ("yes_no" in self.flags and pair[1].kind != "period")
+        ]
+        plan = replace(plan, where=bare([pair for pair in self.said if pair not in after]))
+        total = measure.total if measure else ""
+        others = [pair for pair in self.said if any(isinstance(leaf, p.Has) for leaf in p.leaves((pair[0],)))]
+        if not per and self._one_asset() and any(pair in after for pair in others):
+            return replace(plan, latest_per=asset, then=bare(after))
+        if per and item.newest == "most" and not (request.limit and not request.direction):
+            plan = replace(plan, latest_per=per, then=bare(after))
+            if total and measure:
+                return replace(
+                    plan,
+                    measure=p.Measure(total, self.paths.get(measure, ""))
+                    if measure.kind == "field"
+                    else p.Measure("count"),
+                )
+            if request.direction:
+                ranked = self.paths.get(measure, "") if measure else ""
+                if not ranked:
+                    raise Unread()
+                plan = replace(plan, order=p.Order(ranked, request.direction == "most"), top=request.limit or 1)
+            return replace(plan, show=tuple(self._shown() or ["at"]))
+        if (per and not (request.limit and tested)) or request.direction:
+            raise Unread(item.text)
+        plan = replace(
+            plan,
+            order=p.Order("at", item.newest == "most"),
+            top=request.limit or (None if item.plural and item.kind == "topic" else 1),
+        )
+        if total and measure:
+            inner = replace(plan, as_of=None, visual="")
+            wanted = p.Measure(total, self.paths.get(measure, "")) if measure.kind == "field" else p.Measure("count")
+            return p.Plan(plan.topic, (p.InPlan("id", inner),), measure=wanted, as_of=plan.as_of, visual=plan.visual)
+        self.flags.discard("yes_no")
+        tests = list(p.fields_in(bare(after)))
+        if any(isinstance(leaf, p.Has) for leaf in p.leaves(bare(after))):
+            raise Unread(item.text)
+        return replace(plan, show=tuple(dict.fromkeys([*self._shown(), *tests])))

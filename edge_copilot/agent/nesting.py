@@ -1,0 +1,107 @@
+"""From scopes to conditions: each scope but the root becomes a `has`, with its rule's outcome and its defaults."""
+
+from dataclasses import replace
+
+from edge_copilot.agent.conditions import joined
+from edge_copilot.agent.lexicon import condition_of
+from edge_copilot.agent.mentions import Mention, Unread
+from edge_copilot.agent.outcomes import MET, MISSED, outcome_of
+from edge_copilot.agent.scopes import IMPLIED, Scope, Scopes
+from edge_copilot.agent.subject import phrase_of
+from edge_copilot.query import plan as p
+
+
+class Nesting:
+    def __init__(self, scopes: Scopes) -> None:
+        self.all, self.root, self.request, self.items, self.pack = (
+            scopes.all,
+            scopes.root,
+            scopes.request,
+            scopes.items,
+            scopes.pack,
+        )
+
+    def conditions_of(self, scope: Scope) -> list[tuple[p.Condition, Mention]]:
+        """A scope's own conditions and, for the root, the other scopes as `has`."""
+        found = [*scope.conditions, *self._outcome(scope)]
+        inner = [other for other in self.all if other is not self.root and self._parent(other) is scope]
+        for other in inner:
+            first = min(other.members, key=lambda member: member.start)
+            found += [(condition, phrase_of(self.items, first)[0]) for condition in self._has(other, scope)]
+        return joined(sorted(found, key=lambda pair: pair[1].start), self.items)
+
+    def _parent(self, scope: Scope) -> Scope:
+        """A scope hangs from the one before it where their records are linked and nothing parts them."""
+        earlier = [other for other in self.all if other is not self.root and other.start < scope.start]
+        if not earlier:
+            return self.root
+        before = max(earlier, key=lambda other: other.start)
+        parted = any(
+            item.coordinated or (item.start == scope.start and "verb" in item.lead and "that" not in item.lead)
+            for item in self.items
+            if before.start < item.start <= scope.start
+        )
+        mine, theirs = self.pack.lineage(scope.topic.name), self.pack.lineage(before.topic.name)
+        linked = any(f.link in theirs for f in scope.topic.fields.values()) or any(
+            f.link in mine for f in before.topic.fields.values()
+        )
+        follows = "later" in self.request.flags and scope is max(self.all, key=lambda other: other.start)
+        return before if follows or (linked and not parted and not before.negated and not scope.negated) else self.root
+
+    def _has(self, scope: Scope, parent: Scope) -> list[p.Condition]:
+        where = tuple(condition for condition, _ in self.conditions_of(scope))
+        asset = self.pack.assets.field
+        via = (
+            asset
+            if scope.of_asset and parent is self.root and asset in parent.topic.fields and asset in scope.topic.fields
+            else ""
+        )
+        after = "later" in self.request.flags and scope is max(self.all, key=lambda other: other.start)
+        has = p.Has(scope.topic.name, where, via, after and parent.topic.dated and scope.topic.dated)
+        if has.after:
+            self.request.flags.add("followed")
+        tests: list[p.Condition] = [
+            replace(has, measure=measure, bound=bound) for measure, bound, _ in scope.totals
+        ] or [has]
+        self.request.cost += 0.1
+        # "Only by drone": there are such records, and no others.
+        if alone := [condition for condition, item in scope.conditions if item.only and condition in where]:
+            if scope.negated or scope.totals:
+                raise Unread("only")
+            tests.append(p.Not(replace(has, where=tuple(p.negated(c) if c in alone[:1] else c for c in where))))
+        return [p.Not(tests[0] if len(tests) == 1 else p.AllOf(tuple(tests)))] if scope.negated else tests
+
+    def _outcome(self, scope: Scope) -> list[tuple[p.Condition, Mention]]:
+        """What is asked of a rule: kept, broken, or by default what the pack assumes."""
+        topic, flags, first = scope.topic, self.request.flags, min(scope.members, key=lambda member: member.start)
+        narrowed = p.fields_in(tuple(condition for condition, _ in scope.conditions))
+        found: list[p.Condition] = []
+        if "outcome" in topic.fields and not ("outcome" in narrowed and not any(o.negation for o in scope.outcomes)):
+            condition, denied = outcome_of(topic, scope.outcomes, narrowed, self.request, first.start)
+            if denied and scope is self.root and condition != MISSED:
+                raise Unread(first.text)
+            before = min(scope.outcomes, key=lambda word: word.start, default=first).start <= first.start
+            if denied and (scope is self.root or not before):
+                condition = MET
+            scope.negated = scope.negated or (denied and condition != MET)
+            found += [condition] if condition else []
+        said = [*narrowed, *p.fields_in(tuple(found))]
+        dated = any(item.kind == "period" for _, item in scope.conditions) or "ever" in flags
+        past = bool(topic.past) and (dated or "past" in flags) and "now" not in flags
+        for default, applies in (
+            (topic.past if past else topic.assume, not found),
+            (topic.current, "now" in flags and not dated),
+        ):
+            condition = condition_of(default) if default and applies else None
+            if condition and not set(p.fields_in((condition,))) & set(said):
+                found.append(condition)
+                said += p.fields_in((condition,))
+        # With no period, "down" is more likely a state than a history.
+        if topic.mass and not dated and not flags & {"much", "total"}:
+            self.request.cost += IMPLIED if "now" in flags else 0.4
+        if topic.extends and not any(
+            member.kind == "topic" and member.sense.topic == topic.name for member in scope.members
+        ):
+            self.request.cost += 0.15
+        last = max([*scope.members, *scope.outcomes], key=lambda member: member.start)
+        return [(condition, replace(last, lead=set())) for condition in found]

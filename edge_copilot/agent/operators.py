@@ -1,0 +1,212 @@
+"""Folding each operator (by, how many, most, not) into the word that it governs."""
+
+from dataclasses import replace
+
+from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread
+from edge_copilot.query import plan as p
+
+_FLAGS = ("who", "when", "place", "why", "how", "much", "share", "split", "versus", "trend", "now", "ever", "later")
+
+
+class Operators(Step):
+    def fold(self) -> None:
+        self._groupings()
+        self._operators()
+        self._negations()
+
+    def _groupings(self) -> None:
+        for _, item in self._each("every"):
+            item.sense, item.by = replace(item.sense, kind="bucket"), "every"
+        for index, item in self._each("by", "each"):
+            noun, following = self._noun_from(index + 1), self._at(index + 1)
+            declared = self._field(following)
+            if following.kind == "field" and not self._is_number(following) and declared and not declared.long:
+                noun = following
+            if item.kind == "by" and declared and declared.type != "number" and "a" in following.lead:
+                # "By a contractor" says that there was one.
+                following.sense = replace(following.sense, kind="filter", condition=p.Not(p.Missing(declared.name)))
+            elif (
+                noun
+                and item.kind == "each"
+                and not index
+                and " " not in item.text
+                and item.text.lower() != "per"
+                and self._at(self.items.index(noun) + 1).lead & {"that", "with"}
+            ):
+                # "Every site that …" is a list.
+                noun.asked = True
+            elif noun and not (item.kind == "by" and noun.kind == "filter" and noun.sense.topic != self.pack.people):
+                noun.by = item.kind
+                # "Area by equipment", after what is counted, names two groups.
+                before = self._at(index - 1)
+                if (
+                    before.kind in NOUNS
+                    and "pause" in before.lead
+                    and item.tight
+                    and not before.plural
+                    and not self._is_number(before)
+                ):
+                    before.by = before.by or (
+                        item.kind if before.kind != "topic" or self.pack.topics[before.sense.topic].entity else ""
+                    )
+                while (more := self._at(self.items.index(noun) + 1)).lead & {"and", "pause"} and more.kind in NOUNS:
+                    if self._is_number(more) or more.plural:
+                        break
+                    noun, more.by = more, item.kind
+            elif item.kind == "each":
+                self.request.flags.add("each")
+            elif following.kind not in (
+                "filter",
+                "entity",
+                "me",
+                "my",
+                "who",
+                "which",
+                "count",
+                "total",
+                "rank",
+                "times",
+                "each",
+            ):
+                raise Unread(item.text)
+            elif following.kind in ("count", "total"):
+                self.request.flags.add("sort")
+            self._drop(item)
+
+    def _operators(self) -> None:
+        request = self.request
+        for index, item in self._each("which", "list"):
+            noun = self._noun_from(index + 1, numbers=False)
+            following = self._at(index + 1)
+            # "The areas with …, which are they?"
+            if not noun and "pause" in item.lead and not following.kind:
+                noun = self._noun_from(0)
+            # "What did they cost?" asks how much.
+            elif (
+                not noun
+                and item.text.lower() == "what"
+                and "did" in following.lead
+                and any(map(self._is_number, self.items))
+            ):
+                request.flags.add("much")
+            if noun and not self._is_number(noun) and not any(other.asked for other in self.items):
+                noun.asked = not noun.by
+            request.flags.add(item.kind)
+            self._drop(item)
+        for _, item in self._each("distinct"):
+            request.flags.add("distinct")
+            self._drop(item)
+        for index, item in self._each("count", "times"):
+            self._count(index, item)
+        for index, item in self._each("total"):
+            self._total(index, item)
+        for index, item in self._each("rank", "newest"):
+            self._rank(index, item)
+        for _, item in self._each("field"):
+            # With nothing to compare it to, "dearer" picks the dearest.
+            if item.sense.role in ("more", "less"):
+                item.sense = replace(item.sense, role="most" if item.sense.role == "more" else "least")
+            if item.sense.role in ("most", "least"):
+                item.rank = item.sense.role
+                request.direction = request.direction or item.rank
+        for _, item in self._each(*_FLAGS):
+            if item.kind == "place" and self.items.index(item):
+                raise Unread(item.text)
+            request.flags.add(item.kind)
+            if item.kind == "versus":
+                self._at(self.items.index(item) + 1).lead.add("or")
+            if item.kind == "share" and (noun := self._noun_from(self.items.index(item) + 1)):
+                noun.total = "share"
+            self._drop(item)
+        for _, item in self._each("compare", "onward", "between"):
+            raise Unread(item.text)
+
+    def _count(self, index: int, item: Mention) -> None:
+        after, before = self._at(index + 1), self._at(index - 1)
+        noun = self._noun_from(index + 1) if after.kind != "times" and item.kind == "count" else None
+        if noun and noun.by and not item.text.lower().endswith(("of", "many")):
+            noun = None
+        if not noun and item.kind == "count" and item.tight and before.kind in ("topic", "filter") and not before.by:
+            noun = before
+        if noun and (noun.kind == "unit" or self._is_number(noun)):
+            declared = self._field(noun)
+            # "How many fines" counts them, and "how many days" adds them up.
+            if declared and declared.unit and noun.text.lower().split()[-1] not in (declared.unit, declared.unit[:-1]):
+                self.request.cost += 0.5
+            self.request.flags.add("much")
+        elif noun:
+            noun.total = "count"
+        else:
+            self.request.flags |= {"count", item.kind}
+        if noun and noun.total == "count" and before.kind == "total" and before.sense.role != "sum":
+            self.request.flags.add(f"overall {before.sense.role}")
+            self._drop(before)
+        self._drop(item)
+
+    def _total(self, index: int, item: Mention) -> None:
+        numbers = [other for other in self.items if self._is_number(other) and not other.total and not other.negation]
+        later = [other for other in numbers if other.start > item.start]
+        bound = next(
+            (other for other in [*self.items[index:], *self.items[index - 1 : index]] if other.kind == "bound"), None
+        )
+        # It belongs to the next number in its own phrase, else to the last one before.
+        near = later and not any(
+            o.lead & {"that", "with"} or o.bounds for o in self.items[index + 1 : self.items.index(later[0]) + 1]
+        )
+        target = (
+            later[0]
+            if near or (later and later == numbers)
+            else numbers[len(numbers) - len(later) - 1]
+            if numbers
+            else bound
+        )
+        if target is not None:
+            target.total = item.sense.role
+        elif item.sense.role == "sum":
+            self.request.flags.add("total")
+        elif any(other.total in ("mean", "median") for other in self.items):
+            raise Unread(item.text)
+        else:
+            self.request.flags.add(f"overall {item.sense.role}")
+        self._drop(item)
+
+    def _rank(self, index: int, item: Mention) -> None:
+        request, role = self.request, {"more": "most", "fewer": "least"}.get(item.sense.role, item.sense.role)
+        target = self._noun_from(index + 1)
+        if item.kind == "newest":
+            dated = [other for other in self.items if other.sense.topic and self.pack.topics[other.sense.topic].dated]
+            request.cost += 0.4 * (target is None)
+            target = target or self._noun_before(index)
+            # "The last person to inspect it" is about the last inspection.
+            if target not in dated:
+                target = min(dated, key=lambda other: abs(other.start - item.start), default=None)
+            if not target:
+                raise Unread(item.text)
+            target.newest = role
+        else:
+            if request.direction not in ("", role) and "ranked" in request.flags:
+                raise Unread(item.text)
+            request.direction = role
+            request.flags |= {"ranked", "versus"} if role != item.sense.role else {"ranked"}
+            if target:
+                target.rank = role
+                # "Most faults" counts them, where "the biggest faults" are measured.
+                if item.text.lower().split()[-1] in ("most", "least", "fewest", "more", "fewer", "less"):
+                    request.flags.add("numerous")
+        self._drop(item)
+
+    def _negations(self) -> None:
+        for index, item in self._each("not"):
+            role = item.sense.role
+            target = self._at(index - 1) if role == "after" else self._at(index + 1)
+            # "Did not have in 2026 a fault" denies the fault.
+            if target.kind == "period" and "verb" in target.lead and self._at(index + 2).kind in ("topic", "filter"):
+                target = self._at(index + 2)
+            if target.kind in ("", "not") or target.negation:
+                raise Unread(item.text)
+            target.negation = "no" if role == "no" or (role == "after" and target.kind == "topic") else "except"
+            if item.text.lower() == "never":
+                self.request.flags.add("never")
+            if item.text.lower() == "non":
+                target.lead = target.lead | {"non"}
+            self._drop(item)

@@ -1,0 +1,228 @@
+"""From spans to phrases: "more than 5 hours" is one bound, and "type B200" one filter."""
+
+from dataclasses import replace
+
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread
+from edge_copilot.agent.senses import Sense, Span
+from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.query import plan as p
+
+
+class Phrases(Step):
+    def read(self, linked: Linked, path: list[Span]) -> None:
+        self._collect(linked, path)
+        self._exclusives()
+        self._bounds()
+        self._appositions()
+        self._limits()
+
+    def _collect(self, linked: Linked, path: list[Span]) -> None:
+        request, lead, tight = self.request, set[str](), False
+        for span in path:
+            sense = span.sense
+            if sense.kind in ("unknown", "absent", "unrecorded", "document"):
+                raise Unread(linked.said(span))
+            if linked.tokens[span.start].word in ENGLISH["past"].split():
+                request.flags.add("past")
+            following = path[path.index(span) + 1 :][:1]
+            # In "which company …", a word that narrows nothing is the very thing asked for.
+            asked = sense.kind == "filler" and sense.field and tight and self.items[-1].kind in ("which", "count")
+            if asked and not any(each.sense.kind == "topic" or each.sense.role == "noun" for each in following):
+                raise Unread(linked.said(span))
+            if sense.kind in ("join", "filler"):
+                if sense.role == "verb" and not self.items and not lead - {"pause"}:
+                    request.flags.add("yes_no")
+                lead, tight = (
+                    lead
+                    | {
+                        sense.role,
+                        "did"
+                        * (linked.tokens[span.start].word in ("did", "does", "has", "have") and not self.items[1:]),
+                    }
+                    - {""},
+                    False,
+                )
+            elif (
+                sense.kind == "about"
+                and not sense.field
+                and self._at(len(self.items) - 1).kind == "not"
+                and self.pack.topics[sense.topic].rule
+            ):
+                # In "a fault with no lab samples", what is denied is the rule's duty.
+                self.items.append(
+                    Mention(Sense("outcome", sense.topic, role="duty"), linked.said(span), span.start, lead)
+                )
+                lead = set()
+            elif sense.kind == "about":
+                request.about.add(sense.topic)
+                if sense.role and not any((s.sense.kind, s.sense.field) == ("field", sense.role) for s in path):
+                    raise Unread(linked.said(span))
+            elif sense.kind == "visual":
+                request.visual, tight = sense.role or request.visual, False
+                request.flags.add("drawn")
+                lead -= {"at", "a"}
+            elif sense.kind in ("sort", "by_date"):
+                request.flags.add(sense.kind)
+                request.direction = sense.role if sense.kind == "sort" and sense.role else request.direction
+                request.by_date = sense.role if sense.kind == "by_date" else request.by_date
+            else:
+                last = linked.tokens[span.end - 1]
+                plural = (
+                    last.word.endswith("s") and not last.word.endswith(("ss", "us")) and last.word != last.key + "'s"
+                )
+                nouns = self.pack.topics[sense.topic].plural if sense.kind == "topic" else ""
+                plural = plural or last.word == nouns or (last.word == "s" and last.attached)
+                self.items.append(Mention(sense, linked.said(span), span.start, lead, tight, plural))
+                lead, tight = set(), True
+
+    def _exclusives(self) -> None:
+        for index, item in self._each("only"):
+            before, later = self._at(index - 1), self.items[index + 1 : index + 4]
+            narrowing = [other for other in later if other.kind in ("filter", "entity", "period")][:1]
+            if item.sense.role == "all":
+                # "All jobs were late", but not "all late jobs".
+                narrowing = [
+                    other for other in narrowing if "verb" in other.lead and "that" not in other.lead and index
+                ]
+            elif self._at(index + 1).kind == "quantity":
+                item.sense = Sense("compare", role="=")
+                continue
+            elif not narrowing and item.tight and "pause" not in before.lead:
+                narrowing = [
+                    other
+                    for other in self.items[max(index - 2, 0) : index]
+                    if other.kind in ("filter", "entity", "period")
+                ][-1:]
+            for other in narrowing if index and "pause" not in item.lead else ():
+                other.only = True
+            self._drop(item)
+            self._at(index).tight = False
+
+    def _bounds(self) -> None:
+        """As in "More than 5 hours" becomes one mention, of the kind `bound`."""
+        for index, item in self._each("quantity"):
+            before, after, second = self._at(index - 1), self._at(index + 1), None
+            ops: list[str] = []
+            if before.kind == "between" and after.kind == "quantity":
+                ops, second = [">=", "<="], after
+            elif before.kind == "compare":
+                ops = [before.sense.role]
+            elif before.kind == "versus" and self._at(index - 2).sense.role in ("more", "less"):
+                self._drop(before)
+                before = self._at(index - 2)
+                ops, before.sense = [">" if before.sense.role == "more" else "<"], replace(before.sense, role="")
+            elif after.kind == "onward" or (after.kind in NOUNS and self._at(index + 2).kind == "onward"):
+                onward = after if after.kind == "onward" else self._at(index + 2)
+                ops = [onward.sense.role]
+                self.items.remove(onward)
+            elif item.sense.unit:
+                ops, self.request.cost = ["="], self.request.cost + 0.2
+            if not ops:
+                continue
+            unit = item.sense.unit or (second.sense.unit if second else "")
+            item.bounds = [
+                p.Bound(op, said.sense.number) for op, said in zip(ops, (item, second or item), strict=False)
+            ]
+            if second:
+                self.items.remove(second)
+            if before.kind in ("between", "compare"):
+                self._drop(before)
+            after = self._at(self.items.index(item) + 1)
+            if not unit and after.tight and after.kind in ("unit", "times"):
+                unit = after.sense.unit or "×"
+                self.items.remove(after)
+            item.sense = Sense("bound", unit=unit)
+        for index, item in self._each("quantity"):
+            if self._at(index + 1).kind == "times":
+                item.sense, item.bounds = Sense("bound", unit="×"), [p.Bound("=", item.sense.number)]
+                self.items.pop(index + 1)
+
+    def _appositions(self) -> None:
+        """Two words for one thing: "type B200", "inspector Reed", "installed in 2012", "labor cost"."""
+        for index, item in self._each("field", "topic", "unit", "filter"):
+            for other in (self._at(index + 1), self._at(index - 1)):
+                later = other.start > item.start
+                joined = (other if later else item).lead
+                if not joined & {"and", "or", "but", "pause"} and self._absorbs(other, item, later, joined):
+                    other.lead, other.tight = (
+                        (other.lead | item.lead, item.tight) if later else (other.lead, other.tight)
+                    )
+                    self.items.remove(item)
+                    break
+
+    def _absorbs(self, other: Mention, item: Mention, later: bool, joined: set[str]) -> bool:
+        sense, declared = other.sense, self._field(item)
+        if (
+            item.kind == "topic"
+            and other.kind == "entity"
+            and not joined
+            and sense.topic != item.sense.topic
+            and other.sense.cost
+            and not later
+        ):
+            # "The Northwest teams" are teams, though areas have that name too.
+            self.request.cost += (
+                0.2 * self.pack.topics[item.sense.topic].entity * (item.sense.topic != self.pack.assets.topic)
+            )
+        if item.kind == "topic":
+            named = other.kind in ("entity", "record") and sense.topic == item.sense.topic
+            return named and not joined and item.sense.role != "verb" and (later or not item.plural)
+        if item.kind == "filter":
+            # "Repair" says no more than "failure repair" does, and a repeated word says nothing.
+            return (
+                other.kind == "filter" and sense.condition == item.sense.condition and sense.topic == item.sense.topic
+            )
+        if item.kind == "unit":
+            mine = self._field(other)
+            return mine is not None and mine.unit == item.sense.unit and not later
+        assert declared is not None
+        if (
+            item.sense.role in ("most", "least")
+            and later
+            and other.tight
+            and self._is_number(other)
+            and not other.sense.role
+        ):
+            # In "the coldest air temperature", the first word only ranks.
+            other.sense = replace(other.sense, role=item.sense.role)
+            return True
+        if item.sense.role:
+            return False
+        if other.kind == "field":
+            mine = self._field(other)
+            assert mine is not None
+            return (
+                sense.topic == item.sense.topic
+                and declared.name in (mine.name, mine.part_of)
+                and not joined - {"of", "at"}
+            )
+        if other.kind == "filter":
+            return sense.field == declared.name and sense.topic == item.sense.topic
+        entity = other.kind == "entity" and declared.link == sense.topic and "of" not in joined
+        person = other.kind in ("me", "my") and declared.link == self.pack.people
+        if (
+            entity or person or (other.kind == "period" and later and declared.type in ("date", "time"))
+        ) and not other.via:
+            other.via, other.via_topic = declared.name, item.sense.topic
+            return True
+        return False
+
+    def _limits(self) -> None:
+        """A bare number is how many to list, where something is ranked, and else a count to match."""
+        ranked = bool(self.request.direction) or any(
+            item.kind in ("rank", "newest") or item.sense.role in ("most", "least") for item in self.items
+        )
+        for index, item in self._each("quantity"):
+            number, before = item.sense.number, self._at(index - 1)
+            noun = self._noun_from(index + 1)
+            counts = noun is not None or before.kind in ("rank", "newest")
+            if ranked and counts and isinstance(number, int) and number > 0 and self.request.limit is None:
+                self.request.limit = number
+                self.request.cost += 0.3 * (number > 20 and before.kind not in ("rank", "newest"))
+                self._drop(item)
+            elif (noun or self._is_number(before)) and "at" not in item.lead:
+                item.sense, item.bounds = Sense("bound"), [p.Bound("=", number)]
+                self.request.cost += 0.4
+            else:
+                raise Unread(item.text)
