@@ -37,9 +37,10 @@ class FormView:
             else slots
         )
         self._boxes = {s.column: self._box(s, last) for s in self.slots if not (self._choices(s) or s.field.link)}
+        self._last = last
         self._active: Slot | None = None
         self.control = ft.ResponsiveRow(run_spacing=16)
-        self._typing = w.text("", w.Style.TITLE_MEDIUM)
+        self._typing = w.text("", weight=ft.FontWeight.W_600)
         self.pad = w.column([self._typing, w.keypad(self._press, "Next")], 4)
         self._draw()
         empty = [slot for slot in self._numbers() if not values.get(slot.column)]
@@ -79,7 +80,9 @@ class FormView:
                 f"Last: {last[slot.column]}" if slot.column in last else None,
             )
         elif slot.type in _HINTS:
-            now = "Leave empty for now. " if slot.column == self.sheet.source.time else ""
+            now = (
+                "Empty means now, or when the last reading was typed. " if slot.column == self.sheet.source.time else ""
+            )
             box.helper = f"{now}{_HINTS[slot.type]}" + (f" ({self.visit.pack.timezone})" if slot.type == "time" else "")
         else:
             box.multiline, box.max_lines = True, 5
@@ -95,7 +98,8 @@ class FormView:
 
     def _echo(self, slot: Slot) -> str:
         """The pad may cover its field on a small screen, so it says what it is typing."""
-        return f"{self._label(slot)}: {self.values.get(slot.column, '')}"
+        typed = self.values.get(slot.column) or (f"last {self._last[slot.column]}" if slot.column in self._last else "")
+        return f"{self._label(slot)}: {typed}"
 
     async def _press(self, key: str) -> None:
         if not (slot := self._active):

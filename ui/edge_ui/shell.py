@@ -128,6 +128,8 @@ class Shell:
 
     async def show(self, screen: Screen, place: str = "") -> None:
         self._screen, self._place = screen, place
+        if screen.remade:
+            screen.body.controls = [w.busy("Loading")]
         self._lay_out()
         self.page.update()
         self.scroll(screen)
@@ -188,7 +190,7 @@ class Shell:
         parts = ["Fictional demo data"] if device.in_demo else []
         parts += [f"As of {device.today}"] if device.today else []
         parts.append(device.model_label)
-        if status:
+        if status and not device.in_demo:
             parts.append(
                 device.syncer.stage or (f"Synced {_ago(status.last_sync)}" if status.last_sync else "Never synced")
             )

@@ -58,6 +58,9 @@ class Visit:
 class Screen:
     """`body` scrolls, and `foot` stays in reach below it."""
 
+    # Whether `enter` makes it all anew, so that what it showed last time must not flash by.
+    remade = False
+
     def __init__(self) -> None:
         self.body = w.column(spacing=16)
         self.foot = w.column(spacing=8, visible=False)

@@ -103,7 +103,7 @@ def tappable(
 ) -> ft.Control:
     """Any content as one button, which a screen reader calls by its label."""
     named = ft.Semantics(content=content, label=label, button=True, selected=selected, exclude_semantics=True)
-    return ft.Container(named, on_click=handler(action), ink=True, border_radius=8, expand=expand)
+    return ft.Container(named, on_click=handler(action), ink=True, border_radius=8, expand=expand or None)
 
 
 def line_item(label: str, detail: str, action: Action, icon: ft.IconData = ft.Icons.CHEVRON_RIGHT) -> ft.Control:

@@ -20,14 +20,14 @@ _LISTED, _PHOTOS = 6, 6
 
 
 class AssetsScreen(Screen):
+    remade = True
+
     def __init__(self, visit: Visit) -> None:
         super().__init__()
         self.visit = visit
 
     async def enter(self) -> None:
         visit, topic = self.visit, self.visit.pack.topics[self.visit.pack.assets.topic]
-        self.body.controls = self.body.controls or [w.busy("Loading")]
-        visit.page.update()
         placed = any(field.type == "lat" for field in topic.fields.values())
         show = tuple(name for name in (topic.card, "name") if name in topic.fields)
         answer = await visit.query(Plan(topic.name, show=show, visual="map" if placed else "table"))

@@ -228,7 +228,9 @@ class RecordScreen(Screen):
         try:
             # Writes of the draft that are still queued must land before it is dropped.
             await visit.device.private(lambda _: None)
-            seen = await visit.device.writing(lambda c: save(c, visit.user, sheet, draft, visit.device.today))
+            saving = visit.device.writing(lambda c: save(c, visit.user, sheet, draft, visit.device.today))
+            # The second half of a double tap must not land on the button that comes next, and skip the steps.
+            seen, _ = await asyncio.gather(saving, asyncio.sleep(_SETTLE_SECONDS))
         except BaseException:
             self.draft = draft
             raise

@@ -21,6 +21,8 @@ _NEXT_SHOWN = 3
 
 
 class TodayScreen(Screen):
+    remade = True
+
     def __init__(self, visit: Visit) -> None:
         super().__init__()
         self.visit, self._filling = visit, 0
