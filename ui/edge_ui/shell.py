@@ -44,6 +44,24 @@ def _ago(moment: str) -> str:
     )
 
 
+class _Tab:
+    """Made once, since a button that is replaced under a finger loses its tap."""
+
+    def __init__(self, place: str, go: w.Action, stretch: bool) -> None:
+        self._place, self._label = place, w.small(place, color=ft.Colors.ON_SURFACE)
+        icon = ft.Icon(_PLACES[place], color=ft.Colors.ON_SURFACE)
+        self._pill = ft.Container(icon, width=56, height=32, border_radius=16)
+        face = ft.Column(
+            [self._pill, self._label], spacing=2, horizontal_alignment=ft.CrossAxisAlignment.CENTER, tight=True
+        )
+        self.control = w.tappable(ft.Container(face, padding=4), place, go, expand=stretch)
+
+    def mark(self, place: str) -> None:
+        here = place == self._place
+        self._pill.bgcolor = ft.Colors.SECONDARY_CONTAINER if here else None
+        self._label.weight = ft.FontWeight.W_700 if here else None
+
+
 class Shell:
     def __init__(self, device: Device, page: ft.Page) -> None:
         self.device, self.page = device, page
@@ -53,13 +71,21 @@ class Shell:
         self._screen, self._place, self._open = Screen(), "", True
         self._news, self._home = device.syncer.news, device.home
         self._sync_state, self._laid_out_for = ("", 0, False), page.width
-        self._person = ft.Row(expand=True)
+        self._name = w.text("", w.Style.TITLE_MEDIUM, expand=True, margin=ft.Margin.only(left=12, top=10, bottom=10))
+        hand_over = w.button("Hand over", self.hand_over, ft.Icons.SWITCH_ACCOUNT_OUTLINED, "plain")
+        settings = w.icon_button("Settings", ft.Icons.SETTINGS_OUTLINED, self._open_settings)
+        self._tools = ft.Row([hand_over, settings], tight=True, spacing=0, visible=False)
         self._state, self._notice = w.small(""), w.column(visible=False)
         # One for all screens: Flet drops the connection if a control leaves the page while it is being scrolled.
         self._scroller = w.column(scroll=ft.ScrollMode.AUTO, expand=True)
         self._middle = w.column(spacing=0, expand=True)
-        self._rail = ft.Container(width=RAIL, padding=8, bgcolor=ft.Colors.SURFACE_CONTAINER)
-        self._tabs = ft.Container(padding=4, bgcolor=ft.Colors.SURFACE_CONTAINER)
+        beside, below = ([_Tab(place, partial(self.go, place), wide) for place in _PLACES] for wide in (False, True))
+        self._all_tabs, paper = beside + below, ft.Colors.SURFACE_CONTAINER
+        rail = w.column((tab.control for tab in beside), 8, scroll=ft.ScrollMode.HIDDEN)
+        self._rail = ft.Container(rail, width=RAIL, padding=8, bgcolor=paper, visible=False)
+        self._tabs = ft.Container(
+            ft.Row([tab.control for tab in below], spacing=0), padding=4, bgcolor=paper, visible=False
+        )
 
     async def start(self) -> None:
         page = self.page
@@ -71,7 +97,7 @@ class Shell:
         edge = ft.Border.only(bottom=ft.BorderSide(1, ft.Colors.OUTLINE_VARIANT))
         state = ft.Container(self._state, padding=ft.Padding.only(left=12, right=12, bottom=6))
         bar = ft.Container(
-            w.column([ft.Row([self._person]), state], 0), bgcolor=ft.Colors.SURFACE_CONTAINER, border=edge
+            w.column([ft.Row([self._name, self._tools]), state], 0), bgcolor=ft.Colors.SURFACE_CONTAINER, border=edge
         )
         middle = ft.Row(
             [self._rail, self._middle], spacing=0, expand=True, vertical_alignment=ft.CrossAxisAlignment.STRETCH
@@ -156,34 +182,21 @@ class Shell:
         self._laid_out_for = self.page.width
         self._rail.visible = bool(self.visit) and width >= RAIL_FROM
         self._tabs.visible = bool(self.visit) and width < RAIL_FROM
-        tabs = [self._tab(place, stretch=width < RAIL_FROM) for place in _PLACES]
-        self._rail.content = w.column(tabs, 8, scroll=ft.ScrollMode.HIDDEN) if self._rail.visible else None
-        self._tabs.content = ft.Row(tabs, spacing=0) if self._tabs.visible else None
+        for tab in self._all_tabs:
+            tab.mark(self._place)
         side = 12 + max(0, width - (RAIL if self._rail.visible else 0) - WIDEST) / 2
         screen.body.margin = ft.Margin.symmetric(horizontal=side, vertical=16)
         screen.foot.margin = ft.Margin.symmetric(horizontal=side, vertical=8)
         self._scroller.controls = [screen.body]
         self._middle.controls = [self._scroller, screen.foot]
         self._state.value = self._state_now()
-        if self.visit:
-            settings = partial(self.show, SettingsScreen(self.visit))
-            name = w.text(self.visit.name, w.Style.TITLE_MEDIUM, expand=True, margin=ft.Margin.only(left=12))
-            name.semantics_label = f"Talking as {self.visit.name}"
-            self._person.controls = [
-                name,
-                w.button("Hand over", self.hand_over, ft.Icons.SWITCH_ACCOUNT_OUTLINED, "plain"),
-                w.icon_button("Settings", ft.Icons.SETTINGS_OUTLINED, settings),
-            ]
-        else:
-            self._person.controls = [w.text("Edge Copilot", w.Style.TITLE_MEDIUM, margin=ft.Margin.all(12))]
+        self._name.value = self.visit.name if self.visit else "Edge Copilot"
+        self._name.semantics_label = f"Talking as {self.visit.name}" if self.visit else None
+        self._tools.visible = bool(self.visit)
 
-    def _tab(self, place: str, stretch: bool) -> ft.Control:
-        here = place == self._place
-        pill = ft.Container(ft.Icon(_PLACES[place], color=ft.Colors.ON_SURFACE), width=56, height=32, border_radius=16)
-        pill.bgcolor = ft.Colors.SECONDARY_CONTAINER if here else None
-        label = w.small(place, color=ft.Colors.ON_SURFACE, weight=ft.FontWeight.W_700 if here else None)
-        face = ft.Column([pill, label], spacing=2, horizontal_alignment=ft.CrossAxisAlignment.CENTER, tight=True)
-        return w.tappable(ft.Container(face, padding=4), place, partial(self.go, place), selected=here, expand=stretch)
+    async def _open_settings(self) -> None:
+        if self.visit:
+            await self.show(SettingsScreen(self.visit))
 
     def _state_now(self) -> str:
         device, status = self.device, self.device.syncer.status

@@ -98,11 +98,9 @@ def option(label: str, chosen: bool, action: Action) -> ft.Control:
     return button(label, action, ft.Icons.CHECK if chosen else None, "main" if chosen else "outline")
 
 
-def tappable(
-    content: ft.Control, label: str, action: Action, selected: bool | None = None, expand: bool = False
-) -> ft.Control:
+def tappable(content: ft.Control, label: str, action: Action, expand: bool = False) -> ft.Control:
     """Any content as one button, which a screen reader calls by its label."""
-    named = ft.Semantics(content=content, label=label, button=True, selected=selected, exclude_semantics=True)
+    named = ft.Semantics(content=content, label=label, button=True, exclude_semantics=True)
     return ft.Container(named, on_click=handler(action), ink=True, border_radius=8, expand=expand or None)
 
 
