@@ -32,7 +32,12 @@ class Groups(Draft):
         listed = self._singled_out() or any(item.newest for item in self.items)
         if head and head is not measure and head not in wanted and not self._is_record(head):
             alone = head.kind in ("field", "bucket") and not (listed or "when" in flags) and self._type(head) != "text"
-            apart = head.asked or self.request.direction or flags & {"each", "sort", "drawn", "split"}
+            apart = (
+                head.asked
+                or self.request.direction
+                or flags & {"each", "sort"}
+                or (flags & {"drawn", "split"} and not wanted)
+            )
             if alone or (
                 head.kind not in ("field", "bucket")
                 and (apart or (head.plural and measure and not (measure.total or "much" in flags or wanted)))
@@ -96,6 +101,7 @@ class Groups(Draft):
                 if not bucket:
                     raise Unread()
                 found.append(p.Group(during[0].field, bucket))
-        if "versus" in self.flags and "ranked" not in self.flags and not (found or groups or self._singled_out()):
+        several = any(isinstance(condition, p.OneOf) for condition, _ in self.said)
+        if "versus" in self.flags and "ranked" not in self.flags and not (found or groups or several):
             raise Unread("versus")
         return [group for group in found if group not in groups][: max(2 - len(groups), 0)]

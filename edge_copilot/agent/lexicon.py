@@ -42,6 +42,14 @@ def own_fields(pack: Pack, topic: Topic) -> Iterator[Field]:
             yield field
 
 
+def _bends(said: str, declared: str, kind: str) -> bool:
+    """A word may change its tense or number, but "normal" is not "normally", nor "correct" "corrective"."""
+    endings = ("s", "ed", "ing")
+    if said == declared or said.endswith(endings) or not said.isalpha():
+        return True
+    return kind != "filler" and (kind != "filter" or declared.endswith(endings) or said.startswith(declared))
+
+
 class Phrasebook:
     def __init__(self) -> None:
         self._entries: dict[tuple[str, ...], list[_Entry]] = defaultdict(list)
@@ -84,10 +92,7 @@ class Phrasebook:
                 same = all(
                     a in (b, b + "s", b + "es") or a[0].isdigit() for a, b in zip(said, entry.words, strict=True)
                 )
-                # A dropped word may change its tense or number, but "normal" is not "normally".
-                bends = entry.sense.kind != "filler" or all(
-                    a == b or a.endswith(("s", "ed", "ing")) for a, b in zip(said, entry.words, strict=True)
-                )
+                bends = all(_bends(a, b, entry.sense.kind) for a, b in zip(said, entry.words, strict=True))
                 if said == entry.words or (bends and not entry.exact):
                     best[entry.sense] = min(best.get(entry.sense, OTHER_FORM), 0 if same else OTHER_FORM)
             for sense, cost in best.items():

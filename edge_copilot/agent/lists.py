@@ -73,7 +73,8 @@ class Lists(Draft):
         tests = [
             c
             for c, item in self.said
-            if item.kind == "filter" and not (isinstance(c, p.Matches) and item.sense.role != "noun")
+            if (item.kind == "filter" and not (isinstance(c, p.Matches) and item.sense.role != "noun"))
+            or (item.kind in ("field", "entity") and not self.topic.entity and getattr(c, "field", "id") != "id")
         ]
         names = p.fields_in(tuple(tests))
         card = self.topic.card

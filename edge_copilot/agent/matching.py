@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations, groupby, takewhile
 
 from edge_copilot.agent.linker import Linked
@@ -13,8 +13,11 @@ from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
 from edge_copilot.query.compiler import Compiler
 from edge_copilot.query.session import Session
+from edge_copilot.store.database import quoted
+from edge_copilot.words import root, stem
 
 MOST_WORDS = 8
+_MOST_TRIED, _MOST_READ = 4, 300
 # From this cost up, words that find nothing are asked back rather than answered with "none".
 GUESSED = 0.5
 _AS_QUOTED, _AS_MENTIONED, _AS_UNKNOWN = -0.2, 0.3, 1.0
@@ -60,10 +63,10 @@ def sought(linked: Linked, session: Session) -> Iterator[Span]:
                 linked.said(s).lower() for s in telling if s.sense.kind == "topic" and s.sense.topic == owner.topic
             }
             words = [word for word in words if word not in framed or cost == _AS_QUOTED] or words
-            condition = findable(session, owner.topic, p.Matches(field, " ".join(words)))
+            condition, found = findable(session, owner.topic, p.Matches(field, " ".join(words)))
             # That no text has all of a long phrase shows only that it was put another way.
             cost = GUESSED if cost == _AS_MENTIONED and len(words) > 2 else cost
-            if words and (cost < _AS_UNKNOWN or count(session, owner.topic, condition)):
+            if words and (cost < _AS_UNKNOWN or found):
                 yield Span(start, telling[-1].end, Sense("filter", owner.topic, field, condition=condition, cost=cost))
 
 
@@ -107,31 +110,30 @@ def _text_field(sense: Sense, pack: Pack) -> str:
     return field.name if field.type == "text" and (field.long or field.describes or field.explains) else ""
 
 
-def findable(session: Session, topic: str, condition: p.Matches) -> p.Matches:
-    """As many of the words as are found together. Half of them may be left out."""
-    words = [_mended(session, topic, replace(condition, text=word)) for word in condition.text.split()[:MOST_WORDS]]
-    alone = {word: count(session, topic, replace(condition, text=word)) for word in words} if len(words) > 1 else {}
-    for size in range(len(words), max((len(words) + 1) // 2, 2) - 1, -1):
-        tries = [
-            replace(condition, text=" ".join(some)) for some in combinations(words, size) if all(alone[w] for w in some)
-        ]
-        found = [(hits, index) for index, each in enumerate(tries) if (hits := count(session, topic, each))]
-        if found:
-            return tries[min(found)[1]]
-    return replace(condition, text=" ".join(words))
+@lru_cache(maxsize=32)
+def findable(session: Session, topic: str, condition: p.Matches) -> tuple[p.Matches, bool]:
+    """As many of the words as are found together, and whether any are. Half of them may be left out."""
+    field, holding = condition.field, dict[str, set[str]]()
+    for said in condition.text.split()[:MOST_WORDS]:
+        spellings = [said] if not said.isalpha() or is_word(said) else [said, *corrections(said)[:3]]
+        found = ((word, rows) for word in spellings if (rows := _may_hold(session, topic, field, word)))
+        word, rows = next(found, (said, set()))
+        holding[word] = rows
+    words = list(holding)
+    for size in range(len(words), max((len(words) + 1) // 2, min(len(words), 2), 1) - 1, -1):
+        shared = [(set.intersection(*(holding[word] for word in some)), some) for some in combinations(words, size)]
+        # The rarest words say most.
+        for rows, some in sorted((each for each in shared if each[0]), key=lambda each: len(each[0]))[:_MOST_TRIED]:
+            wanted = p.Matches(field, " ".join(some))
+            compiler = Compiler(session.pack, session.clock(), lambda name: [])
+            tests = compiler.all(topic, "r", (p.OneOf("id", tuple(sorted(rows)[-_MOST_READ:])), wanted))
+            if session.fetch(f"SELECT 1 FROM {quoted(topic)} r WHERE {tests} LIMIT 1", compiler.bindings):
+                return wanted, True
+    return p.Matches(field, " ".join(words)), False
 
 
-def _mended(session: Session, topic: str, word: p.Matches) -> str:
-    if not word.text.isalpha() or is_word(word.text) or count(session, topic, word):
-        return word.text
-    return next(
-        (other for other in corrections(word.text)[:5] if count(session, topic, replace(word, text=other))), word.text
-    )
-
-
-def count(session: Session, topic: str, condition: p.Condition) -> int:
-    compiler = Compiler(session.pack, session.clock(), lambda name: [])
-    ((found,),) = session.fetch(
-        compiler.select(p.Plan(topic, (condition,), measure=p.Measure("count"))), compiler.bindings
-    )
-    return int(found)
+def _may_hold(session: Session, topic: str, field: str, word: str) -> set[str]:
+    """The rows whose text has the letters that every form of a word begins with."""
+    sql = f"SELECT id FROM {quoted(topic)} WHERE {quoted(field)} LIKE :letters"
+    letters = root(stem(word)) if word.isascii() else ""
+    return {key for (key,) in session.fetch(sql, {"letters": f"%{letters}%"})}

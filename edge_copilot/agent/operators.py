@@ -199,6 +199,13 @@ class Operators(Step):
         for index, item in self._each("not"):
             role = item.sense.role
             target = self._at(index - 1) if role == "after" else self._at(index + 1)
+            # "Isn't it down?" asks what "is it down?" does.
+            if role == "no" and not index and "yes_no" in self.request.flags and target.kind in ("entity", "record"):
+                self.request.flags.discard("yes_no")
+                self._drop(item)
+                continue
+            if role == "no" and target.kind == "record":
+                raise Unread(item.text)
             # "Did not have in 2026 a fault" denies the fault.
             if target.kind == "period" and "verb" in target.lead and self._at(index + 2).kind in ("topic", "filter"):
                 target = self._at(index + 2)

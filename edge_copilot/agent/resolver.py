@@ -6,6 +6,7 @@ from datetime import date
 
 from edge_copilot.agent import unrecorded
 from edge_copilot.agent.interpreter import Interpreter, ignoring, unknown_phrases
+from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.matching import GUESSED
 from edge_copilot.agent.passages import (
@@ -19,7 +20,7 @@ from edge_copilot.agent.passages import (
 from edge_copilot.agent.planner import Planner, Reading, Readings
 from edge_copilot.agent.remembering import Remembering, marks_in
 from edge_copilot.agent.senses import Span
-from edge_copilot.agent.tokens import SAY
+from edge_copilot.agent.tokens import ENGLISH, SAY
 from edge_copilot.answer import Answer, Option
 from edge_copilot.query import plan as p
 from edge_copilot.query.describe import Describer, listed
@@ -30,6 +31,7 @@ from edge_copilot.search.searcher import CONFIDENT, Passage, Searcher
 MOST_OPTIONS = 3
 # With no word that asks for a document, a quotation must be this sure to stand as the answer.
 SURE = 0.72
+_SUPPOSING = Phrasebook.of({"supposing": ENGLISH["supposing"]})
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,12 @@ class Resolved:
     @property
     def understood(self) -> bool:
         return self.answer is None or self.answer.status == "answered"
+
+
+def _supposes(linked: Linked) -> bool:
+    kinds = {span.sense.kind for span in linked.likeliest()}
+    marked = any(any(_SUPPOSING.at(linked.tokens, start)) for start in range(len(linked.tokens)))
+    return marked and "quantity" in kinds and bool(kinds & {"record", "entity"})
 
 
 def _guesses(reading: Reading) -> bool:
@@ -90,6 +98,8 @@ class Resolver:
             return found or Resolved(answer=Answer("no_data", text))
         if documents:
             return self._noted(linked) or self._unanswered_by_documents(linked, readings)
+        if _supposes(linked):
+            return Resolved(answer=Answer("clarify", SAY["supposed"]))
         if readings.found:
             return self._chosen(linked, readings)
         unknown = unknown_phrases(linked, self.planner)

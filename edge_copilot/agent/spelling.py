@@ -59,5 +59,13 @@ def nearest(word: str, known: Iterable[str]) -> list[tuple[float, str]]:
             # A letter is more often dropped or swapped than added, and least often put for another.
             replaced = len(other) == len(word) and sorted(other) != sorted(word)
             if len(word) > 3 or not (replaced or len(other) < len(word)):
-                found.append((apart + 0.2 * replaced + 0.12 * (len(other) < len(word)), other))
+                found.append(
+                    (
+                        apart
+                        + 0.2 * replaced
+                        + 0.1 * (replaced and other[-1] != word[-1])
+                        + 0.12 * (len(other) < len(word)),
+                        other,
+                    )
+                )
     return sorted((round(apart - min(found)[0], 2), other) for apart, other in found if apart <= min(found)[0] + 0.2)

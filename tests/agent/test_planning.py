@@ -16,6 +16,7 @@ PLANS = {
     "R250s in Salt Lagoon Flats": "wells where well_type = R250 and area = SL-12",
     "Tern jobs": 'jobs where contractor = "Tern Electrical"',
     "count Priya's inspections": "inspections where inspector = U-113 count",
+    "wasn't MNT-0001-002 done by Tern for $5?": "jobs where id = MNT-0001-002 show contractor, cost",
     # Totals, groups and rankings
     "barrels lost during 2025": f"spills where {Y} sum volume",
     "median labour bill per contractor": "jobs median labor_cost by contractor",
@@ -88,6 +89,8 @@ def test_the_plan(ask, question):
         "I am driving to GM-01. How many spills were there in 2025?",
         "how much did they cost",
         "my wells",
+        "what if well 3 were 5 degrees above ambient",
+        "jobs dearer than MNT-0001-002",
     ],
 )
 def test_what_cannot_be_read_whole_is_asked_back(ask, question):

@@ -73,8 +73,9 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
         scope=f"for {scope[1]}" if scope[0] else say("everywhere"),
         start=f"{start} until {parts.last}" if parts.last else start,
     )
-    # "Since May the limit is 5" may only be remembering it wrongly.
-    recalled = not (told.asked or decreed) and change.start < str(desk.today)
+    # "Since May the limit is 5" may only be remembering it wrongly, where "From 1 May" lays it down.
+    laid_down = context.message.lower().startswith("from ") and not statement.has("past")
+    recalled = not (told.asked or decreed or laid_down) and change.start < str(desk.today)
     if recalled or not meant or bounded_aside(context, statement, parts):
         raise InputError(say("unsure", request=request))
     return Proposed(
