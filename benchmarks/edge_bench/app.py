@@ -106,7 +106,7 @@ def measure(browser: Browser, home: Path, model: str) -> dict[str, float | None]
     if model != "none":
         with _running(browser, home, model) as (_, window, seconds):
             figures["start_seconds"] = round(seconds, 1)
-            figures["key_milliseconds_while_writing"] = _key_milliseconds(window, "Why is WELL-0004 not producing?")
+            figures["key_milliseconds_while_writing"] = _key_milliseconds(window, "Why is WELL-0004 down?")
     return figures
 
 

@@ -39,7 +39,7 @@ def test_asking_with_a_real_model_and_working_on_the_answer(serve, demo_home, de
     app.see("Unpin")
     app.tap("New thread")
     app.see("Questions to try")
-    app.ask("Why is WELL-0004 not producing?")
+    app.ask("Why is WELL-0004 down?")
     app.tap("R100 §2.2")
     app.see("Count an R100 as producing")
     app.tap("Close")
@@ -178,3 +178,12 @@ def test_importing_shows_the_lines_set_aside_and_markup_stays_text(serve, tmp_pa
     app.see("Map of")
     app.tap("WELL-0001…", "Notes")
     app.see(markup)
+
+
+def test_an_idle_device_locks_itself(serve, demo_home):
+    with Copilot(demo_home, model="none") as copilot:
+        copilot.private.db.execute("INSERT INTO app_settings VALUES ('idle_minutes', '0.15')")
+    _, app = serve(demo_home, "Tomas")
+    app.see("Talking as Tomas")
+    app.see("Someone else")
+    assert not app.button("Ask").count()

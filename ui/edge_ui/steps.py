@@ -32,7 +32,7 @@ class Countdown(ft.Text):
         self._running.cancel()
 
     def before_update(self) -> None:
-        super().before_update()
+        super().before_update()  # type: ignore[no-untyped-call]
         left = self.data - time.time()
         self.value, self.color = time_left(left), ft.Colors.ERROR if left < 0 else ft.Colors.PRIMARY
 
