@@ -44,6 +44,20 @@ class Groups(Draft):
             ):
                 wanted.insert(0, head)
                 self.request.cost += 0.15 * (alone and measure is None)
+        # In "cost area by month", a sort of place that nothing names or describes can only be a group.
+        for item in self.items if measure and wanted else ():
+            alone = item.tight and not any(
+                other is not item and other.sense.topic == item.sense.topic for other in self.items
+            )
+            if (
+                item.kind == "topic"
+                and self.pack.topics[item.sense.topic].entity
+                and alone
+                and not item.plural
+                and item not in (*wanted, measure)
+            ):
+                following = self.items[self.items.index(item) + 1 :][:1]
+                wanted[:0] = [item] if following and following[0].by else []
         groups = [group for item in wanted if (group := self._group(item))]
         for item in wanted:
             if (

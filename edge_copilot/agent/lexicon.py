@@ -67,11 +67,13 @@ class Phrasebook:
     def add(self, listing: Iterable[str], sense: Sense, *, exact: bool = False) -> None:
         for phrase in listing:
             if tokens := tokenise(f" {phrase} "):
-                key, entry = tuple(t.key for t in tokens), _Entry(tuple(t.word for t in tokens), sense, exact)
-                if entry not in self._entries[key]:
-                    self._entries[key].append(entry)
-                self._openings.update(key[:length] for length in range(1, len(key) + 1))
+                self._add(tuple(t.key for t in tokens), _Entry(tuple(t.word for t in tokens), sense, exact))
                 self.words.update(token.word for token in tokens if token.kind == "word")
+
+    def _add(self, key: tuple[str, ...], entry: _Entry) -> None:
+        if entry not in self._entries[key]:
+            self._entries[key].append(entry)
+        self._openings.update(key[:length] for length in range(1, len(key) + 1))
 
     def knows(self, phrase: str) -> bool:
         return keys(phrase) in self._entries
@@ -240,12 +242,15 @@ class Lexicon(Phrasebook):
                     tokens[-1].key for text in (key, title) if (tokens := tokenise(text)) and tokens[-1].number
                 }:
                     by_number[number].append(key)
+            nouns = [topic.noun, *topic.words, *([topic.noun[0]] if name == self.pack.assets.topic else [])]
+            openings = [
+                tokenise(f"{noun}{mark}") for noun in dict.fromkeys(nouns) for mark in ("", " #", " no", " number")
+            ]
+            spelt = [(tuple(t.key for t in tokens), tuple(t.word for t in tokens)) for tokens in openings]
             for number, found in by_number.items():
-                nouns = [topic.noun, *topic.words, *([topic.noun[0]] if name == self.pack.assets.topic else [])]
                 for sense in (Sense("entity", name, ids=(key,)) for key in found):
-                    self.add(
-                        [f"{noun}{mark} {number}" for noun in nouns for mark in ("", " #", " no", " number")], sense
-                    )
+                    for opening, words in spelt:
+                        self._add((*opening, number), _Entry((*words, number), sense, False))
                     if name == self.pack.assets.topic:
                         self.add([number, f"# {number}"], replace(sense, cost=0.1 if len(number) > 2 else 0.5))
 

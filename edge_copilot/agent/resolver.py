@@ -139,7 +139,7 @@ class Resolver:
 
     def _quoted(self, linked: Linked, confidence: float, background: str = "") -> Resolved | None:
         texts = dict.fromkeys([f"{background} {linked.text}".strip(), linked.text])
-        found = [quoted for text in texts if (quoted := self.searcher.quote(text, today=self.today))]
+        found = (quoted for text in texts if (quoted := self.searcher.quote(text, today=self.today)))
         # A less sure quotation stands if the rule that the question names is read from the same passage.
         ruled = rule_citations(linked, self.planner.session) if confidence == CONFIDENT else set()
         quoted = next((q for q in found if q.confidence >= confidence or q.passages[0].citation in ruled), None)

@@ -187,12 +187,10 @@ class Scopes:
                 self.request.cost += LINKED * (owner == pack.people) + 0.12 * (item.kind == "filter" and not name)
                 return scope, link
         # A topic that links to other records, as a line of a report does, is seldom meant without being named.
-        detail = any(
-            f.link and not pack.topics[f.link].entity and f.name in pack.topics[owner].evidence
-            for f in pack.topics[owner].fields.values()
-        )
-        self.request.cost += IMPLIED + 0.1 * pack.topics[owner].dated + 2 * detail
-        self.all.append(Scope(pack.topics[owner], [item], of_asset=self._follows_asset(item)))
+        topic = pack.topics[owner]
+        detail = not (entity or topic.extends) and any(topic.fields[name].link for name in topic.evidence)
+        self.request.cost += IMPLIED + 0.1 * topic.dated + 2 * detail
+        self.all.append(Scope(topic, [item], of_asset=self._follows_asset(item)))
         return self.all[-1], ""
 
     def _follows_asset(self, item: Mention) -> bool:

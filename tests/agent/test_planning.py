@@ -17,6 +17,7 @@ PLANS = {
     "Tern jobs": 'jobs where contractor = "Tern Electrical"',
     "count Priya's inspections": "inspections where inspector = U-113 count",
     "wasn't MNT-0001-002 done by Tern for $5?": "jobs where id = MNT-0001-002 show contractor, cost",
+    "which area is well 3 in": "areas where has wells (id = WELL-0003)",
     # Totals, groups and rankings
     "barrels lost during 2025": f"spills where {Y} sum volume",
     "median labour bill per contractor": "jobs median labor_cost by contractor",
