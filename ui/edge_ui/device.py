@@ -94,8 +94,14 @@ class Device:
             self.asking.reopen(self.home)
             return
         self.model_label = runtime.name if runtime else "No model"
-        if copilot.store.has_pack:
-            copilot.warm_up()
+
+    def read_ahead(self) -> None:
+        """What the first page needs, while its window is loading."""
+        self.reading.submit(lambda copilot: copilot.store.has_pack and copilot.session.names)
+
+    def warm_up(self) -> None:
+        """Once the first page is up: this is Python's own work, which would hold that page back."""
+        self.asking.submit(lambda copilot: copilot.warm_up())
 
     async def settings(self) -> dict[str, str]:
         rows = await self.private(lambda c: c.private.db.execute("SELECT name, value FROM app_settings").fetchall())

@@ -56,6 +56,7 @@ def _in_window(device: Device) -> bool:
         shown = True
         await _session(device, page)
 
+    device.read_ahead()
     try:
         ft.run(main, assets_dir=_fonts())
     except (OSError, RuntimeError) as error:
@@ -78,6 +79,7 @@ def _serve(device: Device, port: int, open_browser: bool) -> None:
         guard = Guard(app, listener.getsockname()[1])
         print(guard.url, flush=True)
         print("Open that address in a browser on this machine. Ctrl+C stops the app.", file=sys.stderr)
+        device.read_ahead()
         if open_browser:
             Thread(target=webbrowser.open, args=(guard.url,), daemon=True).start()
         config = uvicorn.Config(

@@ -118,6 +118,8 @@ class Shell:
         await self.show(Screen())
         has_data = await self.device.private(lambda copilot: copilot.store.has_pack)
         await self.show(PeopleScreen(self) if has_data else WelcomeScreen(self))
+        if has_data:
+            self.device.warm_up()
 
     async def admit(self, user: str, name: str) -> None:
         pack = await self.device.reading(lambda copilot: copilot.session.pack)
