@@ -103,6 +103,10 @@ def measure(browser: Browser, home: Path, model: str) -> dict[str, float | None]
         window.keys("12")
         window.see("If saved now")
         figures["megabytes_with_no_model"] = _peak_megabytes(server)
+        window.tap("Discard")
+        window.see("Discard this draft?")
+        window.tap("Discard")
+        window.see("Choose the")
     if model != "none":
         with _running(browser, home, model) as (_, window, seconds):
             figures["start_seconds"] = round(seconds, 1)
