@@ -113,10 +113,10 @@ class Copilot(FieldWork):
 
     def warm_up(self) -> None:
         """Do now what would slow the first answers."""
-        from edge_copilot.agent.helper import warm_up
+        from edge_copilot.agent.helper import Helper
 
-        if runtime := self.runtime():
-            warm_up(runtime)
+        if self.model_name:
+            Helper(self.runtime).warm_up()
         if self.store.generation:
             self.linker.link("", self.session.clock().today)
 

@@ -52,7 +52,7 @@ class Listeners:
 
 class Asking:
     def __init__(self, copilot: "Copilot", user: str, chat: str, today: date | None, listeners: Listeners) -> None:
-        self.listeners = listeners
+        self.listeners, self.model_name = listeners, copilot.model_name
         self.copilot, self.user, self.chat, self.today = copilot, user, chat, today
         self.started, session = time.perf_counter(), copilot.session
         self.day, self.memory = session.clock(today).today, copilot.memory(user)
@@ -212,7 +212,9 @@ class Asking:
 
     def _parts(self, text: str, nearby: list[Earlier], follows: Earlier | None) -> list[_Part]:
         part = self._part(text, nearby, follows)
-        if part.resolved.understood:
+        if part.resolved.understood or (
+            part.resolved.answer and len(part.resolved.answer.options) > 1 and not part.resolved.unclear
+        ):
             return [part]
         # "Faults and jobs in 2026" is two questions.
         for pair in halves(self.conversation.link(part.question.text)):
@@ -318,7 +320,9 @@ class Asking:
         if len(answers) > 1:
             citations = list(dict.fromkeys(citation for part in answers for citation in part.citations))
             answer = replace(answer, text="\n".join(part.text for part in answers), citations=citations, parts=answers)
-        answer.model, answer.tokens = self.copilot.model_name, self.model.usage
+        answer.model, answer.tokens = self.model_name, self.model.usage
+        if self.model.failure:
+            answer.text += f" {SAY['model_failed'].format(cause=self.model.failure)}"
         answer.seconds = time.perf_counter() - self.started
         answer.seconds_to_result = answer.seconds_to_result or answer.seconds
         self.memory.count(self.day, answer.tokens, answer.seconds)

@@ -31,7 +31,11 @@ class Groups(Draft):
         wanted = [item for item in self.items if item.by and item is not measure]
         listed = self._singled_out() or any(item.newest for item in self.items)
         if head and head is not measure and head not in wanted and not self._is_record(head):
-            alone = head.kind in ("field", "bucket") and not (listed or "when" in flags) and self._type(head) != "text"
+            alone = (
+                head.kind in ("field", "bucket")
+                and not (listed or "when" in flags)
+                and (self._type(head) != "text" or self.request.direction)
+            )
             apart = (
                 head.asked
                 or self.request.direction

@@ -1,10 +1,10 @@
-"""The model, for the length of one answer. Without one, or once stopped, code goes on alone."""
+"""The model, for the length of one answer. Without one, or if it fails or is stopped, code goes on alone."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from threading import Event
 
-from edge_models.requests import Cancelled, Choose, Generate, Message, Prompt, Runtime, Usage
+from edge_models.requests import Cancelled, Choose, Generate, Message, ModelError, Prompt, Runtime, Usage
 
 from edge_copilot.agent.writer import write
 from edge_copilot.datafiles import wording
@@ -26,20 +26,16 @@ def examples(name: str) -> tuple[tuple[Message, ...], dict[str, str]]:
     return (Message("system", prompt["instruction"]), *shots), prompt
 
 
-def warm_up(runtime: Runtime) -> None:
-    """Have the prefix that most questions use worked out and kept, which takes seconds the first time."""
-    runtime.generate(Generate(_prompt(examples("synonyms")[0], "-"), 1))
-
-
 class Helper:
     def __init__(self, runtime: Callable[[], Runtime | None], cancel: Event | None = None) -> None:
         self._runtime, self._cancel = runtime, cancel
         self.usage, self._requests = Usage(), 0
+        self.failure = ""
 
     def weigh(self, prefix: tuple[Message, ...], request: str, options: Sequence[str]) -> dict[str, float] | None:
         """How likely the model finds each reply, or None if it can't be asked."""
-        if runtime := self._for(request):
-            with suppress(Cancelled):
+        with self._going_on():
+            if runtime := self._for(request):
                 choice = runtime.choose(Choose(_prompt(prefix, request), tuple(options)), self._cancel)
                 self.usage += choice.usage
                 return dict(zip(options, choice.probabilities, strict=True))
@@ -47,25 +43,38 @@ class Helper:
 
     def reply(self, prefix: tuple[Message, ...], request: str) -> str:
         """A few words, for code to read. They are never shown as they stand."""
-        if runtime := self._for(request):
-            with suppress(Cancelled):
+        with self._going_on():
+            if runtime := self._for(request):
                 written = runtime.generate(Generate(_prompt(prefix, request), _REPLY_TOKENS, ("\n",)), self._cancel)
                 self.usage += written.usage
                 return written.text if written.finished else written.text.rpartition(",")[0]
         return ""
 
-    def _for(self, request: str) -> Runtime | None:
-        self._requests += 1
-        return self._runtime() if self._requests <= MOST_REQUESTS and len(request) <= MOST_CHARACTERS else None
-
     def summary(self, question: str, result: Result) -> str:
         """A few sentences that the verifier has passed, or none."""
-        if runtime := self._runtime():
-            with suppress(Cancelled):
+        with self._going_on():
+            if runtime := self._runtime():
                 written = write(question, result, runtime, self._cancel)
                 self.usage += written.usage
                 return written.text
         return ""
+
+    def warm_up(self) -> None:
+        """Load the model and the prefix that most questions use, which takes seconds the first time."""
+        self.reply(examples("synonyms")[0], "-")
+
+    def _for(self, request: str) -> Runtime | None:
+        self._requests += 1
+        return self._runtime() if self._requests <= MOST_REQUESTS and len(request) <= MOST_CHARACTERS else None
+
+    @contextmanager
+    def _going_on(self) -> Iterator[None]:
+        try:
+            yield
+        except Cancelled:
+            pass
+        except ModelError as error:
+            self.failure = str(error)
 
 
 def _prompt(prefix: tuple[Message, ...], request: str) -> Prompt:

@@ -28,7 +28,7 @@ def halves(linked: Linked) -> Iterator[tuple[str, str]]:
         if span.sense.role not in ("and", "pause"):
             continue
         before, after = words[index - 1], words[index + 1]
-        if before.sense.kind == after.sense.kind == "entity":
+        if before.sense.kind == after.sense.kind == "entity" or after.sense.role == "verb":
             continue
         if (
             before.sense.kind in _PAIRED

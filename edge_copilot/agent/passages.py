@@ -3,9 +3,11 @@
 from datetime import date
 
 from edge_copilot.agent.focus import focuses
+from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.tokens import ENGLISH, keys, phrases
 from edge_copilot.answer import Answer
+from edge_copilot.field.procedures import section_of
 from edge_copilot.query.in_force import describe_value
 from edge_copilot.query.result import Column, Quotation, Result
 from edge_copilot.query.session import Session
@@ -15,6 +17,7 @@ from edge_copilot.words import passage_with
 
 _COLUMNS = [Column("citation", "source", "text", "key"), Column("passage", "passage", "text")]
 MOST_NAMED = 30
+_ASKS_STEPS = Phrasebook.of({"steps": ENGLISH["steps"]})
 _ABOUT_RECORDS = ("record", "set", "newest", "share", "visual", "ever")
 
 
@@ -110,6 +113,28 @@ def notice_passages(linked: Linked, session: Session, today: date) -> list[Passa
         naming = [s.text for s in edition.document.statements if any(name in s.text for name in names)]
         found.append(Passage(notice.document, " ".join(dict.fromkeys([*naming[:MOST_NAMED], notice.quote]))))
     return found
+
+
+def steps_asked_for(linked: Linked, session: Session, today: date) -> list[Passage]:
+    """For "what do I do if …", the steps that a record of that kind would set in motion."""
+    if not any(any(_ASKS_STEPS.at(linked.tokens, start)) for start in range(len(linked.tokens))):
+        return []
+    path = linked.likeliest()
+    named = {
+        span.sense.topic
+        for span in path
+        if span.sense.kind == "topic" and not session.pack.topics[span.sense.topic].entity
+    }
+    if any(
+        span.sense.kind in ("unknown", "quantity", "field")
+        and not any(h.start <= span.start < h.end for h in linked.hints if h.sense.kind == "asks_documents")
+        for span in path
+    ):
+        return []
+    sections = [
+        section_of(session, each, str(today)) for each in session.pack.procedures.values() if {each.topic} == named
+    ]
+    return [Passage(section.citation, "\n".join(s.text for s in section.statements)) for section in sections if section]
 
 
 def passages_of_record(linked: Linked, words: str, session: Session) -> list[Passage]:

@@ -16,6 +16,7 @@ from edge_copilot.agent.passages import (
     passages_of_record,
     quoted_answer,
     rule_citations,
+    steps_asked_for,
 )
 from edge_copilot.agent.planner import Planner, Reading, Readings
 from edge_copilot.agent.remembering import Remembering, marks_in
@@ -75,6 +76,8 @@ class Resolver:
             return noted
         if missing := unrecorded.absent(linked, session.pack):
             return self._noted(linked) or Resolved(answer=Answer("no_data", missing))
+        if steps := steps_asked_for(linked, session, self.planner.today):
+            return self._answer_with(steps, "What the documents say")
         readings = self.planner.read(linked)
         laid_down = asks_documents(linked, session)
         best = readings.found[0] if readings.found else None
@@ -196,6 +199,8 @@ class Resolver:
 
     def _outcome(self, reading: Reading) -> str:
         result = self.run(reading.plan)
+        if result.value is not None and not reading.plan.groups:
+            return repr(result.value)
         kept = [index for index, column in enumerate(result.columns) if column.role != "detail"]
         return repr([[row[index] for index in kept] for row in result.rows])
 

@@ -387,6 +387,7 @@ class Scopes:
             listed = other is not self.root and scope is not self.root and other.start < scope.start < item.start
             if other is not scope and (leading or listed):
                 other.conditions.append((condition, item))
+                self.request.cost += 0.35 * (other.topic.mass and listed)
 
     def _check_overlap(self, scope: Scope, during: p.During) -> None:
         """No record is in two periods that don't meet, so one of them must be said of something else."""

@@ -110,6 +110,21 @@ class Totals(Draft):
     def _totals(self, plan: p.Plan, measure: p.Measure, groups: list[p.Group]) -> p.Plan:
         request, flags, root = self.request, self.flags, self.scopes.root
         plan = replace(plan, where=bare(self.said) + self._left_over(groups), measure=measure)
+        # Records with no firm are not the firm with most.
+        head = self.subject.head
+        if (
+            head
+            and head.kind == "field"
+            and groups
+            and groups[0].field.endswith(head.sense.field)
+            and self._type(head) in ("category", "text")
+        ):
+            present = p.Not(p.Missing(groups[0].field))
+            plan = (
+                replace(plan, where=tuple(dict.fromkeys([*plan.where, present])))
+                if request.direction or root.totals
+                else plan
+            )
         overall = next((flag.split()[1] for flag in flags if flag.startswith("overall")), "")
         # "Average monthly cost" is one number, where a temperature has an average in each month.
         periodic = any(item.by == "every" for item in self.items) and len(groups) == 1 and "drawn" not in flags

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from edge_copilot.documents.outline import Section
 from edge_copilot.documents.quantities import pattern
-from edge_copilot.field.desk import Desk, say
+from edge_copilot.field.desk import say
 from edge_copilot.field.findings import OUTCOME_COLUMNS, Teller, finding_from, in_force
 from edge_copilot.field.values import when
 from edge_copilot.packs.form_schema import Duty, Procedure
+from edge_copilot.query.session import Session
 from edge_copilot.store.database import quoted
 
 
@@ -54,7 +55,7 @@ def checklists(teller: Teller, key: str) -> list[Checklist]:
     for procedure in desk.pack.procedures.values():
         day = "local_day(t.at)" if desk.pack.topics[procedure.topic].dated else ":today"
         for asset, on in desk.rows(procedure.topic, "t.id = :id", [f"t.{quoted(desk.pack.assets.field)}", day], id=key):
-            section = _section(desk, procedure, on)
+            section = section_of(desk.session, procedure, on)
             steps = [Step(text) for text in _steps(section)] if section else []
             rest = Step("")
             for duty in procedure.duties.values():
@@ -68,9 +69,9 @@ def checklists(teller: Teller, key: str) -> list[Checklist]:
     return found
 
 
-def _section(desk: Desk, procedure: Procedure, day: str) -> Section | None:
+def section_of(session: Session, procedure: Procedure, day: str) -> Section | None:
     """From the edition in force on that day, or failing that the newest."""
-    editions = [e for e in desk.session.book.editions if pattern(procedure.title).search(e.document.title)]
+    editions = [e for e in session.book.editions if pattern(procedure.title).search(e.document.title)]
     editions.sort(key=lambda e: (e.document.effective <= day < (e.until or "z"), e.document.effective), reverse=True)
     sections = (section for edition in editions for section in edition.document.sections[1:])
     fitting = (s for s in sections if pattern(procedure.heading).search(s.heading) and not s.narrative)

@@ -6,6 +6,7 @@ import sys
 from threading import Event
 
 import pytest
+from edge_models import ModelError
 from edge_models.scripted import ScriptedRuntime
 from needs import need_model
 
@@ -54,6 +55,14 @@ def test_a_false_draft_is_never_shown(with_model):
     assert len(runtime.requests) == 2
     assert answer.text == seen[0].text
     assert "meteor" not in answer.text
+
+
+def test_a_model_that_fails_costs_no_answer(with_model):
+    def fail(request):
+        raise ModelError("Out of memory.")
+
+    answer = with_model("why did the last corrective job on well 1 happen?", ScriptedRuntime(generate=fail))
+    assert (answer.status, answer.text.endswith("Out of memory.")) == ("answered", True)
 
 
 def test_stop_leaves_what_code_can_say(with_model):

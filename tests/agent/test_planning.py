@@ -29,7 +29,9 @@ PLANS = {
     "which well had the priciest job": "jobs max cost by well order desc top 1",
     "which team's wells cost the most": "jobs sum cost by team order desc top 1",
     "oldest well": "wells order installed_on asc top 1",
-    "contractors with more than 4 jobs": "jobs count by contractor having > 4",
+    "contractors with more than 4 jobs": "jobs where not contractor missing count by contractor having > 4",
+    "most common issue": "jobs where not issue missing count by issue order desc top 1",
+    "wells that are down and had a spill in 2025": f"wells where producing = false and has spills ({Y})",
     "spills in 2025 vs 2026": "spills where (at during 2025 or at during 2026) count by year(at)",
     "heatmap of job count, area x equipment": "jobs count by area, equipment as heatmap",
     # Bounds: on each record, or on a total
@@ -145,6 +147,11 @@ def test_a_question_about_a_manual_is_answered_in_its_words(ask):
     answer = ask("What does the R100 manual say about the alarm temperature?")
     assert "80 °C" in answer.text
     assert answer.citations == ["R100 §2.3"]
+
+
+def test_what_to_do_is_the_procedure(ask):
+    (citation,) = ask("what do I do if I find a spill?").citations
+    assert citation.startswith("spill-sop §")
 
 
 def test_another_trade_needs_no_code(bridges_home):
