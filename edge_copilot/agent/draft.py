@@ -22,6 +22,9 @@ class Draft:
         known = {name for scope in scopes.all for name in self.pack.lineage(scope.topic.name)}
         if self.request.about - known:
             raise Unread()
+        # A total of a state over time doesn't say why it was so.
+        if "why" in self.flags and self.topic.mass:
+            raise Unread("why")
         if "times" in self.flags and self.topic.entity and not scopes.all[1:]:
             raise Unread("times")
         if "ever" in self.flags and not any(scope.topic.dated for scope in scopes.all):

@@ -47,7 +47,7 @@ class Groups(Draft):
                 and (apart or (head.plural and measure and not (measure.total or "much" in flags or wanted)))
             ):
                 wanted.insert(0, head)
-                self.request.cost += 0.15 * (alone and measure is None)
+                self.request.cost += 0.15 * bool(alone and measure is None)
         # In "cost area by month", a sort of place that nothing names or describes can only be a group.
         for item in self.items if measure and wanted else ():
             alone = item.tight and not any(
@@ -120,6 +120,6 @@ class Groups(Draft):
                     raise Unread()
                 found.append(p.Group(during[0].field, bucket))
         several = any(isinstance(condition, p.OneOf) for condition, _ in self.said)
-        if "versus" in self.flags and "ranked" not in self.flags and not (found or groups or several):
+        if "versus" in self.flags and not (found or groups or several):
             raise Unread("versus")
         return [group for group in found if group not in groups][: max(2 - len(groups), 0)]

@@ -51,6 +51,8 @@ class Lists(Draft):
             plan = replace(plan, order=p.Order("at", request.by_date == "most"))
         elif self._readings() and not any(item.kind == "period" for item in self.items) and not self._singled_out():
             plan = self._current(plan)
+        if measure in self.paths and "much" in self.flags and not (self._singled_out() or ranked):
+            plan = replace(plan, where=(*plan.where, p.Not(p.Missing(self.paths[measure]))))
         return replace(plan, show=tuple(shown))
 
     def _current(self, plan: p.Plan) -> p.Plan:

@@ -98,7 +98,7 @@ class Nesting:
                 said += p.fields_in((condition,))
         # With no period, "down" is more likely a state than a history.
         if topic.mass and not dated and not flags & {"much", "total"}:
-            self.request.cost += IMPLIED if "now" in flags else 0.4
+            self.request.cost += IMPLIED if flags & {"now", "why"} else 0.4
         if topic.extends and not any(
             member.kind == "topic" and member.sense.topic == topic.name for member in scope.members
         ):

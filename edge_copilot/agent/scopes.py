@@ -212,7 +212,9 @@ class Scopes:
             # In "faults at sites that are open", the state is the sites' own.
             before = self.items[self.items.index(item) - 1]
             of_asset = before.kind == "topic" and before.sense.topic == self.pack.assets.topic and "that" in item.lead
-            self.request.cost += LINKED * (of_asset and scope is self.root and sense.topic != self.pack.assets.topic)
+            self.request.cost += LINKED * (
+                of_asset and not (sense.field or sense.role) and sense.topic != self.pack.assets.topic
+            )
             scope = self._second_value(scope, item)
             self._count(scope, item)
             condition = sense.condition

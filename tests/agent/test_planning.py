@@ -11,6 +11,7 @@ Y = "at during 2025"
 PLANS = {
     # Names and their short forms
     "is w7 up": "wells where id = WELL-0007 show status",
+    "why is well 4 not producing": "wells where id = WELL-0004 show status",
     "0012 status": "wells where id = WELL-0012 show status",
     "idle wells in gm1": "wells where producing = false and area = GM-01",
     "R250s in Salt Lagoon Flats": "wells where well_type = R250 and area = SL-12",
