@@ -77,7 +77,11 @@ class ClauseReader:
                 for inside in (each for each in self.path[index:] if each.start < end):
                     self._add(clause, inside)
                 following, skip_to = Clause(sentence, opener), end
-            elif not clause.aside and ("asides" in marks or "widening" in marks or (bare and "statements" in marks)):
+            elif not clause.aside and (
+                "asides" in marks
+                or "widening" in marks
+                or (bare and "statements" in marks and span.sense.kind != "period")
+            ):
                 following = Clause(sentence, aside=True)
             elif span.sense.role == "and" and self._asks_at(index + 1):
                 following = Clause(sentence, joined=True)

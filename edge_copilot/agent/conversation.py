@@ -59,7 +59,7 @@ class Conversation:
             for _, sense in POINTERS.at(linked.tokens, start)
         )
         pointed = (
-            PointerReader(linked, [*nearby, *history()], self.linker.pack).resolved()
+            PointerReader(linked, [*nearby, *history()], self.linker.pack, self.today).resolved()
             if pointing
             else Rewritten(linked.text)
         )

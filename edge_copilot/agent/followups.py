@@ -197,6 +197,8 @@ class FollowUp:
     def _inheriting(self, slots: set[str]) -> Iterator[Rewritten]:
         """As in "And how many jobs?" keeps the place and the period, if it can use them."""
         shared = [part for part in self.earlier if part.slot in ("place", "period") and part.slot not in slots]
+        # One record is no place to ask about others in.
+        shared = [part for part in shared if part.spans[-1].sense.kind != "record" or not slots & {"period", "records"}]
         if (
             "period" in slots
             and "place" not in slots

@@ -120,6 +120,10 @@ class Groups(Draft):
                     raise Unread()
                 found.append(p.Group(during[0].field, bucket))
         several = any(isinstance(condition, p.OneOf) for condition, _ in self.said)
+        # In "which took more hours", with nothing to set it beside, more is most.
+        head = self.subject.head
+        if head and head.asked and self._is_record(head) and "ranked" in self.flags and not self._singled_out():
+            self.flags.discard("versus")
         if "versus" in self.flags and not (found or groups or several):
             raise Unread("versus")
         return [group for group in found if group not in groups][: max(2 - len(groups), 0)]

@@ -45,6 +45,8 @@ def own_fields(pack: Pack, topic: Topic) -> Iterator[Field]:
 def _bends(said: str, declared: str, kind: str) -> bool:
     """A word may change its tense or number, but "normal" is not "normally", nor "correct" "corrective"."""
     endings = ("s", "ed", "ing")
+    if declared.endswith("s") and not declared.endswith("ss") and said.endswith(("ed", "ing")) and kind == "field":
+        return False
     if said == declared or said.endswith(endings) or not said.isalpha():
         return True
     return kind != "filler" and (kind != "filter" or declared.endswith(endings) or said.startswith(declared))

@@ -50,11 +50,11 @@ def sought(linked: Linked, session: Session) -> Iterator[Span]:
             continue
         telling = [span for span in phrase if span.sense.kind not in ("join", "filler") or cost == _AS_QUOTED]
         before = [span for span in texts if span.end <= start] or texts
-        if telling and (telling[0].sense.kind != "quantity" or cost == _AS_QUOTED):
+        if telling and (telling[0].sense.kind != "quantity" or telling[0].spelt or cost == _AS_QUOTED):
             owner = max(before, key=lambda span: (span.end, -span.sense.cost)).sense
             field = _text_field(owner, pack)
             words = [
-                t.word
+                linked.text[t.start : t.end].lower() if s.sense.kind == "quantity" else t.word
                 for s in telling
                 for t in linked.tokens[s.start : s.end]
                 if t.word not in ENGLISH["articles"].split() and t.kind != "mark"
@@ -85,6 +85,14 @@ def _phrases(
         # "About the fault found in INS-1" names a record, and no words.
         names = {span.sense.kind for span in phrase} <= {"topic", "join", "filler"} and any(
             s.sense.kind == "record" for s in path
+        )
+        # "The letter about samples" names a rule.
+        names = names or any(
+            h.sense.kind == "cue"
+            and not h.sense.number
+            and h.end == trigger.start
+            and not any(t.end == h.end for t in texts)
+            for h in linked.hints
         )
         if any(span.end <= trigger.start for span in texts) and not names:
             yield trigger.start, phrase, _AS_MENTIONED

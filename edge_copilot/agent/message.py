@@ -71,7 +71,11 @@ def _states(clause: Clause) -> bool:
 
 
 def _restricts(clause: Clause) -> bool:
-    return "not.except" in clause.first or (clause.has("restricting", "not") and clause.has(*NARROWING))
+    return (
+        "not.except" in clause.first
+        or (clause.has("recalling") and clause.has("topic"))
+        or (clause.has("restricting", "not") and clause.has(*NARROWING))
+    )
 
 
 def _adds(sentence: list[Clause], rank: int, *, after: bool) -> bool:
@@ -124,7 +128,11 @@ def _without_small_talk(sentence: list[Clause]) -> list[Clause]:
                 or (clause.has("restricting") and clause.has("unknown") and not _states(clause))
                 else []
             )
-        elif not clause.has("speakers") or (content and not clause.has("unknown") and clause.opener):
+        elif (
+            not clause.has("speakers")
+            or (clause.has("visual") and not clause.has("unknown"))
+            or (content and not clause.has("unknown") and clause.opener)
+        ):
             kept.append(clause)
     return kept
 

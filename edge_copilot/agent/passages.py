@@ -46,6 +46,13 @@ def asks_documents(linked: Linked, session: Session) -> bool:
     return not (lists_things(linked, session) or happened or (named and path[0].sense.role == "verb"))
 
 
+def asks_what_is_said(linked: Linked) -> bool:
+    """Whether it is put as "what does the SOP say …"."""
+    named = {span.end for span in [*linked.hints, *linked.spans] if span.sense.kind in ("source", "document")}
+    says = any(token.word in ENGLISH["saying"].split() for index, token in enumerate(linked.tokens) if index in named)
+    return says and linked.tokens[0].word == "what"
+
+
 def _names_records(linked: Linked, session: Session) -> bool:
     return any(
         s.sense.kind == "topic" and s.sense.role != "verb" and session.pack.topics[s.sense.topic].dated
@@ -62,7 +69,13 @@ def lists_things(linked: Linked, session: Session) -> bool:
         plural = word.endswith("s") and not word.endswith("ss")
         if (
             (span.sense.kind == "topic" and not span.sense.role)
-            or (span.sense.role == "noun" and plural)
+            or (
+                (
+                    span.sense.role == "noun"
+                    or (span.sense.kind == "field" and session.pack.field(span.sense.topic, span.sense.field).long)
+                )
+                and plural
+            )
             or (span.start in cues and plural and span.sense.kind == "unknown")
         ):
             lead = [

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 
 from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Pack
+from edge_copilot.query.periods import Period
 
 POINTERS = Phrasebook.of(ENGLISH["pointers"])
 NAMES = ("entity", "record", "absent", "set")
@@ -53,7 +55,8 @@ def edited(linked: Linked, edits: list[tuple[int, int, str]]) -> str:
 class PointerReader:
     """`earlier` runs from the nearest back."""
 
-    def __init__(self, linked: Linked, earlier: list[Earlier], pack: Pack) -> None:
+    def __init__(self, linked: Linked, earlier: list[Earlier], pack: Pack, today: date) -> None:
+        self.today = today
         self.linked, self.earlier, self.pack = linked, earlier, pack
         self.path = linked.likeliest()
 
@@ -63,7 +66,10 @@ class PointerReader:
         for start, end, kind in self._pointers():
             if edits and start < edits[-1][1]:
                 continue
-            found = self._period(start) if kind == "period" else self._thing(start, end, kind)
+            if kind == "stepping":
+                found = self._stepped(start, end)
+            else:
+                found = self._period(start) if kind == "period" else self._thing(start, end, kind)
             if found and found[1] not in carried:
                 edits.append((start, found[0] or end, found[1]))
                 carried += [found[1]] if not (kind == "period" and self._own_period(start)) else []
@@ -73,7 +79,7 @@ class PointerReader:
         for span in self.path:
             found = [(end, sense.kind) for end, sense in POINTERS.at(self.linked.tokens, span.start)]
             for end, kind in sorted(found, key=lambda each: (-each[0], each[1] != "determiners")):
-                if kind in ("period", "determiners", "thing", "things") and (
+                if kind not in ("continuing", "earlier") and (
                     span.sense.kind in ("filler", "join", "unknown") or kind == "period"
                 ):
                     yield span.start, end, kind
@@ -88,6 +94,16 @@ class PointerReader:
             if periods := before.spans("period"):
                 return 0, before.said(periods[-1:] if len(periods) > 2 else periods)
         raise NoReferent(self.linked.tokens[start].word + " " + self.linked.tokens[start + 1].word)
+
+    def _stepped(self, start: int, end: int) -> tuple[int, str] | None:
+        """The month before, or the year after, the last period spoken of."""
+        unit, way = (token.word for token in self.linked.tokens[end - 2 : end])
+        periods = [span.sense.period for before in self.earlier for span in before.spans("period")[-1:]]
+        if not periods or not periods[0] or any(span.end > end and span.sense.kind == "period" for span in self.path):
+            return None
+        edge = periods[0].days(self.today)[way == "after"]
+        first, last = Period(f"{'next' if way == 'after' else 'previous'}-{unit}").days(edge) if edge else (None, None)
+        return (0, f"from {first} to {last}") if first else None
 
     def _thing(self, start: int, end: int, kind: str) -> tuple[int, str] | None:
         before = [span for span in self.path if span.end <= start]
@@ -114,6 +130,16 @@ class PointerReader:
         # "Jobs and their cost" points within the question, where "how many jobs did they have" can't.
         beside = [*before[-1:], *after[:1]]
         subject = any(span.sense.role in ("verb", "at", "of") for span in beside) and word not in ("their", "its")
+        if any(span.sense.kind == "set" for span in before):
+            return None
+        if (
+            word == "they"
+            and subject
+            and len(nouns) == 1
+            and not (named or self.earlier)
+            and before[0].sense.kind == "count"
+        ):
+            raise NoReferent(word)
         if (nouns and not subject) or (named and kind == "thing") or (nouns and not self.earlier):
             return None
         if kind == "things" and after and after[0].sense.role in ("that", "with"):

@@ -11,6 +11,7 @@ from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.matching import GUESSED
 from edge_copilot.agent.passages import (
     asks_documents,
+    asks_what_is_said,
     lists_things,
     notice_passages,
     passages_of_record,
@@ -82,7 +83,9 @@ class Resolver:
         laid_down = asks_documents(linked, session)
         best = readings.found[0] if readings.found else None
         judged = best is not None and any(span.sense.kind == "outcome" for span in best.path)
-        documents = laid_down and not (best and ("lists" in best.flags or (judged and "past" in best.flags)))
+        picks = any(token.word == "which" for token in linked.tokens)
+        records = best is not None and ("lists" in best.flags or (judged and (picks or "past" in best.flags)))
+        documents = asks_what_is_said(linked) or (laid_down and not records)
         named = any(span.sense.kind == "document" for span in linked.likeliest())
         lists = best is not None and "names_records" in best.flags
         noticed = (named and not (best and lists_things(linked, session))) or (laid_down and not judged and not lists)

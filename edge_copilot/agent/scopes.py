@@ -257,7 +257,12 @@ class Scopes:
             or item.negation == "except"
         ):
             return scope
-        self.all.append(Scope(scope.topic, [item], of_asset=scope.of_asset))
+        # What was said of the records before the first value is said of both.
+        nouns = [member.start for member in scope.members if member.kind == "topic"]
+        shared = [
+            (c, m) for c, m in scope.conditions if m.sense.field != item.sense.field and nouns and m.start < nouns[0]
+        ]
+        self.all.append(Scope(scope.topic, [item], of_asset=scope.of_asset, conditions=shared))
         return self.all[-1]
 
     def _attach_ids(self, item: Mention) -> None:

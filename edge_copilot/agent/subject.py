@@ -242,7 +242,9 @@ class SubjectFinder:
             and not (item.plural and (item.by or not item.rank))
         )
         averaged = any(flag.startswith("overall") for flag in flags) and not any(other.by for other in self.items)
-        named = named or (item.sense.role == "mass" and "total" in flags)
+        named = named or (
+            (item.sense.role == "mass" or item.kind == "set") and "total" in flags and "count" not in flags
+        )
         if not (topic.mass or "much" in flags or named or sized or averaged):
             return item
         if averaged and not topic.mass:

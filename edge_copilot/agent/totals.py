@@ -92,7 +92,13 @@ class Totals(Draft):
         if self.request.direction:
             return self._is_record(head) or self._names_one_record()
         each = "each" in flags or any(other.by and self._is_record(other) for other in self.items)
-        named = self._is_record(head) and head is not None and not self.topic.mass and "much" not in flags
+        named = (
+            self._is_record(head)
+            and head is not None
+            and head.sense.role != "mass"
+            and not self.topic.mass
+            and "much" not in flags
+        )
         return each or not additive or (named and head is not None and (head.asked or head.plural))
 
     def _share(self, item: Mention) -> p.Measure:

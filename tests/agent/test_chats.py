@@ -17,6 +17,16 @@ def test_a_fragment_changes_one_thing_and_the_reading_says_what_stayed(chat):
     assert chat("show it as a map").visual.type == "map"
 
 
+def test_the_month_before_is_counted_from_the_last_period(chat):
+    chat("count inspections in March 2025")
+    assert chat("and the month before?").result.plan == "inspections where at during 2025-02-01..2025-02-28 count"
+
+
+def test_what_they_add_up_to_is_their_amount(chat, ask):
+    chat("list Tern jobs")
+    assert chat("what do they add up to?").result.value == ask("total cost of Tern jobs").result.value
+
+
 def test_a_new_subject_inherits_nothing(chat):
     chat("job cost in GM-01 in 2025")
     answer = chat("how many spills?")
