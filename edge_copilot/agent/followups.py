@@ -100,7 +100,7 @@ class FollowUp:
         known = {part.slot for part in self.earlier}
         subject = slots & {"records", "entities", "number", "unit", "field", "unrecorded"}
         if any(span.sense.kind == "set" for span in self.path) or not self.parts:
-            if self.continues and self.parts:
+            if self.continues and slots & {"records", "number"}:
                 yield from self._inheriting(slots)
             return
         if "ask" not in slots and not subject:

@@ -23,7 +23,7 @@ MOST_PHRASES, LONGEST_PHRASE = 2, 2
 SURE, NEAR, NEAR_TO_DROP = 0.9, 0.5, 0.38
 _NOTHING = "nothing"
 _PLAIN = ("filler", "join", "list")
-_MEANINGFUL = ("topic", "field", "filter", "total", "rank", "visual", "now", "count")
+_MEANINGFUL = ("topic", "field", "filter", "total", "rank", "visual", "now", "count", "compare", "bucket", "split")
 _THESAURUS, _ASK_SYNONYMS = examples("synonyms")
 _CHOOSER, _ASK_CHOICE = examples("choice")
 
@@ -95,7 +95,11 @@ class Interpreter:
         # A model that doesn't know a word repeats one from beside it.
         if any(_signature(other.sense) == meaning for other in linked.likeliest()):
             return None
-        return agreeing[0], len(agreeing) > 1 or (len(votes) == 1 and nearness >= NEAR)
+        # A word for one sort of record can't be trusted to describe another.
+        sense, topics = self.link(agreeing[0]).likeliest()[0].sense, self.searcher.session.pack.topics
+        records = {s.sense.topic for s in linked.spans if s.sense.kind == "topic" and not topics[s.sense.topic].entity}
+        foreign = sense.kind == "filter" and bool(records) and sense.topic not in records
+        return agreeing[0], not foreign and (len(agreeing) > 1 or (len(votes) == 1 and nearness >= NEAR))
 
     def _meaning(self, synonym: str) -> object:
         path = self.link(synonym).likeliest()

@@ -75,8 +75,10 @@ class Operators(Step):
 
     def _operators(self) -> None:
         request = self.request
+        # "What repair cost …" asks for the cost, and "what repair cost most" for the repair.
+        ranked = any(item.kind == "rank" or item.bounds or item.kind == "bound" for item in self.items)
         for index, item in self._each("which", "list"):
-            noun = self._noun_from(index + 1, numbers=False)
+            noun = self._noun_from(index + 1, numbers=item.text.lower() == "what" and not ranked)
             following = self._at(index + 1)
             # "The areas with …, which are they?"
             if not noun and "pause" in item.lead and not following.kind:

@@ -251,7 +251,8 @@ class SubjectFinder:
             item.total = next(flag for flag in flags if flag.startswith("overall")).split()[1]
             flags.discard(f"overall {item.total}")
         sense = Sense("field", topic.name, amount.name, role="implied")
-        implied = Mention(sense, item.text, item.start, total=item.total, rank=item.rank)
+        total = item.total or ("sum" if "total" in flags and item.kind == "set" else "")
+        implied = Mention(sense, item.text, item.start, total=total, rank=item.rank)
         item.total = ""
         self.items.insert(self.items.index(item) + 1, implied)
         return implied

@@ -81,22 +81,23 @@ def prepare_rule_change(
 
 
 def describe_rule_change(pack: Pack, change: RuleChange) -> str:
-    setting, field = pack.settings[change.setting], change.scope[0]
+    setting, carried = pack.settings[change.setting], pack.assets.carried
     assets = pack.topics[pack.assets.topic]
-    kind = pack.assets.carried[field].title if field in pack.assets.carried else assets.noun
+    scopes = [f"{carried[field].title if field in carried else assets.noun} {key}" for field, key in change.scopes]
     last = date.fromisoformat(change.until) - timedelta(days=1) if change.until else None
     return say(
         "rule_value",
         label=setting.label,
         value=format_number(change.value, setting.unit),
-        scope=f"{kind} {change.scope[1]}" if field else say("everywhere", nouns=assets.nouns),
+        scope=" in ".join(scopes) or say("everywhere", nouns=assets.nouns),
         start=say("all_dates") if change.start == str(ALWAYS) else say("from_day", day=change.start),
         until=say("until", day=last) if last else "",
     )
 
 
 def _in_scope(change: RuleChange) -> tuple[str, dict[str, str]]:
-    return (f"t.{quoted(change.scope[0])} = :scope" if change.scope[0] else "1"), {"scope": change.scope[1]}
+    tests = [f"t.{quoted(field)} = :scope{index}" for index, (field, _) in enumerate(change.scopes)]
+    return " AND ".join(tests) or "1", {f"scope{index}": key for index, (_, key) in enumerate(change.scopes)}
 
 
 def values_in_scope(desk: Desk, change: RuleChange, day: str) -> list[Value]:
@@ -134,7 +135,9 @@ def apply_rule_change(desk: Desk, change: RuleChange, reason: str = "") -> Answe
 
 
 def _enact(desk: Desk, change: RuleChange, reason: str, closing: list[Change]) -> Answer:
-    key = id_for("RULE", change.setting, *change.scope, change.start)
+    key = id_for(
+        "RULE", change.setting, *change.scope, *(part for scope in change.also for part in scope), change.start
+    )
     earlier, old = thing(desk.store.log, RULE_CHANGE, key), values_in_scope(desk, change, compared_on(desk, change))
     parents, meta = earlier.standing.parents if earlier else "", content_of({"day": str(desk.today)})
     version = Change(RULE_CHANGE, RULE_CHANGE, key, content_of(asdict(change)), parents, meta)

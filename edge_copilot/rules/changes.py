@@ -23,32 +23,40 @@ class RuleChange:
     # ISO dates: the first day on which it holds, and the first on which it doesn't, if there is one.
     start: str
     until: str = ""
+    # Further scopes that an asset must be in, as for one type within one area.
+    also: tuple[Scope, ...] = ()
+
+    @property
+    def scopes(self) -> tuple[Scope, ...]:
+        return () if self.scope == EVERYWHERE else (self.scope, *self.also)
 
 
 def read_rule_change(pack: Pack, content: dict[str, Any]) -> RuleChange | None:
     """Nothing, if it was written for another pack or is malformed."""
     try:
         field, value = map(str, content["scope"])
+        also = tuple((str(name), str(key)) for name, key in content.get("also", ()))
         start, until = (
             date.fromisoformat(day).isoformat() if day else "" for day in (content["start"], content["until"])
         )
         fits = content["setting"] in pack.settings and field in ("", pack.assets.field, *pack.assets.carried)
+        fits = fits and all(name in pack.assets.carried for name, _ in also)
     except (KeyError, TypeError, ValueError):
         return None
     if not fits or type(content.get("value")) not in (int, float):
         return None
-    return RuleChange(content["setting"], content["value"], (field, value), start, until)
+    return RuleChange(content["setting"], content["value"], (field, value), start, until, also)
 
 
 def _in_order(store: Store) -> Iterator[tuple[Value, str]]:
     """Each change with the day that it was made: the oldest first, and of one date the widest first."""
     pack = store.pack
     found = [(c, item) for item in things(store.log, RULE_CHANGE) if (c := read_rule_change(pack, item.content))]
-    found.sort(key=lambda pair: (pair[0].start, pair[0].scope != EVERYWHERE, pair[0].scope[0] == pack.assets.field))
+    found.sort(key=lambda pair: (pair[0].start, pair[0].scope[0] == pack.assets.field, len(pair[0].scopes)))
     for change, item in found:
         quote = str(item.meta.get("reason", ""))
         start = "" if change.start == str(ALWAYS) else change.start
-        value = Value(change.setting, change.value, item.id, quote, change.scope, start, change.until)
+        value = Value(change.setting, change.value, item.id, quote, change.scope, start, change.until, also=change.also)
         yield value, str(item.meta.get("day", ""))
 
 

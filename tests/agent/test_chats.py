@@ -41,6 +41,11 @@ def test_those_are_the_rows_of_the_last_result(chat, ask):
     ]
 
 
+def test_a_fragment_can_narrow_the_last_rows(chat, ask):
+    chat("which wells had a spill in 2025?")
+    assert len(chat("just the R100s among them").result.rows) == len(ask("R100s with a spill in 2025").result.rows)
+
+
 def test_those_of_an_empty_result_are_none(chat):
     assert chat("which wells were installed before 1950?").result.rows == []
     assert chat("how many spills did they have?").result.value == 0

@@ -35,6 +35,7 @@ def test_synonyms_that_agree_stand_for_an_unknown_word(with_model):
         ("how many bogus jobs in 2025", "done, performed, made"),
         ("how many jobs on the doohickey", "jobs, repairs, fixes"),
         ("how many jobs were botched", "corrective, scheduled, bad"),
+        ("how many inspections were sudden", "unplanned, unscheduled"),
         ("how many jobs were botched", "not, never, no"),
         ("how many jobs were botched", "WELL-0001, 2025"),
     ],

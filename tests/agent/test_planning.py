@@ -21,6 +21,7 @@ PLANS = {
     "which area is well 3 in": "areas where has wells (id = WELL-0003)",
     # Totals, groups and rankings
     "barrels lost during 2025": f"spills where {Y} sum volume",
+    "what repair cost did well 3 run up": "jobs where well = WELL-0003 sum cost",
     "median labour bill per contractor": "jobs median labor_cost by contractor",
     "what percentage of 2025 inspections were manual": f"inspections where {Y} share (method = manual)",
     "what share of job cost was scheduled": "jobs share cost (maintenance_type = scheduled)",

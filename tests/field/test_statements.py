@@ -189,3 +189,11 @@ def test_another_trade_needs_no_words_of_its_own(bridges_home):
         assert copilot.query(over).result.value == 1
         assert respond(copilot, "Raise the crack limit for Arch bridges to 0.8 mm from 2025-01-01").status == "recorded"
         assert copilot.query(over).result.value == 0
+
+
+def test_a_rule_change_for_a_type_in_an_area_touches_nothing_else(site):
+    answer = heard(site, "Set the producing threshold for R100 wells in GM-01 to 55 °C for past records too", respond)
+    assert answer.status == "recorded"
+    assert "R100 in area GM-01" in answer.text
+    changed = site.query("inspections where threshold = 55 count by well_type, area").result.rows
+    assert [row[:2] for row in changed] == [["R100", "GM-01"]]

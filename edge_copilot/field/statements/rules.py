@@ -1,5 +1,6 @@
 """Reading a rule change: which value, what it becomes, where and from when."""
 
+from dataclasses import replace
 from datetime import date
 from itertools import takewhile
 
@@ -48,14 +49,19 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
     setting = _setting(desk.pack, [piece for index, piece in enumerate(pieces) if index not in places], unit)
     if setting is None:
         return None
-    if len(set(parts.scopes)) > 1:
+    scopes = list(dict.fromkeys(parts.scopes))
+    # One type in one area is a scope. Two areas, or a type "and" an area, are two.
+    nested = len(dict(scopes)) == len(scopes) and all(field in desk.pack.assets.carried for field, _ in scopes)
+    if len(scopes) > 1 and not (
+        nested and {"and", "or", "&", "also", "plus"}.isdisjoint(context.message.lower().split())
+    ):
         raise InputError(say("one_scope"))
     amount = f"{_amount(told.new, unit)[0]:f} {_amount(told.new, unit)[1]}"
     scope = parts.scopes[0] if parts.scopes else EVERYWHERE
     change = rule_changes.prepare_rule_change(
         desk, setting.name, amount, scope, first_day(context, statement, parts), parts.last
     )
-    old = None
+    change, old = replace(change, also=tuple(scopes[1:])), None
     if told.old:
         old = in_unit(desk.pack, *_amount(told.old, unit or setting.unit), setting.unit), told.old.text
     try:
@@ -70,7 +76,7 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
         "change_rule",
         label=setting.label,
         value=format_number(change.value, setting.unit),
-        scope=f"for {scope[1]}" if scope[0] else say("everywhere"),
+        scope=f"for {' in '.join(key for _, key in scopes)}" if scope[0] else say("everywhere"),
         start=f"{start} until {parts.last}" if parts.last else start,
     )
     # "Since May the limit is 5" may only be remembering it wrongly, where "From 1 May" lays it down.
