@@ -33,6 +33,15 @@ class FollowUp:
             for span in linked.likeliest()
             if span.start >= start or (span.end > start and span.sense.kind != "which")
         ]
+        # In "X instead of Y", Y is only what goes.
+        going = [
+            i
+            for i in range(len(linked.tokens))
+            for _, sense in POINTERS.at(linked.tokens, i)
+            if sense.kind == "replacing"
+        ]
+        self.path = [span for span in self.path if not going or not going[0] or span.start < going[0]]
+        self.replaces = bool(going) or any(token.word == "instead" for token in linked.tokens)
         if any(span.sense.kind in ("visual", "sort", "by", "each") for span in self.path):
             self.path = [span for span in self.path if span.sense.kind != "list"]
         self.parts = self._parts(self.path)
@@ -112,6 +121,11 @@ class FollowUp:
             )
             if self.continues or not (states and any(slot.startswith("filter") for slot in slots)):
                 yield self._replacing()
+        elif self.replaces and slots <= {"unit", "number", "total"} and not known & {"unit", "number"}:
+            # An amount takes the place of a count.
+            edits = [(span.start, span.end, "") for span in self.before.spans("count")]
+            said = " ".join(self._said(part, self.linked) for part in self.parts)
+            yield Rewritten(f"{edited(self.before.linked, edits)}, total {said}", (self.before.linked.text,))
         elif self.continues and "ask" not in slots and subject <= known | {"entities"}:
             yield self._replacing()
         elif "ask" in slots and not subject:

@@ -293,6 +293,8 @@ def _with_filler_last(spans: list[Span]) -> list[Span]:
             if any(other.kind == "join" or other.cost < sense.cost for other in rivals):
                 continue
             extra = IGNORED if span.end == span.start + 1 else IGNORED / 3
+        elif sense.kind == "newest" and any(other.role in ("most", "least") for other in rivals):
+            extra = 0.1
         elif sense.kind == "filter" and any(other.kind == "topic" and not other.cost for other in rivals):
             extra = 0.12
         found.append(replace(span, sense=replace(sense, cost=sense.cost + extra)) if extra else span)

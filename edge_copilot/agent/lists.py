@@ -34,6 +34,8 @@ class Lists(Draft):
         request, measure, head = self.request, self.subject.measure, self.subject.head
         if self.scopes.root.totals:
             raise Unread(self.scopes.root.totals[0][2].text)
+        if "count" in self.flags and not self._singled_out():
+            raise Unread("count")
         shown = self._shown()
         if self._singled_out() and not (head and head.asked and self._is_record(head) and head.plural):
             plan, shown = self._asked_of(plan, shown)

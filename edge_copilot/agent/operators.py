@@ -180,6 +180,13 @@ class Operators(Step):
             request.cost += 0.4 * (target is None)
             target = target or self._noun_before(index)
             # "The last person to inspect it" is about the last inspection.
+            if (
+                target
+                and target.sense.topic == self.pack.assets.topic
+                and target.start > item.start
+                and role == "least"
+            ):
+                raise Unread(item.text)
             if target not in dated:
                 target = min(dated, key=lambda other: abs(other.start - item.start), default=None)
             if not target:

@@ -55,7 +55,12 @@ class Planner:
     def read(self, linked: Linked) -> Readings:
         nested = self._ranked_phrase(linked)
         flat = self._flat(linked) if not (nested and nested[2]) else Readings()
-        if flat.found or not nested:
+        # One step is enough, unless it gets there by dropping a word that names records.
+        named = {span.start for span in linked.likeliest() if span.sense.kind == "topic"}
+        drops = any(
+            span.sense.kind == "filler" and span.start in named for each in flat.found[:1] for span in each.path
+        )
+        if not nested or (flat.found and not drops):
             return flat
         return self._two_steps(linked, *nested[:2]) or flat
 

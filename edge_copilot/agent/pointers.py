@@ -79,7 +79,7 @@ class PointerReader:
         for span in self.path:
             found = [(end, sense.kind) for end, sense in POINTERS.at(self.linked.tokens, span.start)]
             for end, kind in sorted(found, key=lambda each: (-each[0], each[1] != "determiners")):
-                if kind not in ("continuing", "earlier") and (
+                if kind not in ("continuing", "earlier", "replacing") and (
                     span.sense.kind in ("filler", "join", "unknown") or kind == "period"
                 ):
                     yield span.start, end, kind
@@ -112,6 +112,14 @@ class PointerReader:
         if word == "of":
             found = None if after else self._named(True)
             return found and (0, f"of {found[1]}")
+        # "How much is that?" is about the last rows.
+        if (
+            word == "that"
+            and before
+            and before[-1].sense.role == "verb"
+            and not any(s.sense.kind in ("topic", *NAMES) for s in self.path)
+        ):
+            return self._named(False) or self._named(True)
         if kind == "determiners":
             return self._determined(start, before, after)
         nouns = [

@@ -27,6 +27,16 @@ def test_what_they_add_up_to_is_their_amount(chat, ask):
     assert chat("what do they add up to?").result.value == ask("total cost of Tern jobs").result.value
 
 
+def test_an_amount_can_take_the_place_of_a_count(chat):
+    chat("number of spills by area in 2025")
+    assert chat("volume rather than the number").result.plan == "spills where at during 2025 sum volume by area"
+
+
+def test_that_is_the_last_rows(chat, ask):
+    chat("list the spills of 2025")
+    assert chat("how many bbl was that?").result.value == ask("bbl spilled in 2025").result.value
+
+
 def test_a_new_subject_inherits_nothing(chat):
     chat("job cost in GM-01 in 2025")
     answer = chat("how many spills?")

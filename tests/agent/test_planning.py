@@ -58,6 +58,7 @@ PLANS = {
     "among the two wells with most jobs, which are R100s": (
         "wells where id among (jobs count by well order desc top 2) and well_type = R100"
     ),
+    "count the notes on the oldest well": "notes where well among (wells order installed_on asc top 1) count",
     "how many wells were idle on 2026-02-03": "wells where producing = false count as of 2026-02-03",
     # Rules
     "gas smells nobody attended in time": "gas_reports where outcome = missed show text",

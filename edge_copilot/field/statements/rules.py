@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 from itertools import takewhile
 
+from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.errors import InputError
 from edge_copilot.field import rule_changes
 from edge_copilot.field.statements.bounds import bounded_aside, first_day, read_bounds
@@ -80,7 +81,7 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
         start=f"{start} until {parts.last}" if parts.last else start,
     )
     # "Since May the limit is 5" may only be remembering it wrongly, where "From 1 May" lays it down.
-    laid_down = context.message.lower().startswith("from ") and not statement.has("past")
+    laid_down = context.message.lower().split()[0] in ENGLISH["laying_down"].split() and not statement.has("past")
     recalled = not (told.asked or decreed or laid_down) and change.start < str(desk.today)
     if recalled or not meant or bounded_aside(context, statement, parts):
         raise InputError(say("unsure", request=request))
