@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier, Rewritten, edited
 from edge_copilot.agent.senses import ASKING, Span
+from edge_copilot.agent.tokens import ENGLISH, phrases
 from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
 
@@ -108,6 +109,15 @@ class FollowUp:
         slots = {part.slot for part in self.parts}
         known = {part.slot for part in self.earlier}
         subject = slots & {"records", "entities", "number", "unit", "field", "unrecorded"}
+        words = {token.word for token in self.linked.tokens}
+        places = [part for part in self.earlier if part.slot == "place"]
+        if not self.parts and places and words & set(phrases(ENGLISH["everywhere"])):
+            edits = [(part.spans[0].start, part.spans[-1].end, "") for part in places]
+            kept = tuple(self._said(part, self.before.linked) for part in self.earlier if part not in places)
+            yield Rewritten(edited(self.before.linked, edits), kept)
+        # "Just the ones in the north" narrows the rows that were listed.
+        if "ones" in words and "place" in slots and self.before.listed and not subject and "ask" not in slots:
+            yield from (Rewritten(f"which {each.text}", each.carried) for each in self._of_result())
         if any(span.sense.kind == "set" for span in self.path) or not self.parts:
             if self.continues and slots & {"records", "number"}:
                 yield from self._inheriting(slots)

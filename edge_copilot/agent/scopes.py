@@ -346,7 +346,9 @@ class Scopes:
             ):
                 self.request.flags.add("now")
             elif item.sense.role == "as_of" or (not dated and not item.via and first == last):
-                if item.negation or last is None or self.as_of:
+                # A day alone says "as it then was" only of some state.
+                stated = item.sense.role == "as_of" or any(o.kind in ("filter", "field", "entity") for o in self.items)
+                if item.negation or last is None or self.as_of or not stated:
                     raise Unread(item.text)
                 self.as_of = last
             else:

@@ -37,6 +37,13 @@ def test_that_is_the_last_rows(chat, ask):
     assert chat("how many bbl was that?").result.value == ask("bbl spilled in 2025").result.value
 
 
+def test_a_place_can_be_narrowed_or_lifted(chat, ask):
+    chat("my team's wells", user="U-112")
+    assert len(chat("only the ones in GM-02", user="U-112").result.rows) == len(ask("wells in GM-02").result.rows)
+    chat("count jobs in GM-02 in 2025", user="U-112")
+    assert chat("and for the whole fleet?", user="U-112").result.plan == "jobs where at during 2025 count"
+
+
 def test_a_new_subject_inherits_nothing(chat):
     chat("job cost in GM-01 in 2025")
     answer = chat("how many spills?")

@@ -95,6 +95,7 @@ def test_the_plan(ask, question):
         "I am driving to GM-01. How many spills were there in 2025?",
         "how much did they cost",
         "my wells",
+        "the wells we got yesterday",
         "how many spills did they have",
         "what if well 3 were 5 degrees above ambient",
         "jobs dearer than MNT-0001-002",
