@@ -6,22 +6,26 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import date
 from functools import partial
+from typing import Literal
 
 import flet as ft
 
 from edge_copilot import Answer
 from edge_copilot.errors import InputError
+from edge_copilot.memory import Turn
 from edge_copilot.query.chips import Chips, Choice, records_behind
 from edge_copilot.query.plan import Plan
 from edge_copilot.query.result import Result
 from edge_copilot.query.text import format_plan, parse_plan
 from edge_copilot.visuals import Visual, fitting_visuals, render
-from edge_ui import dialogs, sources, visuals
+from edge_ui import dialogs, extensions, sources, visuals
 from edge_ui import widgets as w
 from edge_ui.visit import Visit
 from edge_ui.visuals.marks import Row
 from edge_ui.visuals.tables import card
 
+# How an answer came to have another plan: a reading was picked, a chip was changed, or an extension ran one.
+Rework = Literal["reading", "chip", "extension"]
 _CITATIONS_SHOWN = 3
 _VISUALS = {
     "card": ("Card", ft.Icons.CROP_LANDSCAPE),
@@ -83,8 +87,16 @@ async def board(visit: Visit, panels: list[tuple[str, Plan]]) -> ft.Control:
 
 
 class AnswerView:
-    def __init__(self, visit: Visit, room: float, on_change: Callable[[Answer], Awaitable[None]] | None = None) -> None:
-        self.visit, self.room, self._on_change = visit, room, on_change
+    """`turn` has the message that was asked, and its chat. An answer opened from a board or from Today has none."""
+
+    def __init__(
+        self,
+        visit: Visit,
+        room: float,
+        turn: Turn | None = None,
+        on_change: Callable[[Answer], Awaitable[None]] | None = None,
+    ) -> None:
+        self.visit, self.room, self.turn, self._on_change = visit, room, turn, on_change
         self.control, self.answer = w.column(), Answer("answered", "")
         # Once the person has changed the reading, the model's sentences are about another result.
         self.changed = False
@@ -125,14 +137,18 @@ class AnswerView:
         self._words = w.column()
         self._write()
         parts: list[ft.Control] = [ft.Semantics(content=self._words, live_region=True, container=True)]
-        parts += [w.button(o.reading, partial(self._run, parse_plan(o.plan)), kind="tonal") for o in answer.options]
+        parts += [
+            w.button(option.reading, partial(self.run, parse_plan(option.plan), "reading"), kind="tonal")
+            for option in answer.options
+        ]
         if result and result.plan:
             parts += picture(self.visit, result, answer.visual, self.room)
             parts += [w.small(f"Read as: {answer.reading}"), w.flow(map(self._chip, self._chips), 6)]
         if answer.citations:
             parts.append(self._citations())
-        if result:
-            parts.append(w.flow(self._tools(result), 0))
+        added = [each.button(self, plain=True) for each in extensions.ON_ANSWER if each.when(answer)]
+        if tools := [*(self._tools(result) if result else []), *added]:
+            parts.append(w.flow(tools, 0))
         self.control.controls = parts
 
     def _chip(self, chip: Choice) -> ft.Control:
@@ -154,12 +170,13 @@ class AnswerView:
                 number = math.nan
             if not math.isfinite(number):
                 raise InputError(f"{typed[:40]!r} is not a number.")
-            await self._run(choice.with_number(number))
+            await self.run(choice.with_number(number), "chip")
         elif choice.plan:
-            await self._run(choice.plan)
+            await self.run(choice.plan, "chip")
 
-    async def _run(self, plan: Plan) -> None:
-        answer = await self.visit.query(replace(plan, visual=""))
+    async def run(self, plan: Plan, how: Rework = "extension") -> None:
+        """Show another plan's result in this answer's place."""
+        before, answer = self.answer, await self.visit.query(replace(plan, visual=""))
         assert answer.result
         same_shape = self.answer.result and self.answer.result.columns == answer.result.columns
         if same_shape and self.answer.visual and self.answer.visual.type != "card":
@@ -170,6 +187,8 @@ class AnswerView:
         self.visit.page.update()
         if self._on_change:
             await self._on_change(answer)
+        for listener in extensions.AFTER_REWORK:
+            await extensions.load(listener)(self, before, how)
 
     def _citations(self) -> ft.Control:
         result = self.answer.result
@@ -245,5 +264,6 @@ class AnswerView:
             else "",
             "SQL": result.sql,
         }
+        added = [each.button(self) for each in extensions.ON_EXPLANATION if each.when(answer)]
         lines = w.column(w.labelled(label, value) for label, value in facts.items() if value)
-        dialogs.Dialog[None](self.visit.page, "How I got this", width=760).show(ft.SelectionArea(lines))
+        dialogs.Dialog[None](self.visit.page, "How I got this", width=760).show(ft.SelectionArea(lines), w.flow(added))

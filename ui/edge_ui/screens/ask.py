@@ -16,7 +16,7 @@ from edge_copilot.browsing.boards import Board, board_asked_for, questions_to_tr
 from edge_copilot.errors import CopilotError, InputError
 from edge_copilot.memory import Memory, Turn
 from edge_copilot.query.text import parse_plan
-from edge_ui import dialogs
+from edge_ui import dialogs, extensions
 from edge_ui import widgets as w
 from edge_ui.answers import AnswerView, board
 from edge_ui.visit import Screen, Visit
@@ -51,6 +51,7 @@ class AskScreen(Screen):
         tools = [
             w.button("Threads", self._pick_thread, ft.Icons.HISTORY),
             w.button("New thread", self._start, ft.Icons.ADD),
+            *(w.button(each.title, partial(self._on_thread, each), each.icon) for each in extensions.ON_THREAD),
         ]
         self.body.controls = [w.flow(tools), self._thread]
 
@@ -60,6 +61,9 @@ class AskScreen(Screen):
             await (self._reopen(threads[0].name) if threads else self._start())
         if self._full:
             self._reveal(self._full[-1][0])
+
+    async def _on_thread(self, extension: extensions.Extension) -> None:
+        await extension(self.visit, self.chat)
 
     def _memory(self, copilot: Copilot) -> Memory:
         return Memory(copilot.private, self.visit.user)
@@ -120,7 +124,7 @@ class AskScreen(Screen):
         exchange.controls[1:] = [w.card(w.small(f"As answered on {turn.day}"), view.control)]
 
     def _view(self, turn: Turn) -> AnswerView:
-        return AnswerView(self.visit, self.visit.room, partial(self._reworked, turn, self.chat))
+        return AnswerView(self.visit, self.visit.room, turn, partial(self._reworked, turn, self.chat))
 
     async def _reworked(self, turn: Turn, chat: str, answer: Answer) -> None:
         """A follow-up must refer to the result as it now stands."""

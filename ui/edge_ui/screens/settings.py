@@ -3,7 +3,7 @@
 from functools import partial
 
 from edge_copilot.pins import Pins
-from edge_ui import dialogs
+from edge_ui import dialogs, extensions
 from edge_ui import widgets as w
 from edge_ui.models import ModelsCard
 from edge_ui.screens.people import choose_pin
@@ -39,7 +39,17 @@ class SettingsScreen(Screen):
         about = "A PIN keeps others on this device from using your name or reading your chats."
         pin = [w.card(w.heading("PIN"), w.text(about), w.flow(actions))] if visit.user else []
         await self._models.fill()
-        self.body.controls = [w.title("Settings"), w.card(w.heading("This device"), *looks), *pin, self._models.control]
+        lines = [w.line_item(each.title, "", partial(self._open, each)) for each in extensions.SCREENS]
+        self.body.controls = [
+            w.title("Settings"),
+            *([w.card(w.column(lines, 0))] if lines else []),
+            w.card(w.heading("This device"), *looks),
+            *pin,
+            self._models.control,
+        ]
+
+    async def _open(self, extension: extensions.Extension) -> None:
+        await self.visit.shell.show(extension(self.visit))
 
     async def _set(self, name: str, value: str) -> None:
         await self.visit.shell.set(name, value)

@@ -11,7 +11,7 @@ from edge_copilot.errors import InputError
 from edge_copilot.query.describe import listed
 from edge_copilot.query.plan import Plan
 from edge_copilot.query.result import Cell
-from edge_ui import dialogs
+from edge_ui import dialogs, extensions
 from edge_ui import widgets as w
 from edge_ui.data import DataActions, set_aside
 from edge_ui.visit import Screen, Visit
@@ -61,14 +61,15 @@ class SyncScreen(Screen):
         self._state, self._aside, self._rivals = w.column(), w.column(), w.column()
         self._now = w.flow([w.button("Sync now", self._actions.sync, ft.Icons.SYNC, "main")])
         self._listed: list[list[Cell]] | None = None
+        added = w.flow(each.button(visit) for each in extensions.ON_DATA)
         cards = [
             w.card(self._state, self._now, self._actions.remotes),
             w.card(self._rivals),
-            w.card(w.heading("Files"), self._actions.files, self._aside),
+            w.card(w.heading("Files"), self._actions.files, added, self._aside),
         ]
         if visit.device.in_demo:
             leave = w.flow([w.button("Leave the demo", self._leave_demo, kind="main")])
-            cards = [w.card(w.text("This is fictional data. It is kept apart, and is never synced."), leave)]
+            cards = [w.card(w.text("This is fictional data. It is kept apart, and is never synced."), leave, added)]
         self.body.controls = [w.title("Sync and data"), *cards]
 
     async def refresh(self) -> None:

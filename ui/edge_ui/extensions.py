@@ -1,0 +1,70 @@
+"""Features that plug into the app's screens, one line each. A feature's module is imported at its first use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+import flet as ft
+
+from edge_copilot import Answer
+from edge_ui import widgets as w
+from edge_ui.words import Words
+
+
+@dataclass(frozen=True)
+class Extension:
+    """`label` is "file.key" in `english/`, and `target` is "module:name" within this package."""
+
+    label: str
+    target: str
+    icon: ft.IconData | None = None
+    # For an action on an answer: whether this answer offers it.
+    when: Callable[[Answer], object] = lambda answer: answer.result
+
+    @property
+    def title(self) -> str:
+        file, key = self.label.split(".", 1)
+        return Words(file)(key)
+
+    def __call__(self, *arguments: object) -> Any:
+        return load(self.target)(*arguments)
+
+    def button(self, *arguments: object, plain: bool = False) -> ft.Control:
+        return w.button(self.title, partial(self, *arguments), self.icon, "plain" if plain else "outline")
+
+
+def load(target: str) -> Any:
+    return resolve_name(f"edge_ui.{target}")
+
+
+# Listed in Settings. Each is a Screen, made with the Visit.
+SCREENS: list[Extension] = [
+    # screens
+]
+
+# Buttons under an answer. Each is `async def (view: AnswerView)`.
+ON_ANSWER: list[Extension] = [
+    # on an answer
+]
+
+# Buttons in "How I got this". Each is `async def (view: AnswerView)`.
+ON_EXPLANATION: list[Extension] = [
+    # on an explanation
+]
+
+# Buttons above a thread. Each is `async def (visit: Visit, chat: str)`.
+ON_THREAD: list[Extension] = [
+    # on a thread
+]
+
+# Buttons beside "Import files" on the Sync screen. Each is `async def (visit: Visit)`.
+ON_DATA: list[Extension] = [
+    # on data
+]
+
+# Told once an answer is redrawn with another plan. Each is `async def (view: AnswerView, before: Answer, how: Rework)`.
+AFTER_REWORK: list[str] = [
+    # after rework
+]
