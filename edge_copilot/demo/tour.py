@@ -28,18 +28,19 @@ def load(
     size: int = 24,
     years: float = 2,
     seed: int = 1,
+    today: date | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> bool:
     """Fill an empty home with a fictional field that ends today. False if it already holds one."""
     mark = copilot.home / _MARK
-    if copilot.store.generation:
-        if not mark.exists():
+    if copilot.store.has_pack:
+        if not mark.is_file():
             raise InputError(
                 f"{copilot.home} holds real records, which fictional ones must not join. Give another --home."
             )
         return False
     with tempfile.TemporaryDirectory() as folder:
-        generate(Path(folder), wells=size, years=years, seed=seed, today=date.today())
+        generate(Path(folder), wells=size, years=years, seed=seed, today=today or date.today())
         mark.write_text("This home holds a fictional field.\n", encoding="utf-8")
         copilot.import_files([Path(folder) / "fleet", Path(folder) / "assets"], progress=progress)
     return True
