@@ -13,7 +13,8 @@ FORMAT = 1
 RECORD, DOCUMENT, PACK, CORRECTION = "record", "document", "pack", "correction"
 # Each of these is its own collection too. No source can have a name with a hyphen.
 RULE_CHANGE, PROPOSAL, CLAIM = "rule-change", "rule-proposal", "unconfirmed-claim"
-KNOWN_KINDS = (RECORD, DOCUMENT, PACK, CORRECTION, RULE_CHANGE, PROPOSAL, CLAIM)
+BENCHMARK, LESSON = "benchmark-result", "shared-lesson"
+KNOWN_KINDS = (RECORD, DOCUMENT, PACK, CORRECTION, RULE_CHANGE, PROPOSAL, CLAIM, BENCHMARK, LESSON)
 
 # Two copies of one home write different entries under one writer and number, and both are kept.
 SCHEMA = """
