@@ -37,6 +37,24 @@ MIGRATIONS = [
         failed_at REAL NOT NULL, PRIMARY KEY (kind, owner));
     CREATE TABLE app_settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
     """,
+    """
+    -- `key` holds the stems of a lesson's words. `lesson`, `lessons`, `report`, `progress` and `trace` are JSON.
+    CREATE TABLE lessons (
+        owner TEXT, id TEXT, key TEXT NOT NULL, for_all INTEGER NOT NULL, lesson TEXT NOT NULL,
+        PRIMARY KEY (owner, id));
+    CREATE INDEX lessons_by_key ON lessons (key);
+    CREATE TABLE rounds (
+        owner TEXT, number INTEGER, lessons TEXT NOT NULL, report TEXT NOT NULL, PRIMARY KEY (owner, number));
+    CREATE TABLE unfinished_runs (owner TEXT, suite TEXT, progress TEXT NOT NULL, PRIMARY KEY (owner, suite));
+    CREATE TABLE traces (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT NOT NULL, chat TEXT NOT NULL, trace TEXT NOT NULL);
+    CREATE INDEX traces_by_owner ON traces (owner, id);
+    CREATE INDEX traces_by_chat ON traces (owner, chat);
+    -- A trace repeats its chat's words, so it goes when they do.
+    CREATE TRIGGER traces_go_with_chats AFTER DELETE ON turns BEGIN
+        DELETE FROM traces WHERE owner = old.owner AND chat = old.chat;
+    END;
+    """,
 ]
 
 
