@@ -1,0 +1,21 @@
+"""Users' files as people save them, read into clean sheets and Markdown."""
+
+from edge_copilot.intake.archives import Unpacked, unpacked
+from edge_copilot.intake.formats import DOCUMENT_SUFFIXES, SHEET_SUFFIXES, read_document, read_sheets
+from edge_copilot.intake.sheets import Column, Kind, Options, Row, SetAside, Sheet, Value
+
+__all__ = [
+    "DOCUMENT_SUFFIXES",
+    "SHEET_SUFFIXES",
+    "Column",
+    "Kind",
+    "Options",
+    "Row",
+    "SetAside",
+    "Sheet",
+    "Unpacked",
+    "Value",
+    "read_document",
+    "read_sheets",
+    "unpacked",
+]

@@ -1,0 +1,76 @@
+"""CSV and TSV, with whichever separator the file uses."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from edge_copilot.intake import limits
+from edge_copilot.intake.layout import GridRow, lay_out, within_columns
+from edge_copilot.intake.sheets import Options, RawSheet, SetAside
+from edge_copilot.intake.text import read_text, unfenced
+
+# Where two fit equally well, the first is the less likely to be there by chance.
+_SEPARATORS = "\t;,|"
+_DECLARED = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
+_SAMPLE_CHARACTERS = 100_000
+_SAMPLE_ROWS = 200
+
+
+def read_delimited(path: Path, options: Options) -> list[RawSheet]:
+    sheet = RawSheet(path.stem, str(path), str(path))
+    text = unfenced(read_text(path, options.encoding, sheet.notes))
+    limits.check(sheet.label, max(text.count("\n"), text.count("\r")) - 1, limits.ROWS, "rows")
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
+    if declared := _DECLARED.match(text):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = _separator(text[:_SAMPLE_CHARACTERS], "\t" if path.suffix.lower() in (".tsv", ".tab") else ",")
+    limits.check(sheet.label, text.count(separator), limits.CELLS, "cells")
+    # Spreadsheets separate with commas only where the decimal mark is a point.
+    sheet.usual_decimal = "." if separator == "," else ""
+    # Unlike str.splitlines(), this leaves U+2028 and form feeds inside their cells.
+    lines = [line.decode() for line in text.encode().splitlines(keepends=True)]
+    del text
+    return [lay_out(sheet, list(_rows(sheet, lines, separator)), counted=True)]
+
+
+def _separator(sample: str, usual: str) -> str:
+    """The separator that gives the most rows of one width."""
+
+    def agreeing(separator: str) -> int:
+        reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+        widths = [len(row) for row in islice(reader, _SAMPLE_ROWS) if row]
+        most = max(Counter(width for width in widths if width > 1).values(), default=0)
+        return most if most > 1 or (most and widths[0] > 1) else 0
+
+    best = max(_SEPARATORS, key=agreeing)
+    return best if agreeing(best) else usual
+
+
+def _rows(sheet: RawSheet, lines: list[str], separator: str) -> Iterator[GridRow]:
+    """Each row with the line that it starts on. A broken quotation costs its own line, and not the rest of the file."""
+    shared: dict[str, str] = {}
+    start = faults = 0
+    while start < len(lines):
+        first = start
+        rest = (lines[index] for index in range(first, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                if len(cells) > limits.COLUMNS:
+                    cells = within_columns(sheet.label, cells)
+                yield start + 1, list(map(shared.setdefault, cells, cells))
+                start = first + reader.line_num
+        except csv.Error:
+            line = lines[start]
+            start, faults = start + 1, faults + reader.line_num - (start - first)
+            limits.check(f"Line {start} of {sheet.label}", len(line), limits.CELL_CHARACTERS, "characters")
+            limits.check(sheet.label, faults, 2 * limits.ROWS, "lines inside broken quotations")
+            if line.count('"') % 2:
+                sheet.set_aside.append(SetAside(start, "a quotation mark is not closed", line.rstrip()))
+            else:
+                yield start, list(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
