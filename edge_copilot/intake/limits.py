@@ -5,6 +5,7 @@ from edge_copilot.errors import InputError
 MEGABYTE = 1_000_000
 FILE_BYTES = 100 * MEGABYTE
 ROWS = 1_000_000
+SPARE_ROWS = 50_000
 COLUMNS = 1_000
 CELLS = 10_000_000
 CELL_CHARACTERS = 1_000_000
@@ -23,6 +24,8 @@ ZIP_LISTING_BYTES = 200
 PAGES = 3_000
 PAGE_BYTES = 10 * MEGABYTE
 DOCUMENT_TAGS = 1_000_000
+# A cell takes about four.
+WORKBOOK_TAGS = 20_000_000
 
 
 def check(label: str, count: int, limit: int, things: str) -> None:
