@@ -87,7 +87,7 @@ def test_the_browser_stands_in_where_no_window_opens(monkeypatch, tmp_path):
 
     served = []
     monkeypatch.setenv("DISPLAY", ":0")
-    monkeypatch.setattr(launch.ft, "run", offline)
+    monkeypatch.setattr("flet.run", offline)
     monkeypatch.setattr(launch, "_serve", lambda device, port, open_browser: served.append(port))
     launch.run(tmp_path, port=1234, model="none")
     assert served == [1234]

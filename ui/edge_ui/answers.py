@@ -23,18 +23,20 @@ from edge_ui import widgets as w
 from edge_ui.visit import Visit
 from edge_ui.visuals.marks import Row
 from edge_ui.visuals.tables import card
+from edge_ui.words import Words
 
+say = Words("answers")
 # How an answer came to have another plan: a reading was picked, a chip was changed, or an extension ran one.
 Rework = Literal["reading", "chip", "extension"]
 _CITATIONS_SHOWN = 3
 _VISUALS = {
-    "card": ("Card", ft.Icons.CROP_LANDSCAPE),
-    "table": ("Table", ft.Icons.TABLE_ROWS_OUTLINED),
-    "line": ("Line chart", ft.Icons.SHOW_CHART),
-    "bar": ("Bar chart", ft.Icons.ALIGN_HORIZONTAL_LEFT),
-    "stacked_bar": ("Stacked bars", ft.Icons.STACKED_BAR_CHART),
-    "map": ("Map", ft.Icons.MAP_OUTLINED),
-    "heatmap": ("Heat map", ft.Icons.GRID_ON),
+    "card": ft.Icons.CROP_LANDSCAPE,
+    "table": ft.Icons.TABLE_ROWS_OUTLINED,
+    "line": ft.Icons.SHOW_CHART,
+    "bar": ft.Icons.ALIGN_HORIZONTAL_LEFT,
+    "stacked_bar": ft.Icons.STACKED_BAR_CHART,
+    "map": ft.Icons.MAP_OUTLINED,
+    "heatmap": ft.Icons.GRID_ON,
 }
 
 
@@ -50,7 +52,7 @@ async def open_row(visit: Visit, result: Result, row: Row) -> None:
     if plan.measure:
         groups = [cell for column, cell in zip(result.columns, row, strict=False) if column.role == "group"]
         behind = await visit.device.reading(lambda c: records_behind(c.session, plan, groups))
-        return await show_answer(visit, "The records", await visit.query(behind), compact=True)
+        return await show_answer(visit, say("records"), await visit.query(behind), compact=True)
     if plan.topic == visit.pack.assets.topic:
         return await visit.shell.open_asset(str(row[0]))
     try:
@@ -72,7 +74,7 @@ async def show_answer(visit: Visit, title: str, answer: Answer, *, compact: bool
 def panel(visit: Visit, title: str, answer: Answer, room: float, *extra: ft.Control) -> ft.Container:
     """An answer in brief, which opens in full."""
     drawn = picture(visit, answer.result, answer.visual, room) if answer.result else []
-    opener = w.icon_button(f"Open {title}", ft.Icons.OPEN_IN_FULL, partial(show_answer, visit, title, answer))
+    opener = w.icon_button(say("open", title=title), ft.Icons.OPEN_IN_FULL, partial(show_answer, visit, title, answer))
     head = ft.Row([w.text(title, w.Style.TITLE_MEDIUM, expand=True), *extra, opener], spacing=0)
     remarks = [w.small(" ".join(answer.result.remarks))] if answer.result and answer.result.remarks else []
     return w.card(head, *([w.small(answer.reading), *drawn, *remarks] if drawn else [w.text(answer.text)]))
@@ -143,7 +145,7 @@ class AnswerView:
         ]
         if result and result.plan:
             parts += picture(self.visit, result, answer.visual, self.room)
-            parts += [w.small(f"Read as: {answer.reading}"), w.flow(map(self._chip, self._chips), 6)]
+            parts += [w.small(say("read_as", reading=answer.reading)), w.flow(map(self._chip, self._chips), 6)]
         if answer.citations:
             parts.append(self._citations())
         added = [each.button(self, plain=True) for each in extensions.ON_ANSWER if each.when(answer)]
@@ -169,7 +171,7 @@ class AnswerView:
             except ValueError:
                 number = math.nan
             if not math.isfinite(number):
-                raise InputError(f"{typed[:40]!r} is not a number.")
+                raise InputError(say("not_a_number", typed=typed[:40]))
             await self.run(choice.with_number(number), "chip")
         elif choice.plan:
             await self.run(choice.plan, "chip")
@@ -196,14 +198,18 @@ class AnswerView:
         cited = list(dict.fromkeys([*sections, *self.answer.citations, *(result.sources if result else [])]))
 
         async def pick() -> None:
-            if citation := await dialogs.choose(self.visit.page, "Sources", [(each, each) for each in cited]):
+            if citation := await dialogs.choose(self.visit.page, say("sources"), [(each, each) for each in cited]):
                 await sources.show(self.visit, citation)
 
         links = [
             w.button(each, partial(sources.show, self.visit, each), ft.Icons.DESCRIPTION_OUTLINED, "plain")
             for each in cited[:_CITATIONS_SHOWN]
         ]
-        more = [w.button(f"All {len(cited):,} sources", pick, kind="plain")] if len(cited) > _CITATIONS_SHOWN else []
+        more = (
+            [w.button(say("all_sources", count=len(cited)), pick, kind="plain")]
+            if len(cited) > _CITATIONS_SHOWN
+            else []
+        )
         return w.flow([*links, *more], 0)
 
     def _tools(self, result: Result) -> list[ft.Control]:
@@ -212,13 +218,17 @@ class AnswerView:
             fitting = fitting_visuals(result) if result.rows else []
             for visual in fitting if len(fitting) > 1 else ():
                 here = ft.Colors.SECONDARY_CONTAINER if visual.type == self.answer.visual.type else None
-                tools.append(w.icon_button(*_VISUALS[visual.type], partial(self._switch, visual), bgcolor=here))
+                name, icon = say(f"visuals.{visual.type}"), _VISUALS[visual.type]
+                tools.append(w.icon_button(name, icon, partial(self._switch, visual), bgcolor=here))
             pinned = self._plan_to_pin() in self._pinned
-            pin = ("Unpin", ft.Icons.PUSH_PIN) if pinned else ("Pin to Today", ft.Icons.PUSH_PIN_OUTLINED)
-            tools += [w.icon_button(*pin, self._pin), w.icon_button("Save chart", ft.Icons.DOWNLOAD, self._save_chart)]
+            pin = (say("unpin"), ft.Icons.PUSH_PIN) if pinned else (say("pin"), ft.Icons.PUSH_PIN_OUTLINED)
+            tools += [
+                w.icon_button(*pin, self._pin),
+                w.icon_button(say("save_chart"), ft.Icons.DOWNLOAD, self._save_chart),
+            ]
             if result.value is not None and parse_plan(result.plan).measure:
-                tools.append(w.button("The records", partial(open_row, self.visit, result, []), kind="plain"))
-        return [*tools, w.button("How I got this", self._explain, kind="plain")]
+                tools.append(w.button(say("records"), partial(open_row, self.visit, result, []), kind="plain"))
+        return [*tools, w.button(say("explain"), self._explain, kind="plain")]
 
     async def _switch(self, visual: Visual) -> None:
         self.answer = replace(self.answer, visual=visual)
@@ -246,24 +256,17 @@ class AnswerView:
     async def _explain(self) -> None:
         answer, result, used = self.answer, self.answer.result, self.answer.tokens
         assert result
-        checks = "Code worked out every figure, and wrote the headline. " + (
-            "The model was consulted. Its own sentences are shown only once code has checked them against the result."
-            if used.prompt
-            else "The model was not used."
-        )
         facts = {
-            "Reading": answer.reading,
-            "Plan": result.plan,
-            "Checks": checks,
-            "Values in force and caveats": " ".join(result.remarks),
-            "Result": f"{result.id}: {len(result.rows):,} rows, from {len(result.sources):,} records",
-            "Model": answer.model or "none",
-            "Tokens": f"{used.prompt:,} read ({used.cached:,} cached), {used.generated:,} written",
-            "Time": f"{answer.seconds_to_result:.2f} s to the result, {answer.seconds:.2f} s in all"
-            if answer.seconds
-            else "",
-            "SQL": result.sql,
+            "reading": answer.reading,
+            "plan": result.plan,
+            "checks": say("checks_with_model" if used.prompt else "checks_without_model"),
+            "caveats": " ".join(result.remarks),
+            "result": say("result_size", id=result.id, rows=len(result.rows), records=len(result.sources)),
+            "model": answer.model or say("no_model"),
+            "tokens": say("tokens_used", prompt=used.prompt, cached=used.cached, generated=used.generated),
+            "time": say("time_taken", first=answer.seconds_to_result, whole=answer.seconds) if answer.seconds else "",
+            "sql": result.sql,
         }
         added = [each.button(self) for each in extensions.ON_EXPLANATION if each.when(answer)]
-        lines = w.column(w.labelled(label, value) for label, value in facts.items() if value)
-        dialogs.Dialog[None](self.visit.page, "How I got this", width=760).show(ft.SelectionArea(lines), w.flow(added))
+        lines = w.column(w.labelled(say(f"facts.{name}"), value) for name, value in facts.items() if value)
+        dialogs.Dialog[None](self.visit.page, say("explain"), width=760).show(ft.SelectionArea(lines), w.flow(added))

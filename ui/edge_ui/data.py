@@ -8,6 +8,9 @@ from edge_ui import widgets as w
 from edge_ui.device import Device
 from edge_ui.progress import in_background, with_progress
 from edge_ui.visuals.marks import Pages
+from edge_ui.words import Words
+
+say = Words("data")
 
 
 class DataActions:
@@ -15,54 +18,57 @@ class DataActions:
 
     def __init__(self, page: ft.Page, device: Device, then: w.Action) -> None:
         self.page, self.device, self._then = page, device, then
-        pair = w.button("Pair with a base", self._pair, ft.Icons.CELL_TOWER)
-        self.remotes = w.column([w.flow([pair, w.button("Use a folder or stick", self._folder, ft.Icons.USB)])])
-        self.files = w.column([w.flow([w.button("Import files", self._import, ft.Icons.FOLDER_OPEN)])])
+        pair = w.button(say("pair_with_base"), self._pair, ft.Icons.CELL_TOWER)
+        self.remotes = w.column([w.flow([pair, w.button(say("use_folder"), self._folder, ft.Icons.USB)])])
+        self.files = w.column([w.flow([w.button(say("import"), self._import, ft.Icons.FOLDER_OPEN)])])
 
     async def sync(self, remote: str | None = None, code: str = "") -> None:
         syncer = self.device.syncer
         work = in_background(lambda: syncer.sync(remote, code))
         try:
-            await with_progress(self.page, self.remotes, work, lambda: (syncer.stage or "Connecting", None))
+            await with_progress(self.page, self.remotes, work, lambda: (syncer.stage or say("connecting"), None))
         finally:
             await self._then()
 
     async def _pair(self) -> None:
-        advice = "Enter what the base shows. The address alone is enough if it ends in # and the code."
-        if typed := await dialogs.ask_texts(self.page, "Pair with a base", advice, ["Address", "Code"], "Pair"):
+        advice = say("pairing_advice")
+        if typed := await dialogs.ask_texts(
+            self.page, say("pair_with_base"), advice, [say("address"), say("code")], say("pair")
+        ):
             await self.sync(typed[0] if "://" in typed[0] else f"https://{typed[0]}", typed[1])
 
     async def _folder(self) -> None:
-        if folder := await dialogs.browse(self.page, "An empty folder, or one used for sync", folders=True):
+        if folder := await dialogs.browse(self.page, say("sync_folder"), folders=True):
             await self.sync(str(folder))
 
     async def _import(self) -> None:
-        if not (path := await dialogs.browse(self.page, "A file or folder to import", folders=True, suffixes=[])):
+        if not (path := await dialogs.browse(self.page, say("import_path"), folders=True, suffixes=[])):
             return
-        state: tuple[str, float | None] = "Looking at the files", None
+        state: tuple[str, float | None] = say("looking"), None
 
         def progress(done: int, total: int) -> None:
             nonlocal state
-            state = f"{done:,} of {total:,} files", done / max(total, 1)
+            state = say("files_done", done=done, total=total), done / max(total, 1)
 
         work = self.device.writing(lambda copilot: copilot.import_files([path], progress=progress))
         report = await with_progress(self.page, self.files, work, lambda: state)
         self.device.syncer.changed()
-        await dialogs.Dialog[None](self.page, "Imported", width=680).show(*_told(report))
+        await dialogs.Dialog[None](self.page, say("imported"), width=680).show(*_told(report))
         await self._then()
 
 
 def set_aside(lines: list[tuple[str, int, str]]) -> ft.Control:
     def draw(shown: range) -> list[ft.Control]:
-        return [w.column(w.labelled(f"{lines[n][0]}, line {lines[n][1]}", lines[n][2]) for n in shown)]
+        return [
+            w.column(w.labelled(say("file_and_line", file=lines[n][0], line=lines[n][1]), lines[n][2]) for n in shown)
+        ]
 
     return Pages(len(lines), 8, draw).control
 
 
 def _told(report: ImportReport) -> list[ft.Control]:
-    counts = ", ".join(f"{count:,} {name.replace('rejected', 'set aside')}" for name, count in report.counts().items())
     return [
-        w.text(f"{counts}."),
+        w.text(", ".join(say(f"counts.{name}", count=count) for name, count in report.counts().items()) + "."),
         *(w.note(each, "warning") for each in report.warnings),
         set_aside(list(report.set_aside)),
     ]

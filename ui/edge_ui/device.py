@@ -13,7 +13,9 @@ from edge_models import ModelError
 from edge_copilot import Copilot
 from edge_copilot.store.database import transaction
 from edge_ui.syncing import Syncer
+from edge_ui.words import Words
 
+say = Words("frame")
 T = TypeVar("T")
 
 
@@ -63,7 +65,7 @@ class Device:
         self.today = today
         self.private, self.reading, self.surveying, self.writing = Lane(home), Lane(home), Lane(home), Lane(home)
         self.asking = Lane(home)
-        self.model_choice, self.model_label, self.model_problem = model, "Loading the model", ""
+        self.model_choice, self.model_label, self.model_problem = model, say("loading_model"), ""
         # Set to stop each answer that is being written.
         self.stops: set[Event] = set()
         self.syncer = Syncer(home)
@@ -82,7 +84,7 @@ class Device:
         self.use_model(self.model_choice)
 
     def use_model(self, model: str | None) -> None:
-        self.model_choice, self.model_label, self.model_problem = model, "Loading the model", ""
+        self.model_choice, self.model_label, self.model_problem = model, say("loading_model"), ""
         self.asking.reopen(self.home, model)
         self.asking.submit(self._load)
 
@@ -90,10 +92,10 @@ class Device:
         try:
             runtime = copilot.runtime()
         except ModelError as error:
-            self.model_label, self.model_problem = "No model: it failed to load", str(error)
+            self.model_label, self.model_problem = say("model_failed"), str(error)
             self.asking.reopen(self.home)
             return
-        self.model_label = runtime.name if runtime else "No model"
+        self.model_label = runtime.name if runtime else say("no_model")
 
     def read_ahead(self) -> None:
         """What the first page needs, while its window is loading."""

@@ -10,13 +10,15 @@ from typing import Generic, TypeVar
 import flet as ft
 
 from edge_ui import widgets as w
+from edge_ui.words import Words
 
+say = Words("frame")
 T = TypeVar("T")
 _SEARCH_FROM, _MOST_LISTED = 13, 60
 
 
 class Dialog(Generic[T]):
-    def __init__(self, page: ft.Page, title: str, *, leave: str = "Close", width: int = 520) -> None:
+    def __init__(self, page: ft.Page, title: str, *, leave: str = say("close"), width: int = 520) -> None:
         self.page, self.body = page, w.column(tight=True)
         self._answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
         self.control = ft.AlertDialog(
@@ -53,13 +55,13 @@ def tell(page: ft.Page, title: str, message: str) -> None:
 
 
 async def confirm(page: ft.Page, title: str, message: str, agree: str) -> bool:
-    dialog = Dialog[bool](page, title, leave="Cancel")
+    dialog = Dialog[bool](page, title, leave=say("cancel"))
     dialog.offer(agree, partial(dialog.close, True))
     return bool(await dialog.show(w.text(message)))
 
 
 def searchable(
-    items: Sequence[tuple[str, str, w.Action]], label: str = "Search", most: int = _MOST_LISTED
+    items: Sequence[tuple[str, str, w.Action]], label: str = say("search"), most: int = _MOST_LISTED
 ) -> ft.Control:
     """Lines of (label, detail, action), with a search box once there are many."""
     listed = w.column(spacing=0)
@@ -72,8 +74,8 @@ def searchable(
         found = [item for item in items if all(word in f"{item[0]} {item[1]}".casefold() for word in words)]
         listed.controls = [w.line_item(*item) for item in found[:most]]
         if len(found) > most:
-            listed.controls.append(w.flow([w.button(f"Show more of the {len(found):,}", more, kind="plain")]))
-        listed.controls = listed.controls or [w.small("None.")]
+            listed.controls.append(w.flow([w.button(say("show_more", count=len(found)), more, kind="plain")]))
+        listed.controls = listed.controls or [w.small(say("none"))]
 
     async def more() -> None:
         nonlocal most
@@ -86,26 +88,28 @@ def searchable(
 
 
 async def choose(page: ft.Page, title: str, options: Sequence[tuple[str, T]]) -> T | None:
-    dialog = Dialog[T](page, title, leave="Cancel")
+    dialog = Dialog[T](page, title, leave=say("cancel"))
     return await dialog.show(searchable([(label, "", partial(dialog.close, value)) for label, value in options]))
 
 
 async def ask_digits(page: ft.Page, title: str, *, secret: bool = False) -> str | None:
-    dialog = Dialog[str](page, title, leave="Cancel", width=380)
+    dialog = Dialog[str](page, title, leave=say("cancel"), width=380)
 
     async def press(key: str) -> None:
-        if key == "OK":
+        if key == "ok":
             await dialog.close(box.value)
         else:
             box.value = w.after_key(box.value, key)
 
-    box = w.field("PIN" if secret else "Number", password=secret, autofocus=True, keyboard_type=ft.KeyboardType.NONE)
-    box.on_submit, box.margin = w.handler(partial(press, "OK")), ft.Margin.only(top=6)
-    return await dialog.show(box, w.keypad(press, "OK", signs=not secret))
+    box = w.field(
+        say("pin") if secret else say("number"), password=secret, autofocus=True, keyboard_type=ft.KeyboardType.NONE
+    )
+    box.on_submit, box.margin = w.handler(partial(press, "ok")), ft.Margin.only(top=6)
+    return await dialog.show(box, w.keypad(press, "ok", signs=not secret))
 
 
 async def ask_texts(page: ft.Page, title: str, advice: str, labels: Sequence[str], agree: str) -> list[str] | None:
-    dialog = Dialog[list[str]](page, title, leave="Cancel")
+    dialog = Dialog[list[str]](page, title, leave=say("cancel"))
     boxes = [w.field(label, autocorrect=False) for label in labels]
     dialog.offer(agree, lambda: dialog.close([box.value.strip() for box in boxes]))
     return await dialog.show(w.text(advice), *boxes)
@@ -120,15 +124,15 @@ def _listing(folder: Path, suffixes: Sequence[str] | None) -> list[tuple[str, Pa
     except OSError:
         listed = []
     if folder.parent != folder:
-        return [("Up one folder", folder.parent), *listed]
+        return [(say("up"), folder.parent), *listed]
     drives = [Path(f"{letter}:/") for letter in ascii_uppercase] if folder.drive else []
     return [(str(drive), drive) for drive in drives if drive != folder and drive.exists()] + listed
 
 
 async def browse(page: ft.Page, title: str, *, folders: bool, suffixes: Sequence[str] | None = None) -> Path | None:
     """A path on this device, which a browser's own picker never reveals. Empty `suffixes` allow any file."""
-    dialog = Dialog[Path](page, title, leave="Cancel")
-    box, listed = w.field("Path", autocorrect=False, margin=ft.Margin.only(top=6)), w.column()
+    dialog = Dialog[Path](page, title, leave=say("cancel"))
+    box, listed = w.field(say("path"), autocorrect=False, margin=ft.Margin.only(top=6)), w.column()
 
     async def enter(path: Path) -> None:
         if await asyncio.to_thread(path.is_file):
@@ -139,6 +143,6 @@ async def browse(page: ft.Page, title: str, *, folders: bool, suffixes: Sequence
 
     box.on_submit = w.handler(lambda: enter(Path(box.value).expanduser()))
     if folders:
-        dialog.offer("Use this folder", lambda: dialog.close(Path(box.value).expanduser()))
+        dialog.offer(say("use_folder"), lambda: dialog.close(Path(box.value).expanduser()))
     await enter(Path.home())
     return await dialog.show(box, listed)

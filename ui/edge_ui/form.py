@@ -12,8 +12,10 @@ from edge_copilot.query.describe import capitalised
 from edge_ui import dialogs
 from edge_ui import widgets as w
 from edge_ui.visit import Visit
+from edge_ui.words import Words
 
-_HINTS = {"time": "As in 2026-09-14 08:30, or 08:30", "date": "As in 2026-09-14"}
+say = Words("recording")
+_HINTS = {"time": "time_hint", "date": "date_hint"}
 
 
 class FormView:
@@ -41,7 +43,7 @@ class FormView:
         self._active: Slot | None = None
         self.control = ft.ResponsiveRow(run_spacing=16)
         self._typing = w.text("", weight=ft.FontWeight.W_600)
-        self.pad = w.column([self._typing, w.keypad(self._press, "Next")], 4)
+        self.pad = w.column([self._typing, w.keypad(self._press, "next")], 4)
         self._draw()
         empty = [slot for slot in self._numbers() if not values.get(slot.column)]
         self._activate(empty[0] if empty and empty[0] is self.slots[0] and values.get(sheet.asset) else None)
@@ -49,6 +51,10 @@ class FormView:
     @staticmethod
     def _choices(slot: Slot) -> tuple[str, ...]:
         return ("no", "yes") if slot.type == "bool" else slot.input.choices
+
+    @staticmethod
+    def _choice_label(slot: Slot, choice: str) -> str:
+        return say(f"truth.{choice}") if slot.type == "bool" else capitalised(choice.replace("_", " "))
 
     def _value(self, column: str) -> str:
         return self.values.get(column) or self.sheet.slots[column].input.default
@@ -63,7 +69,8 @@ class FormView:
     @staticmethod
     def _label(slot: Slot) -> str:
         unit = f" ({slot.field.unit})" if slot.field.unit else ""
-        return capitalised(slot.title) + unit + (", required" if slot.input.required else "")
+        label = capitalised(slot.title) + unit
+        return say("required", label=label) if slot.input.required else label
 
     def _box(self, slot: Slot, last: dict[str, str]) -> ft.TextField:
         async def typed() -> None:
@@ -77,13 +84,11 @@ class FormView:
         if slot.type == "number":
             box.keyboard_type, box.helper = (
                 ft.KeyboardType.NONE,
-                f"Last: {last[slot.column]}" if slot.column in last else None,
+                say("last_reading", value=last[slot.column]) if slot.column in last else None,
             )
         elif slot.type in _HINTS:
-            now = (
-                "Empty means now, or when the last reading was typed. " if slot.column == self.sheet.source.time else ""
-            )
-            box.helper = f"{now}{_HINTS[slot.type]}" + (f" ({self.visit.pack.timezone})" if slot.type == "time" else "")
+            hint = say(_HINTS[slot.type], zone=self.visit.pack.timezone)
+            box.helper = say("empty_means_now", hint=hint) if slot.column == self.sheet.source.time else hint
         else:
             box.multiline, box.max_lines = True, 5
         return box
@@ -98,13 +103,15 @@ class FormView:
 
     def _echo(self, slot: Slot) -> str:
         """The pad may cover its field on a small screen, so it says what it is typing."""
-        typed = self.values.get(slot.column) or (f"last {self._last[slot.column]}" if slot.column in self._last else "")
+        typed = self.values.get(slot.column) or (
+            say("last_in_pad", value=self._last[slot.column]) if slot.column in self._last else ""
+        )
         return f"{self._label(slot)}: {typed}"
 
     async def _press(self, key: str) -> None:
         if not (slot := self._active):
             return
-        if key == "Next":
+        if key == "next":
             numbers = self._numbers()
             self._activate(next(iter(numbers[numbers.index(slot) + 1 :]), None) if slot in numbers else None)
         else:
@@ -124,7 +131,7 @@ class FormView:
     async def _link(self, slot: Slot) -> None:
         visit, asset = self.visit, self.values.get(self.sheet.asset, "")
         options = await visit.device.reading(lambda c: link_options(Desk(c, day=visit.device.today), slot, asset))
-        if (key := await dialogs.choose(visit.page, self._label(slot), [("None", ""), *options])) is not None:
+        if (key := await dialogs.choose(visit.page, self._label(slot), [(say("none"), ""), *options])) is not None:
             await self._set(slot, key)
 
     def _draw(self) -> None:
@@ -135,15 +142,13 @@ class FormView:
                 control = self._boxes[slot.column]
             elif choices := self._choices(slot):
                 options = (
-                    w.option(
-                        capitalised(c.replace("_", " ")), c == self._value(slot.column), partial(self._set, slot, c)
-                    )
+                    w.option(self._choice_label(slot, c), c == self._value(slot.column), partial(self._set, slot, c))
                     for c in choices
                 )
                 control = w.column([w.small(self._label(slot)), w.flow(options)], 4)
             else:
                 control = w.line_item(
-                    self._label(slot), self.values.get(slot.column) or "None", partial(self._link, slot)
+                    self._label(slot), self.values.get(slot.column) or say("none"), partial(self._link, slot)
                 )
             whole = slot.type == "text" and (slot.column in self._boxes or len(self._choices(slot)) > 3)
             control.col = 12 if whole else {"xs": 12, "sm": 6}

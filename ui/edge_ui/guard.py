@@ -7,8 +7,11 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from edge_ui.words import Words
+
+say = Words("frame")
 HOST = "127.0.0.1"
-_REFUSAL = "Open the full address that `edge-copilot app` printed. It changes at each start."
+_REFUSAL = say("wrong_address")
 
 
 def _same(given: str, expected: str) -> bool:
@@ -35,8 +38,7 @@ class Guard:
 
         async def send_with_policy(message: Message) -> None:
             if message["type"] == "http.response.start":
-                kept = [pair for pair in message["headers"] if pair[0].lower() != b"access-control-allow-origin"]
-                message = {**message, "headers": kept + self._headers}
+                message = {**message, "headers": [*message["headers"], *self._headers]}
             await send(message)
 
         request, is_socket, own = HTTPConnection(scope), scope["type"] == "websocket", f"http://{self._host}"

@@ -6,17 +6,15 @@ import sys
 import webbrowser
 from contextlib import closing
 from datetime import date
-from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread
 
-import flet as ft
-
 from edge_copilot.errors import InputError
 from edge_ui.device import Device
-from edge_ui.shell import Shell
+from edge_ui.serving import WebApp, fonts
+from edge_ui.words import Words
 
+say = Words("frame")
 # A photo reaches the server as one message.
 _LARGEST_MESSAGE = 64_000_000
 
@@ -28,40 +26,34 @@ def run(home: Path, *, web: bool = False, port: int = 0, model: str | None = Non
             _serve(device, port, open_browser=_has_display() and sys.stdout.isatty())
 
 
-def _fonts() -> str:
-    """matplotlib ships DejaVu Sans, which has the signs that Flet's own font lacks. Importing it would be slow."""
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin
-    return str(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf")
-
-
 def _has_display() -> bool:
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
-async def _session(device: Device, page: ft.Page) -> None:
-    await Shell(device, page).start()
-
-
 def _in_window(device: Device) -> bool:
     """Whether a window was shown. Where Flet would start its own unguarded server instead, it is not asked."""
+    if not _has_display() or os.environ.get("FLET_FORCE_WEB_SERVER"):
+        return False
+    import flet as ft
     from flet.utils import is_linux_server
 
-    if not _has_display() or is_linux_server() or os.environ.get("FLET_FORCE_WEB_SERVER"):
+    from edge_ui.shell import open_page
+
+    if is_linux_server():
         return False
     shown = False
 
     async def main(page: ft.Page) -> None:
         nonlocal shown
         shown = True
-        await _session(device, page)
+        await open_page(device, page)
 
     device.read_ahead()
     try:
-        ft.run(main, assets_dir=_fonts())
+        ft.run(main, assets_dir=str(fonts()))
     except (OSError, RuntimeError) as error:
         # Flet downloads its window program at the first start, which fails on a device that is offline.
-        print(f"No window could be opened ({error}), so the app is served to the browser.", file=sys.stderr)
+        print(say("no_window", error=error), file=sys.stderr)
     return shown
 
 
@@ -73,12 +65,11 @@ def _serve(device: Device, port: int, open_browser: bool) -> None:
     try:
         listener = socket.create_server((HOST, port))
     except (OSError, OverflowError) as error:
-        raise InputError(f"Port {port} cannot be used: {error}. Leave out --port to get a free one.") from error
+        raise InputError(say("bad_port", port=port, error=error)) from error
     with listener:
-        app = ft.run(partial(_session, device), assets_dir=_fonts(), export_asgi_app=True, no_cdn=True)
-        guard = Guard(app, listener.getsockname()[1])
+        guard = Guard(WebApp(device), listener.getsockname()[1])
         print(guard.url, flush=True)
-        print("Open that address in a browser on this machine. Ctrl+C stops the app.", file=sys.stderr)
+        print(say("open_address"), file=sys.stderr)
         device.read_ahead()
         if open_browser:
             Thread(target=webbrowser.open, args=(guard.url,), daemon=True).start()

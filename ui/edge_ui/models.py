@@ -13,6 +13,9 @@ from edge_ui import dialogs
 from edge_ui import widgets as w
 from edge_ui.device import Device
 from edge_ui.progress import in_background, with_progress
+from edge_ui.words import Words
+
+say = Words("data")
 
 
 def _bytes_in(folder: Path, pattern: str) -> int:
@@ -25,7 +28,7 @@ def _bytes_in(folder: Path, pattern: str) -> int:
 class ModelsCard:
     def __init__(self, page: ft.Page, device: Device) -> None:
         self.page, self.device, self._inside = page, device, w.column()
-        self.control = w.card(w.heading("Model"), self._inside)
+        self.control = w.card(w.heading(say("model")), self._inside)
 
     async def fill(self) -> None:
         if self._inside.disabled:
@@ -33,13 +36,13 @@ class ModelsCard:
         installed, choice = await asyncio.to_thread(edge_models.installed), self.device.model_choice
         if choice is None:
             choice = (await asyncio.to_thread(edge_models.resolve)).name if installed else "none"
-        options = [*((model.label, model.name) for model in installed), ("No model", "none")]
+        options = [*((model.label, model.name) for model in installed), (say("no_model"), "none")]
         actions = [
-            w.button("Download a model", self._download, ft.Icons.DOWNLOAD),
-            w.button("Add from a file", self._add),
+            w.button(say("download"), self._download, ft.Icons.DOWNLOAD),
+            w.button(say("add_model"), self._add),
         ]
         self._inside.controls = [
-            w.text("A model helps with unfamiliar wording, and sums up notes. Everything else works without one."),
+            w.text(say("about_models")),
             *([w.note(self.device.model_problem, "error")] if self.device.model_problem else []),
             w.flow(w.option(label, name == choice, partial(self._use, name)) for label, name in options if installed),
             w.flow(actions),
@@ -52,9 +55,11 @@ class ModelsCard:
         await self.fill()
 
     async def _download(self) -> None:
-        entries, folder, said = catalog.entries(), edge_models.models_folder() / "downloads", ["Connecting"]
-        options = [(f"{e.label}, {e.download_size / 1e9:.1f} GB", name) for name, e in entries.items()]
-        name = await dialogs.choose(self.page, "Download a model", [("The best for this device", ""), *options])
+        entries, folder, said = catalog.entries(), edge_models.models_folder() / "downloads", [say("connecting")]
+        options = [
+            (say("model_and_size", label=e.label, gigabytes=e.download_size / 1e9), name) for name, e in entries.items()
+        ]
+        name = await dialogs.choose(self.page, say("download"), [(say("best_model"), ""), *options])
 
         def state() -> tuple[str, float | None]:
             fetching = next((entry for entry in entries.values() if f"{entry.label}:" in said[-1]), None)
@@ -67,11 +72,11 @@ class ModelsCard:
             await self._use((await with_progress(self.page, self._inside, work, state)).name)
 
     async def _add(self) -> None:
-        if file := await dialogs.browse(self.page, "A GGUF model file", folders=False, suffixes=[".gguf"]):
+        if file := await dialogs.browse(self.page, say("model_file"), folders=False, suffixes=[".gguf"]):
 
             def state() -> tuple[str, float | None]:
                 copied = _bytes_in(edge_models.models_folder(), "*.part")
-                return f"Checking and copying {file.name}", min(1, copied / file.stat().st_size) if copied else None
+                return say("copying", name=file.name), min(1, copied / file.stat().st_size) if copied else None
 
             work = in_background(lambda: edge_models.add(file))
             added = await with_progress(self.page, self._inside, work, state)

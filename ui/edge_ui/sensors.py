@@ -9,7 +9,9 @@ import flet as ft
 from edge_copilot.errors import InputError
 from edge_ui import widgets as w
 from edge_ui.dialogs import Dialog
+from edge_ui.words import Words
 
+say = Words("recording")
 _PATIENCE_SECONDS = 20
 
 
@@ -22,9 +24,7 @@ async def position() -> tuple[float, float]:
     try:
         found = await asyncio.wait_for(store.get("locator").get_current_position(), _PATIENCE_SECONDS)
     except (RuntimeError, TimeoutError) as error:
-        raise InputError(
-            "This device gave no position. Allow location for the app, or choose from the list."
-        ) from error
+        raise InputError(say("no_position")) from error
     assert found and found.latitude is not None and found.longitude is not None
     return found.latitude, found.longitude
 
@@ -42,12 +42,12 @@ def has_camera(page: ft.Page) -> bool:
 async def take_photo(page: ft.Page) -> list[tuple[bytes, str]]:
     from flet_camera import Camera, CameraLensDirection, ResolutionPreset
 
-    dialog, camera = Dialog[bytes](page, "Take a photo", leave="Cancel"), Camera(height=300)
+    dialog, camera = Dialog[bytes](page, say("camera"), leave=say("cancel")), Camera(height=300)
 
     async def shoot() -> None:
         await dialog.close(await camera.take_picture())
 
-    taken = dialog.show(camera, w.busy("Starting the camera"))
+    taken = dialog.show(camera, w.busy(say("starting_camera")))
     started = False
     with suppress(RuntimeError, TimeoutError):
         cameras = await asyncio.wait_for(camera.get_available_cameras(), _PATIENCE_SECONDS)
@@ -56,8 +56,8 @@ async def take_photo(page: ft.Page) -> list[tuple[bytes, str]]:
             started = True
     if started:
         dialog.body.controls.pop()
-        dialog.offer("Take", shoot)
+        dialog.offer(say("take"), shoot)
     else:
-        dialog.body.controls = [w.text("No camera could be started. Allow it for the app, or add a photo from a file.")]
+        dialog.body.controls = [w.text(say("no_camera"))]
     page.update()
     return [(data, ".jpg")] if (data := await taken) else []

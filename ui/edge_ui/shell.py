@@ -20,27 +20,29 @@ from edge_ui.screens.sync import SyncScreen, sync_news
 from edge_ui.screens.today import TodayScreen
 from edge_ui.screens.welcome import WelcomeScreen
 from edge_ui.visit import IDLE_MINUTES, RAIL, RAIL_FROM, WIDEST, Screen, Visit
+from edge_ui.words import Words
 
+say = Words("frame")
 _TICK_SECONDS = 0.5
 _PLACES = {
-    "Today": ft.Icons.WB_SUNNY_OUTLINED,
-    "Ask": ft.Icons.CHAT_BUBBLE_OUTLINE,
-    "Record": ft.Icons.EDIT_NOTE,
-    "Assets": ft.Icons.PLACE_OUTLINED,
-    "Sync": ft.Icons.SYNC,
+    "today": ft.Icons.WB_SUNNY_OUTLINED,
+    "ask": ft.Icons.CHAT_BUBBLE_OUTLINE,
+    "record": ft.Icons.EDIT_NOTE,
+    "assets": ft.Icons.PLACE_OUTLINED,
+    "sync": ft.Icons.SYNC,
 }
 
 
 def _ago(moment: str) -> str:
     minutes = int((datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds() // 60)
     if minutes < 1:
-        return "just now"
+        return say("just_now")
     return (
-        f"{minutes} min ago"
+        say("minutes_ago", count=minutes)
         if minutes < 60
-        else f"{minutes // 60} h ago"
+        else say("hours_ago", count=minutes // 60)
         if minutes < 2880
-        else f"{minutes // 1440} days ago"
+        else say("days_ago", count=minutes // 1440)
     )
 
 
@@ -48,13 +50,14 @@ class _Tab:
     """Made once, since a button that is replaced under a finger loses its tap."""
 
     def __init__(self, place: str, go: w.Action, stretch: bool) -> None:
-        self._place, self._label = place, w.small(place, color=ft.Colors.ON_SURFACE)
+        name = say(f"places.{place}")
+        self._place, self._label = place, w.small(name, color=ft.Colors.ON_SURFACE)
         icon = ft.Icon(_PLACES[place], color=ft.Colors.ON_SURFACE)
         self._pill = ft.Container(icon, width=56, height=32, border_radius=16)
         face = ft.Column(
             [self._pill, self._label], spacing=2, horizontal_alignment=ft.CrossAxisAlignment.CENTER, tight=True
         )
-        self.control = w.tappable(ft.Container(face, padding=4), place, go, expand=stretch)
+        self.control = w.tappable(ft.Container(face, padding=4), name, go, expand=stretch)
 
     def mark(self, place: str) -> None:
         here = place == self._place
@@ -72,8 +75,8 @@ class Shell:
         self._news, self._home = device.syncer.news, device.home
         self._sync_state, self._laid_out_for = ("", 0, False), page.width
         self._name = w.text("", w.Style.TITLE_MEDIUM, expand=True, margin=ft.Margin.only(left=12, top=10, bottom=10))
-        hand_over = w.button("Hand over", self.hand_over, ft.Icons.SWITCH_ACCOUNT_OUTLINED, "plain")
-        settings = w.icon_button("Settings", ft.Icons.SETTINGS_OUTLINED, self._open_settings)
+        hand_over = w.button(say("hand_over"), self.hand_over, ft.Icons.SWITCH_ACCOUNT_OUTLINED, "plain")
+        settings = w.icon_button(say("settings"), ft.Icons.SETTINGS_OUTLINED, self._open_settings)
         self._tools = ft.Row([hand_over, settings], tight=True, spacing=0, visible=False)
         self._state, self._notice = w.small(""), w.column(visible=False)
         # One for all screens: Flet drops the connection if a control leaves the page while it is being scrolled.
@@ -91,7 +94,7 @@ class Shell:
         page = self.page
         self.settings = await self.device.settings()
         theme.apply(page, self.settings)
-        page.title, page.padding, page.spacing = "Edge Copilot", 0, 0
+        page.title, page.padding, page.spacing = say("product"), 0, 0
         page.on_resize = self._resized
         page.on_close = lambda _: setattr(self, "_open", False)
         edge = ft.Border.only(bottom=ft.BorderSide(1, ft.Colors.OUTLINE_VARIANT))
@@ -126,14 +129,14 @@ class Shell:
         self.visit = visit = Visit(self, self.device, self.page, user, name, pack)
         self._record = RecordScreen(visit)
         self._screens = {
-            "Today": TodayScreen(visit),
-            "Ask": AskScreen(visit),
-            "Record": self._record,
-            "Assets": AssetsScreen(visit),
-            "Sync": SyncScreen(visit),
+            "today": TodayScreen(visit),
+            "ask": AskScreen(visit),
+            "record": self._record,
+            "assets": AssetsScreen(visit),
+            "sync": SyncScreen(visit),
         }
         await self.set("last_user", user)
-        await self.go("Record" if await visit.kept(lambda kept: kept.drafts()) else "Today")
+        await self.go("record" if await visit.kept(lambda kept: kept.drafts()) else "today")
 
     async def set(self, name: str, value: str) -> None:
         self.settings[name] = value
@@ -148,16 +151,16 @@ class Shell:
         while self.page.pop_dialog():
             pass
         if self.visit:
-            await self.show(AssetScreen(self.visit, key), "Assets")
+            await self.show(AssetScreen(self.visit, key), "assets")
 
     async def record_at(self, asset: str) -> None:
         await self._record.begin(asset)
-        await self.go("Record")
+        await self.go("record")
 
     async def show(self, screen: Screen, place: str = "") -> None:
         self._screen, self._place = screen, place
         if screen.remade:
-            screen.body.controls = [w.busy("Loading")]
+            screen.body.controls = [w.busy(say("loading"))]
         self._lay_out()
         self.page.update()
         self.scroll(screen)
@@ -192,8 +195,8 @@ class Shell:
         self._scroller.controls = [screen.body]
         self._middle.controls = [self._scroller, screen.foot]
         self._state.value = self._state_now()
-        self._name.value = self.visit.name if self.visit else "Edge Copilot"
-        self._name.semantics_label = f"Talking as {self.visit.name}" if self.visit else None
+        self._name.value = self.visit.name if self.visit else say("product")
+        self._name.semantics_label = say("talking_as_name", name=self.visit.name) if self.visit else None
         self._tools.visible = bool(self.visit)
 
     async def _open_settings(self) -> None:
@@ -202,14 +205,17 @@ class Shell:
 
     def _state_now(self) -> str:
         device, status = self.device, self.device.syncer.status
-        parts = ["Fictional demo data"] if device.in_demo else []
-        parts += [f"As of {device.today}"] if device.today else []
+        parts = [say("fictional")] if device.in_demo else []
+        parts += [say("as_of", day=device.today)] if device.today else []
         parts.append(device.model_label)
         if status and not device.in_demo:
             parts.append(
-                device.syncer.stage or (f"Synced {_ago(status.last_sync)}" if status.last_sync else "Never synced")
+                device.syncer.stage
+                or (say("synced", ago=_ago(status.last_sync)) if status.last_sync else say("never_synced"))
             )
-            parts.append(f"{device.syncer.waiting:,} to send" if device.syncer.waiting else "Nothing to send")
+            parts.append(
+                say("to_send", count=device.syncer.waiting) if device.syncer.waiting else say("nothing_to_send")
+            )
         return " · ".join(parts)
 
     async def _watch(self) -> None:
@@ -228,7 +234,7 @@ class Shell:
             syncer = self.device.syncer
             if not syncer.stage and self._sync_state != (now := (syncer.problem, syncer.waiting, syncer.safe_to_leave)):
                 self._sync_state = now
-                if self.visit and self._place == "Sync":
+                if self.visit and self._place == "sync":
                     self.visit.later(self._screen.refresh)
             if self.visit and self._news != self.device.syncer.news and not self.device.syncer.stage:
                 self._news = self.device.syncer.news
@@ -240,9 +246,13 @@ class Shell:
 
         news = await sync_news(visit)
         # A notice that pushed a form down between two taps would cause a wrong one.
-        if visit is self.visit and self._place not in ("Sync", "Record"):
+        if visit is self.visit and self._place not in ("sync", "record"):
             words = w.text(news, w.Style.BODY_SMALL, color=ft.Colors.ON_SECONDARY_CONTAINER, expand=True)
-            row = ft.Row([words, w.icon_button("Dismiss", ft.Icons.CLOSE, dismiss)])
+            row = ft.Row([words, w.icon_button(say("dismiss"), ft.Icons.CLOSE, dismiss)])
             box = ft.Container(row, bgcolor=ft.Colors.SECONDARY_CONTAINER, padding=ft.Padding.only(left=12))
             self._notice.controls, self._notice.visible = [ft.Semantics(content=box, live_region=True)], True
         await self._screen.refresh()
+
+
+async def open_page(device: Device, page: ft.Page) -> None:
+    await Shell(device, page).start()

@@ -14,7 +14,9 @@ from edge_ui import widgets as w
 from edge_ui.dialogs import Dialog
 from edge_ui.steps import Steps
 from edge_ui.visit import Visit
+from edge_ui.words import Words
 
+say = Words("answers")
 # A line break inside a paragraph or a list item, which would leave ragged lines on a narrow screen.
 _WRAPPED = re.compile(r"(?<=[^\s|])\n[ \t]*(?![\s|]|[-*+] |\d+[.)] |\*\*)")
 
@@ -31,8 +33,8 @@ async def photo(path: Path, label: str, height: int = 220) -> ft.Control:
     try:
         data = await asyncio.to_thread(path.read_bytes)
     except OSError:
-        return w.small("A photo has not reached this device yet.")
-    broken = w.small("This attachment is not a picture that can be shown.")
+        return w.small(say("photo_to_come"))
+    broken = w.small(say("not_a_picture"))
     return ft.Image(
         data,
         height=height,
@@ -50,11 +52,11 @@ async def _record(visit: Visit, record: RecordView) -> None:
         for name, value in record.values
     ]
     parts: list[ft.Control] = [ft.SelectionArea(ft.ResponsiveRow(list[ft.Control](items), run_spacing=12))]
-    parts += [await photo(path, f"Photo of {record.id}") for path in record.photos]
-    parts += [w.line_item(Path(path).stem, "Report", partial(show, visit, path)) for path in record.documents]
+    parts += [await photo(path, say("photo_of", record=record.id)) for path in record.photos]
+    parts += [w.line_item(Path(path).stem, say("report"), partial(show, visit, path)) for path in record.documents]
     dialog = Dialog[None](visit.page, f"{capitalised(record.noun)} {record.id}", width=680)
     if record.asset:
-        dialog.offer(f"Go to {record.asset}", partial(visit.shell.open_asset, record.asset))
+        dialog.offer(say("go_to", asset=record.asset), partial(visit.shell.open_asset, record.asset))
     if record.has_steps:
         steps = Steps(visit)
         parts += [ft.Divider(), steps.control]
@@ -73,7 +75,7 @@ def _document(visit: Visit, citation: str, found: DocumentView) -> None:
     dialog = Dialog[None](visit.page, Path(citation).stem if citation.endswith(".md") else citation, width=760)
 
     def edition(document: Document) -> str:
-        return f"In force from {document.effective}" if document.effective else document.title
+        return say("in_force", day=document.effective) if document.effective else document.title
 
     async def turn(document: Document, cited: int, start: int) -> None:
         dialog.body.controls = parts(document, cited, start)
@@ -83,9 +85,7 @@ def _document(visit: Visit, citation: str, found: DocumentView) -> None:
             w.option(edition(each), each is document, partial(turn, each, place, place))
             for each, place in (found.editions if len(found.editions) > 1 else ())
         ]
-        earlier = (
-            [w.button("Show from the beginning", partial(turn, document, cited, 0), kind="plain")] if start else []
-        )
+        earlier = [w.button(say("from_beginning"), partial(turn, document, cited, 0), kind="plain")] if start else []
         passages = [_passage(s, bool(cited) and n == cited) for n, s in enumerate(document.sections) if n >= start]
         return [w.small(document.title), w.flow([*others, *earlier]), *passages]
 

@@ -13,13 +13,20 @@ from edge_copilot.field.outlook import Outlook, close_duty, outlook
 from edge_copilot.field.procedures import Owed
 from edge_ui import widgets as w
 from edge_ui.visit import Visit
+from edge_ui.words import Words
+
+say = Words("recording")
 
 
 def time_left(seconds: float) -> str:
     minutes = int(abs(seconds) // 60)
     days, hours = divmod(minutes // 60, 24)
-    span = f"{days} d {hours} h" if days else f"{hours} h {minutes % 60} min"
-    return f"{span} overdue" if seconds < 0 else f"{span} left"
+    span = (
+        say("days_and_hours", days=days, hours=hours)
+        if days
+        else say("hours_and_minutes", hours=hours, minutes=minutes % 60)
+    )
+    return say("overdue", span=span) if seconds < 0 else say("left", span=span)
 
 
 class Countdown(ft.Text):
@@ -49,7 +56,7 @@ def _verdict(seen: Outlook) -> list[ft.Control]:
 
 class Steps:
     def __init__(self, visit: Visit) -> None:
-        self.visit, self.control = visit, w.column([w.busy("Checking the rules")])
+        self.visit, self.control = visit, w.column([w.busy(say("checking"))])
         self._closing: set[str] = set()
 
     async def load(self, key: str) -> None:
@@ -62,7 +69,9 @@ class Steps:
     def show(self, seen: Outlook) -> None:
         parts: list[ft.Control] = []
         for checklist in seen.checklists:
-            parts.append(w.heading(f"Steps, from {checklist.citation}" if checklist.citation else "What is owed"))
+            parts.append(
+                w.heading(say("steps_from", citation=checklist.citation) if checklist.citation else say("owed"))
+            )
             for number, step in enumerate(checklist.steps, 1):
                 parts += [w.text(f"{number}. {step.text}")] if step.text else []
                 parts += [self._duty(seen, owed) for owed in step.duties]
@@ -74,11 +83,13 @@ class Steps:
             deadline = time.time() + (datetime.fromisoformat(owed.due) - seen.now).total_seconds()
             parts.append(Countdown(data=deadline, theme_style=w.Style.TITLE_MEDIUM))
         words = w.column([*parts, w.small(owed.state)], 0, expand=True)
-        done: ft.Control = ft.Icon(ft.Icons.CHECK_CIRCLE, color=ft.Colors.PRIMARY, semantics_label="Closed")
+        done: ft.Control = ft.Icon(ft.Icons.CHECK_CIRCLE, color=ft.Colors.PRIMARY, semantics_label=say("closed"))
         if owed.record:
-            face = ft.Container(w.text("Done", color=ft.Colors.ON_PRIMARY), bgcolor=ft.Colors.PRIMARY, border_radius=12)
+            face = ft.Container(
+                w.text(say("done"), color=ft.Colors.ON_PRIMARY), bgcolor=ft.Colors.PRIMARY, border_radius=12
+            )
             face.padding = ft.Padding.symmetric(horizontal=20, vertical=14)
-            done = w.tappable(face, f"Done: {owed.label}", partial(self._close, seen.id, owed))
+            done = w.tappable(face, say("done_duty", label=owed.label), partial(self._close, seen.id, owed))
         return ft.Container(ft.Row([words, done]), padding=12, border_radius=12, bgcolor=ft.Colors.SURFACE)
 
     async def _close(self, key: str, owed: Owed) -> None:

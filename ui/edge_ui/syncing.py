@@ -13,7 +13,9 @@ import edge_sync
 from edge_copilot.browsing.news import Marks, arrivals, marks
 from edge_copilot.errors import CopilotError
 from edge_copilot.store.shared import Store
+from edge_ui.words import Words
 
+say = Words("data")
 INTERVAL_SECONDS, FIRST_RETRY_SECONDS = 30.0, 2.0
 
 
@@ -71,8 +73,8 @@ class Syncer:
     def _exchange(self, remote: str | None, code: str) -> None:
         def progress(stage: str, done: int, total: int) -> None:
             if self._stopped.is_set():
-                raise edge_sync.SyncError("The app is closing.")
-            self.stage = f"{stage.capitalize()}, {done} of {total}"
+                raise edge_sync.SyncError(say("closing"))
+            self.stage = say("stage", stage=stage.capitalize(), done=done, total=total)
 
         if remote and (code or (remote.startswith("https://") and "#" in remote)):
             remote = edge_sync.pair(self._home, remote, code or None)

@@ -10,10 +10,13 @@ from edge_models import ModelError
 
 from edge_copilot.errors import CopilotError
 from edge_ui.theme import TOUCH
+from edge_ui.words import Words
 
+say = Words("frame")
 Action = Callable[[], Awaitable[object]]
 Style = ft.TextThemeStyle
 MUTED = ft.Colors.ON_SURFACE_VARIANT
+_SIGNS = {"-": "minus", ".": "point"}
 _TONES = {
     "info": (ft.Colors.SECONDARY_CONTAINER, ft.Colors.ON_SECONDARY_CONTAINER),
     "warning": (ft.Colors.TERTIARY_CONTAINER, ft.Colors.ON_TERTIARY_CONTAINER),
@@ -28,10 +31,10 @@ async def attempt(page: ft.Page, action: Action) -> None:
     try:
         await action()
     except (CopilotError, ModelError, OSError) as error:
-        tell(page, "That did not work", str(error))
+        tell(page, say("refused"), str(error))
     except Exception as error:
         logging.getLogger(__name__).exception("An action failed")
-        tell(page, "Something went wrong", f"This is a fault in the app: {error!r}.")
+        tell(page, say("failed"), say("fault", error=error))
     page.update()
 
 
@@ -164,17 +167,18 @@ def keypad(press: Callable[[str], Awaitable[None]], last: str, *, signs: bool = 
 
         style = ft.ButtonStyle(shape=ft.RoundedRectangleBorder(radius=12), padding=0)
         shape = ft.FilledButton if label == last else ft.FilledTonalButton
-        spoken = {"-": "Minus", ".": "Point"}.get(label, label)
-        face = ft.Text(label.replace("-", "−"), size=22 if len(label) == 1 else 16, semantics_label=spoken)
+        spoken = label if label.isdigit() else say(f"keys.{_SIGNS.get(label, label)}")
+        shown, size = (label.replace("-", "−"), 22) if len(label) == 1 else (spoken, 16)
+        face = ft.Text(shown, size=size, semantics_label=spoken)
         made: ft.Control = shape(content=face, on_click=handler(pressed), style=style, height=52, expand=share)
         return made
 
-    bottom = [*map(key, "-." if signs else ""), key("Delete"), key(last, 2 if signs else 1)]
+    bottom = [*map(key, "-." if signs else ""), key("delete"), key(last, 2 if signs else 1)]
     return column([ft.Row(keys, spacing=6) for keys in ([*map(key, "12345")], [*map(key, "67890")], bottom)], 6)
 
 
 def after_key(value: str, key: str) -> str:
-    if key == "Delete":
+    if key == "delete":
         return value[:-1]
     if key == "-":
         return value[1:] if value.startswith("-") else f"-{value}"

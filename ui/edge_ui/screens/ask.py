@@ -20,7 +20,9 @@ from edge_ui import dialogs, extensions
 from edge_ui import widgets as w
 from edge_ui.answers import AnswerView, board
 from edge_ui.visit import Screen, Visit
+from edge_ui.words import Words
 
+say = Words("answers")
 # Each answer on the page makes every redraw slower, so older ones shrink to their words.
 _IN_FULL, _RECALLED = 3, 30
 
@@ -43,14 +45,14 @@ class AskScreen(Screen):
         self._full: list[tuple[ft.Column, Turn]] = []
         self._thread = w.column(spacing=16)
         self._box = w.field(
-            "Ask a question", expand=True, on_submit=w.handler(self._send), bgcolor=ft.Colors.SURFACE_CONTAINER
+            say("ask"), expand=True, on_submit=w.handler(self._send), bgcolor=ft.Colors.SURFACE_CONTAINER
         )
-        self._send_button = w.button("Send", self._send, kind="main")
-        self._stop_button = w.button("Stop", self._halt, ft.Icons.STOP, visible=False)
+        self._send_button = w.button(say("send"), self._send, kind="main")
+        self._stop_button = w.button(say("stop"), self._halt, ft.Icons.STOP, visible=False)
         self.foot.controls, self.foot.visible = [ft.Row([self._box, self._send_button, self._stop_button])], True
         tools = [
-            w.button("Threads", self._pick_thread, ft.Icons.HISTORY),
-            w.button("New thread", self._start, ft.Icons.ADD),
+            w.button(say("threads"), self._pick_thread, ft.Icons.HISTORY),
+            w.button(say("new_thread"), self._start, ft.Icons.ADD),
             *(w.button(each.title, partial(self._on_thread, each), each.icon) for each in extensions.ON_THREAD),
         ]
         self.body.controls = [w.flow(tools), self._thread]
@@ -73,12 +75,12 @@ class AskScreen(Screen):
         questions = await self.visit.device.reading(lambda copilot: questions_to_try(copilot.session))
         lines = [w.line_item(each, "", partial(self.ask, each), ft.Icons.ARROW_FORWARD) for each in questions]
         if not self._full:
-            self._thread.controls = [w.card(w.heading("Questions to try"), w.column(lines, 0))] if lines else []
+            self._thread.controls = [w.card(w.heading(say("to_try")), w.column(lines, 0))] if lines else []
 
     async def _pick_thread(self) -> None:
         threads = await self.visit.device.private(lambda copilot: self._memory(copilot).threads())
         options = [(f"{thread.last_message[:90]} ({thread.last_at[:10]})", thread.name) for thread in threads]
-        if chat := await dialogs.choose(self.visit.page, "Your threads", options):
+        if chat := await dialogs.choose(self.visit.page, say("your_threads"), options):
             await self._reopen(chat)
 
     async def _reopen(self, chat: str) -> None:
@@ -101,7 +103,7 @@ class AskScreen(Screen):
         return exchange
 
     def _shrink(self, exchange: ft.Column, turn: Turn) -> None:
-        opener = w.button("Show in full", partial(self._restore, exchange, turn), kind="plain")
+        opener = w.button(say("in_full"), partial(self._restore, exchange, turn), kind="plain")
         exchange.controls[1:] = [w.card(w.text(turn.text), w.flow([opener]))]
 
     async def _restore(self, exchange: ft.Column, turn: Turn) -> None:
@@ -121,7 +123,7 @@ class AskScreen(Screen):
             return
         view = self._view(turn)
         await view.show(found)
-        exchange.controls[1:] = [w.card(w.small(f"As answered on {turn.day}"), view.control)]
+        exchange.controls[1:] = [w.card(w.small(say("answered_on", day=turn.day)), view.control)]
 
     def _view(self, turn: Turn) -> AnswerView:
         return AnswerView(self.visit, self.visit.room, turn, partial(self._reworked, turn, self.chat))
@@ -155,13 +157,13 @@ class AskScreen(Screen):
         self._stop = stop = Event()
         visit.stops.add(stop)
         visit.device.stops.add(stop)
-        exchange, waiting = self._begin(turn), w.busy("Working on it")
+        exchange, waiting = self._begin(turn), w.busy(say("working"))
         exchange.controls.append(waiting)
         self._send_button.visible, self._stop_button.visible = False, True
         self._reveal(exchange)
         try:
             if found := await visit.device.reading(lambda copilot: board_asked_for(copilot.session, message)):
-                turn.text = f"Overview of {found.title}."
+                turn.text = say("overview_of", title=found.title)
                 turn.day = str(await visit.device.reading(lambda c: c.session.clock(visit.device.today).today))
                 exchange.controls[1:1] = [w.title(found.title), await board(visit, found.panels)]
                 await visit.device.private(lambda copilot: self._memory(copilot).add_turn(turn))
@@ -188,7 +190,7 @@ class AskScreen(Screen):
             self._reveal(exchange)
 
         async def agreed(change: str) -> bool:
-            return not visit.ended and await dialogs.confirm(visit.page, "Make this change?", change, "Confirm")
+            return not visit.ended and await dialogs.confirm(visit.page, say("make_change"), change, say("confirm"))
 
         def confirm(change: str) -> bool:
             asked = asyncio.run_coroutine_threadsafe(agreed(change), loop)

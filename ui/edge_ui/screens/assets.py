@@ -15,7 +15,9 @@ from edge_ui import dialogs, sources
 from edge_ui import widgets as w
 from edge_ui.answers import board, picture
 from edge_ui.visit import Screen, Visit
+from edge_ui.words import Words
 
+say = Words("today")
 _LISTED, _PHOTOS = 6, 6
 
 
@@ -54,32 +56,36 @@ class AssetScreen(Screen):
     async def enter(self) -> None:
         visit, key, read = self.visit, self.key, self.visit.device.reading
         found = await read(lambda copilot: board_of(copilot.session, visit.pack.assets.topic, key))
-        actions = [w.button("Details", partial(sources.show, visit, key))]
+        actions = [w.button(say("details"), partial(sources.show, visit, key))]
         if any(form.prefix for form in visit.pack.forms.values()):
-            actions.insert(0, w.button("Record here", partial(visit.shell.record_at, key), ft.Icons.EDIT_NOTE, "main"))
+            actions.insert(
+                0, w.button(say("record_here"), partial(visit.shell.record_at, key), ft.Icons.EDIT_NOTE, "main")
+            )
         self.body.controls = [w.title(found.title), w.flow(actions)]
         visit.page.update()
-        panels = found.panels or [("Card", Plan(visit.pack.assets.topic, (Compare("id", "=", key),)))]
+        panels = found.panels or [(say("card"), Plan(visit.pack.assets.topic, (Compare("id", "=", key),)))]
         self.body.controls.append(await board(visit, panels))
         if topics := await read(lambda copilot: asset_topics(copilot.session)):
             await self._show_history(
                 topics, visit.pack.forms[visit.pack.app.round_form].topic if visit.pack.app.round_form else topics[0]
             )
-            self.body.controls.append(w.card(w.heading("History"), self._history))
+            self.body.controls.append(w.card(w.heading(say("history")), self._history))
         visit.page.update()
         photos = await read(lambda copilot: asset_photos(copilot.session, key))
         pictures = [
             w.tappable(
-                await sources.photo(path, record, 140), f"Photo of {record}", partial(sources.show, visit, record)
+                await sources.photo(path, record, 140),
+                say("photo_of", record=record),
+                partial(sources.show, visit, record),
             )
             for record, path in photos[:_PHOTOS]
         ]
-        more = [w.small(f"{len(photos) - _PHOTOS} more are with their records.")] if len(photos) > _PHOTOS else []
+        more = [w.small(say("more_photos", count=len(photos) - _PHOTOS))] if len(photos) > _PHOTOS else []
         paths = await read(lambda copilot: asset_documents(copilot.session, key))
         documents = [(Path(path).stem, "", partial(sources.show, visit, path)) for path in paths]
         self.body.controls += [
-            w.card(w.heading("Photos"), w.flow(pictures) if pictures else w.small("None."), *more),
-            w.card(w.heading("Documents"), dialogs.searchable(documents, most=12)),
+            w.card(w.heading(say("photos")), w.flow(pictures) if pictures else w.small(say("none")), *more),
+            w.card(w.heading(say("documents")), dialogs.searchable(documents, most=12)),
         ]
 
     async def _show_history(self, topics: list[str], chosen: str) -> None:
@@ -98,4 +104,4 @@ class AssetScreen(Screen):
             for name in topics
         ]
         table = picture(visit, answer.result, answer.visual, visit.room)
-        self._history.controls = [w.flow(tabs), *(table or [w.small("None on record.")])]
+        self._history.controls = [w.flow(tabs), *(table or [w.small(say("none_on_record"))])]

@@ -11,18 +11,21 @@ from edge_ui import dialogs
 from edge_ui import widgets as w
 from edge_ui.device import Device
 from edge_ui.visit import Screen
+from edge_ui.words import Words
 
 if TYPE_CHECKING:
     from edge_ui.shell import Shell
+
+say = Words("frame")
 
 
 async def choose_pin(page: ft.Page, device: Device, user: str, title: str, current: str = "") -> bool:
     if not (pin := await dialogs.ask_digits(page, title, secret=True)):
         return False
-    if (again := await dialogs.ask_digits(page, "The same PIN once more", secret=True)) is None:
+    if (again := await dialogs.ask_digits(page, say("pin_again"), secret=True)) is None:
         return False
     if again != pin:
-        raise InputError("The two PINs differ, so nothing was changed.")
+        raise InputError(say("pins_differ"))
     await device.private(lambda copilot: Pins(copilot.private).set(user, pin, current))
     return True
 
@@ -39,14 +42,16 @@ class PeopleScreen(Screen):
         known = {last: last, **people} if last else people
         order = sorted(known.items(), key=lambda person: (person[0] != last, person[1]))
         items = [(name, user if user != name else "", partial(self._admit, user, name)) for user, name in order]
-        others = [w.button("Someone else", self._someone_else, ft.Icons.PERSON_ADD_OUTLINED)]
-        others += [] if required else [w.button("Without a name", partial(self._admit, "", "Guest"), kind="plain")]
-        listed = [w.card(dialogs.searchable(items, "Find your name", most=12))] if items else []
-        self.body.controls = [w.title("Talking as"), *listed, w.flow(others)]
+        others = [w.button(say("someone_else"), self._someone_else, ft.Icons.PERSON_ADD_OUTLINED)]
+        others += [] if required else [w.button(say("no_name"), partial(self._admit, "", say("guest")), kind="plain")]
+        listed = [w.card(dialogs.searchable(items, say("find_name"), most=12))] if items else []
+        self.body.controls = [w.title(say("talking_as")), *listed, w.flow(others)]
 
     async def _someone_else(self) -> None:
-        advice = "Your records will carry this id."
-        if (typed := await dialogs.ask_texts(self.page, "Someone else", advice, ["Your id"], "Continue")) and typed[0]:
+        advice = say("id_advice")
+        if (
+            typed := await dialogs.ask_texts(self.page, say("someone_else"), advice, [say("your_id")], say("continue"))
+        ) and typed[0]:
             await self._admit(
                 typed[0], await self.device.reading(lambda c: c.session.name_of(c.session.pack.people, typed[0]))
             )
@@ -54,11 +59,9 @@ class PeopleScreen(Screen):
     async def _admit(self, user: str, name: str) -> None:
         has, required = await self.device.private(lambda c: (Pins(c.private).has(user), Pins(c.private).required))
         if has:
-            if (pin := await dialogs.ask_digits(self.page, f"PIN for {name}", secret=True)) is None:
+            if (pin := await dialogs.ask_digits(self.page, say("pin_for", name=name), secret=True)) is None:
                 return
             await self.device.private(lambda copilot: Pins(copilot.private).check(user, pin))
-        elif required and not await choose_pin(
-            self.page, self.device, user, "IT requires a PIN. Choose 4 to 12 digits"
-        ):
+        elif required and not await choose_pin(self.page, self.device, user, say("pin_required")):
             return
         await self.shell.admit(user, name)

@@ -23,7 +23,9 @@ from edge_ui import widgets as w
 from edge_ui.form import FormView
 from edge_ui.steps import Steps
 from edge_ui.visit import Screen, Visit
+from edge_ui.words import Words
 
+say = Words("recording")
 _SETTLE_SECONDS = 0.5
 
 
@@ -51,7 +53,7 @@ class RecordScreen(Screen):
 
     async def enter(self) -> None:
         if not self.sheets:
-            self.body.controls = [w.note("This data's pack has no forms, so nothing can be recorded here.")]
+            self.body.controls = [w.note(say("no_forms"))]
         elif not self.body.controls:
             drafts = await self._drafts()
             await (self._reopen(drafts[0]) if drafts else self.begin(""))
@@ -65,8 +67,8 @@ class RecordScreen(Screen):
         await (self._reopen(same[0], message) if same else self._open(fresh, message))
 
     async def _reopen(self, draft: Draft, message: str = "") -> None:
-        taken = f" Its readings are from {when(self.visit.pack, draft.observed)}." if draft.observed else ""
-        await self._open(draft, f"{message} Your unsaved draft is back.{taken}".strip())
+        taken = say("readings_from", time=when(self.visit.pack, draft.observed)) if draft.observed else ""
+        await self._open(draft, " ".join([message, say("draft_is_back"), taken]).strip())
 
     async def _open(self, draft: Draft, message: str = "") -> None:
         visit, sheet, asset = self.visit, self.sheets[draft.form], self._asset(draft)
@@ -77,29 +79,27 @@ class RecordScreen(Screen):
         self.draft, self._verdict = draft, w.column()
         body = [w.note(message)] if message else []
         if draft.saving:
-            body.append(
-                w.note("The app stopped while saving this. Check the history before you save it again.", "warning")
-            )
+            body.append(w.note(say("stopped_saving"), "warning"))
         kind = w.button(capitalised(sheet.topic.noun), partial(self._pick_form, draft), ft.Icons.ARROW_DROP_DOWN)
         body.append(w.flow([kind, *self._asset_buttons(draft, sheet)]))
         body += [w.title(name)] if asset else []
-        camera = [w.button("Take photo", partial(self._add_photos, draft, True), ft.Icons.PHOTO_CAMERA_OUTLINED)]
+        camera = [w.button(say("take_photo"), partial(self._add_photos, draft, True), ft.Icons.PHOTO_CAMERA_OUTLINED)]
         tools = [
             *(camera if sensors.has_camera(visit.page) else []),
-            w.button("Add photo", partial(self._add_photos, draft, False), ft.Icons.IMAGE_OUTLINED),
+            w.button(say("add_photo"), partial(self._add_photos, draft, False), ft.Icons.IMAGE_OUTLINED),
         ]
         await self._show_photos(draft)
         body += [
             w.card(form.control),
-            w.flow([*tools, w.button("Discard", partial(self._discard, draft), kind="plain")]),
+            w.flow([*tools, w.button(say("discard"), partial(self._discard, draft), kind="plain")]),
             self._photos,
         ]
         if others:
             lines = [w.line_item(self._describe(other), "", partial(self._reopen, other)) for other in others]
-            body.append(w.card(w.heading("Your other drafts"), w.column(lines, 0)))
-        saves = [w.button(f"Save as {visit.name}", partial(self._save, draft, False), kind="main", expand=True)]
+            body.append(w.card(w.heading(say("other_drafts")), w.column(lines, 0)))
+        saves = [w.button(say("save_as", name=visit.name), partial(self._save, draft, False), kind="main", expand=True)]
         if draft.form == visit.pack.app.round_form and visit.pack.app.round:
-            saves.append(w.button("Save and next", partial(self._save, draft, True), kind="tonal"))
+            saves.append(w.button(say("save_and_next"), partial(self._save, draft, True), kind="tonal"))
         self.body.controls, self.foot.controls, self.foot.visible = body, [self._verdict, form.pad, ft.Row(saves)], True
         visit.shell.scroll(self)
         visit.later(partial(self._foresee, draft))
@@ -110,18 +110,18 @@ class RecordScreen(Screen):
     def _asset_buttons(self, draft: Draft, sheet: Sheet) -> list[ft.Control]:
         if not sheet.asset:
             return []
-        label = self._asset(draft) or f"Choose the {sheet.slots[sheet.asset].title}"
+        label = self._asset(draft) or say("choose_asset", noun=sheet.slots[sheet.asset].title)
         kind = w.button(
             label,
             partial(self._pick_asset, draft),
             ft.Icons.ARROW_DROP_DOWN,
             "outline" if self._asset(draft) else "main",
         )
-        return [kind, w.icon_button("Nearest to me", ft.Icons.MY_LOCATION, partial(self._locate, draft))]
+        return [kind, w.icon_button(say("nearest"), ft.Icons.MY_LOCATION, partial(self._locate, draft))]
 
     async def _pick_form(self, draft: Draft) -> None:
         options = [(capitalised(sheet.topic.noun), name) for name, sheet in self.sheets.items()]
-        if form := await dialogs.choose(self.visit.page, "What to record", options):
+        if form := await dialogs.choose(self.visit.page, say("what_to_record"), options):
             await self.begin(self._asset(draft), form)
 
     async def _pick_asset(self, draft: Draft) -> None:
@@ -136,10 +136,12 @@ class RecordScreen(Screen):
         draft.position = f"{lat:.6f},{lon:.6f}"
         await self._keep(draft)
         near = await self.visit.device.reading(lambda copilot: entry.nearest_assets(self._desk(copilot), lat, lon))
-        await self._move(draft, [(f"{key}, {format_number(round(km, 2), 'km')} away", key) for km, key in near[:5]])
+        await self._move(
+            draft, [(say("away", asset=key, distance=format_number(round(km, 2), "km")), key) for km, key in near[:5]]
+        )
 
     async def _move(self, draft: Draft, options: list[tuple[str, str]]) -> None:
-        if key := await dialogs.choose(self.visit.page, "Which one?", options):
+        if key := await dialogs.choose(self.visit.page, say("which_one"), options):
             draft.values[self.sheets[draft.form].asset] = key
             await self._keep(draft)
             await self._open(draft)
@@ -170,11 +172,11 @@ class RecordScreen(Screen):
             owed = [
                 duty.label for each in seen.checklists for step in each.steps for duty in step.duties if duty.record
             ]
-            lines = [*([f"steps will be owed: {', '.join(owed)}."] if owed else []), *map(str.strip, seen.lines)]
-            lead = "If saved now, a rule calls for action:" if seen.triggered and not owed else "If saved now:"
+            lines = [*([say("steps_owed", steps=", ".join(owed))] if owed else []), *map(str.strip, seen.lines)]
+            lead = say("if_saved_act") if seen.triggered and not owed else say("if_saved")
             shown = [self._in_brief(lead, lines, seen.triggered)] if lines else []
         except CopilotError as error:
-            shown = [self._in_brief("Not ready to save.", [str(error)], True)] if len(values) > 1 else []
+            shown = [self._in_brief(say("not_ready"), [str(error)], True)] if len(values) > 1 else []
         if changes == self._changes and draft is self.draft:
             self._verdict.controls = shown
 
@@ -196,7 +198,9 @@ class RecordScreen(Screen):
 
     async def _show_photos(self, draft: Draft) -> None:
         async def remove(name: str) -> None:
-            if await dialogs.confirm(self.visit.page, "Remove this photo?", "It has not been saved.", "Remove"):
+            if await dialogs.confirm(
+                self.visit.page, say("remove_photo_question"), say("photo_unsaved"), say("remove")
+            ):
                 draft.photos.remove(name)
                 await self._keep(draft)
                 await asyncio.to_thread(entry.draft_photo(home, name).unlink, True)
@@ -205,16 +209,16 @@ class RecordScreen(Screen):
         home = self.visit.device.home
         self._photos.controls = [
             w.tappable(
-                await sources.photo(entry.draft_photo(home, name), "Photo", 96),
-                f"Remove photo {n}",
+                await sources.photo(entry.draft_photo(home, name), say("photo"), 96),
+                say("remove_photo", number=n),
                 partial(remove, name),
             )
             for n, name in enumerate(draft.photos, 1)
         ]
 
     async def _discard(self, draft: Draft) -> None:
-        page, question = self.visit.page, "What you have entered will be lost."
-        if not self._started(draft) or await dialogs.confirm(page, "Discard this draft?", question, "Discard"):
+        page, question = self.visit.page, say("discard_warning")
+        if not self._started(draft) or await dialogs.confirm(page, say("discard_question"), question, say("discard")):
             self.draft = None
             await self.visit.device.private(lambda copilot: discard(copilot, self.visit.user, draft))
             await self.begin("", draft.form)
@@ -237,7 +241,7 @@ class RecordScreen(Screen):
         finally:
             self.foot.disabled = self.body.disabled = False
         visit.device.syncer.changed()
-        saved = f"Saved {sheet.topic.noun} {seen.id} for {self._asset(draft)}, as {visit.name}."
+        saved = say("saved_record", noun=sheet.topic.noun, id=seen.id, asset=self._asset(draft), name=visit.name)
         if go_on and not seen.triggered:
             await self._next(saved)
         else:
@@ -246,19 +250,21 @@ class RecordScreen(Screen):
     async def _next(self, message: str = "") -> None:
         visit = self.visit
         due = await visit.device.reading(lambda copilot: todays_round(copilot, visit.scope, visit.device.today))
-        await self.begin(due[0] if due else "", message=message if due else f"{message} Nothing more is due.".strip())
+        await self.begin(
+            due[0] if due else "", message=message if due else " ".join([message, say("nothing_more")]).strip()
+        )
 
     def _show_saved(self, message: str, seen: Outlook, draft: Draft) -> None:
         steps = Steps(self.visit)
         steps.show(seen)
         self.body.controls = [
-            w.title("Saved, with steps to take" if seen.triggered else "Saved"),
+            w.title(say("saved_with_steps") if seen.triggered else say("saved")),
             w.text(message),
             w.card(steps.control),
         ]
-        onward = [w.button("Record another", partial(self.begin, self._asset(draft), draft.form), expand=True)]
+        onward = [w.button(say("another"), partial(self.begin, self._asset(draft), draft.form), expand=True)]
         onward += (
-            [w.button("Next on the list", self._next, kind="main", expand=True)] if self.visit.pack.app.round else []
+            [w.button(say("next_on_list"), self._next, kind="main", expand=True)] if self.visit.pack.app.round else []
         )
         self.foot.controls = [ft.Row(onward)]
         self.visit.shell.scroll(self)

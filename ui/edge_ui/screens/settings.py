@@ -8,12 +8,18 @@ from edge_ui import widgets as w
 from edge_ui.models import ModelsCard
 from edge_ui.screens.people import choose_pin
 from edge_ui.visit import IDLE_MINUTES, Screen, Visit
+from edge_ui.words import Words
 
+say = Words("frame")
 # For each setting: its title, its default, and its values with their labels.
 _SETTINGS = {
-    "theme": ("Theme", "system", {"system": "As the device", "light": "Light", "dark": "Dark"}),
-    "text": ("Text size", "normal", {"normal": "Normal", "large": "Large"}),
-    "idle_minutes": ("Lock when idle for", IDLE_MINUTES, {"2": "2 min", "10": "10 min", "30": "30 min"}),
+    "theme": (
+        say("theme"),
+        "system",
+        {"system": say("theme_system"), "light": say("theme_light"), "dark": say("theme_dark")},
+    ),
+    "text": (say("text_size"), "normal", {"normal": say("text_normal"), "large": say("text_large")}),
+    "idle_minutes": (say("idle_lock"), IDLE_MINUTES, {n: say("minutes", count=n) for n in ("2", "10", "30")}),
 }
 
 
@@ -34,16 +40,16 @@ class SettingsScreen(Screen):
         has, required = await visit.device.private(
             lambda c: (Pins(c.private).has(visit.user), Pins(c.private).required)
         )
-        actions = [w.button("Change my PIN" if has else "Set a PIN", partial(self._change_pin, has))]
-        actions += [w.button("Remove my PIN", self._remove_pin)] if has and not required else []
-        about = "A PIN keeps others on this device from using your name or reading your chats."
-        pin = [w.card(w.heading("PIN"), w.text(about), w.flow(actions))] if visit.user else []
+        actions = [w.button(say("change_pin") if has else say("set_pin"), partial(self._change_pin, has))]
+        actions += [w.button(say("remove_pin"), self._remove_pin)] if has and not required else []
+        about = say("about_pins")
+        pin = [w.card(w.heading(say("pin")), w.text(about), w.flow(actions))] if visit.user else []
         await self._models.fill()
         lines = [w.line_item(each.title, "", partial(self._open, each)) for each in extensions.SCREENS]
         self.body.controls = [
-            w.title("Settings"),
+            w.title(say("settings")),
             *([w.card(w.column(lines, 0))] if lines else []),
-            w.card(w.heading("This device"), *looks),
+            w.card(w.heading(say("this_device")), *looks),
             *pin,
             self._models.control,
         ]
@@ -57,13 +63,13 @@ class SettingsScreen(Screen):
 
     async def _change_pin(self, has: bool) -> None:
         visit = self.visit
-        current = await dialogs.ask_digits(visit.page, "Your current PIN", secret=True) if has else ""
+        current = await dialogs.ask_digits(visit.page, say("current_pin"), secret=True) if has else ""
         if current is not None:
-            await choose_pin(visit.page, visit.device, visit.user, "A new PIN, of 4 to 12 digits", current)
+            await choose_pin(visit.page, visit.device, visit.user, say("new_pin"), current)
             await self.enter()
 
     async def _remove_pin(self) -> None:
         visit = self.visit
-        if current := await dialogs.ask_digits(visit.page, "Your current PIN", secret=True):
+        if current := await dialogs.ask_digits(visit.page, say("current_pin"), secret=True):
             await visit.device.private(lambda copilot: Pins(copilot.private).remove(visit.user, current))
             await self.enter()

@@ -15,12 +15,10 @@ from edge_ui import dialogs, extensions
 from edge_ui import widgets as w
 from edge_ui.data import DataActions, set_aside
 from edge_ui.visit import Screen, Visit
+from edge_ui.words import Words
 
+say = Words("data")
 _MOST_CONFLICTS = 10
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 async def sync_news(visit: Visit) -> str:
@@ -35,21 +33,23 @@ async def sync_news(visit: Visit) -> str:
     changes: dict[str, list[str]] = defaultdict(list)
     for (asset, noun), number in sorted(tally.arrived.items()):
         if not asset or mine is None or asset in mine:
-            changes[asset].append(_count(number, noun))
+            changes[asset].append(say("things", count=number, noun=noun))
     general = changes.pop("", [])
-    sent = [_count(n, noun) for n, noun in ((tally.records_sent, "record"), (tally.photos_sent, "photo")) if n]
-    told = [f"Sent {listed(sent)} since the app started."] if sent else []
+    sent = [say(kind, count=n) for kind, n in (("records", tally.records_sent), ("photos", tally.photos_sent)) if n]
+    told = [say("sent", things=listed(sent))] if sent else []
     if changes:
         each = [f"{asset} ({', '.join(what)})" for asset, what in changes.items()]
-        told.append(f"New on {'the' if mine is None else 'your'} {assets.nouns}: {listed(each, most=3)}.")
-    told += [f"Also received: {listed(general)}."] if general else []
+        told.append(
+            say("new_on_all" if mine is None else "new_on_yours", nouns=assets.nouns, things=listed(each, most=3))
+        )
+    told += [say("also_received", things=listed(general))] if general else []
     if syncer.safe_to_leave:
-        told.append("All saved work has been sent. It is safe to leave.")
+        told.append(say("safe_to_leave"))
     elif syncer.waiting:
-        told.append(f"Still on this device alone: {_count(syncer.waiting, 'item')}.")
+        told.append(say("unsent", count=syncer.waiting))
     if syncer.status and (syncer.status.segments_to_fetch or syncer.status.photos_to_fetch):
-        told.append("Some records or photos have yet to arrive.")
-    told += [f"You have {_count(len(drafts), 'unsaved draft')}, which sync does not send."] if drafts else []
+        told.append(say("yet_to_arrive"))
+    told += [say("drafts", count=len(drafts))] if drafts else []
     return " ".join(told)
 
 
@@ -59,18 +59,18 @@ class SyncScreen(Screen):
         self.visit, self._actions = visit, DataActions(visit.page, visit.device, self.enter)
         # Kept from one showing to the next: a button that is replaced under a finger loses its tap.
         self._state, self._aside, self._rivals = w.column(), w.column(), w.column()
-        self._now = w.flow([w.button("Sync now", self._actions.sync, ft.Icons.SYNC, "main")])
+        self._now = w.flow([w.button(say("sync_now"), self._actions.sync, ft.Icons.SYNC, "main")])
         self._listed: list[list[Cell]] | None = None
         added = w.flow(each.button(visit) for each in extensions.ON_DATA)
         cards = [
             w.card(self._state, self._now, self._actions.remotes),
             w.card(self._rivals),
-            w.card(w.heading("Files"), self._actions.files, added, self._aside),
+            w.card(w.heading(say("files")), self._actions.files, added, self._aside),
         ]
         if visit.device.in_demo:
-            leave = w.flow([w.button("Leave the demo", self._leave_demo, kind="main")])
-            cards = [w.card(w.text("This is fictional data. It is kept apart, and is never synced."), leave, added)]
-        self.body.controls = [w.title("Sync and data"), *cards]
+            leave = w.flow([w.button(say("leave_demo"), self._leave_demo, kind="main")])
+            cards = [w.card(w.text(say("about_demo")), leave, added)]
+        self.body.controls = [w.title(say("title")), *cards]
 
     async def refresh(self) -> None:
         await self.enter()
@@ -78,17 +78,15 @@ class SyncScreen(Screen):
     async def enter(self) -> None:
         visit, syncer = self.visit, self.visit.device.syncer
         remote, news = syncer.status.remote if syncer.status else None, await sync_news(visit)
-        state: list[ft.Control] = [
-            w.text(f"This device syncs by itself with {remote}" if remote else "This device has no remote yet.")
-        ]
+        state: list[ft.Control] = [w.text(say("syncs_with", remote=remote) if remote else say("no_remote"))]
         state += [w.note(news, "info" if syncer.safe_to_leave else "warning")] if news else []
-        state += [w.note(f"The last try failed: {syncer.problem}", "warning")] if syncer.problem else []
+        state += [w.note(say("last_try_failed", problem=syncer.problem), "warning")] if syncer.problem else []
         state += [w.note(warning, "warning") for warning in syncer.tally.warnings]
         self._state.controls, self._now.visible = state, bool(remote)
         sql = "SELECT file, line, cause FROM set_aside ORDER BY file, line"
         rows = await visit.device.reading(lambda copilot: copilot.store.db.execute(sql).fetchall())
         aside = [(str(file), int(str(line or 0)), str(cause)) for file, line, cause in rows]
-        self._aside.controls = [w.small(f"{_count(len(aside), 'line')} set aside"), set_aside(aside)] if aside else []
+        self._aside.controls = [w.small(say("set_aside", count=len(aside))), set_aside(aside)] if aside else []
         await self._conflicts()
 
     async def _leave_demo(self) -> None:
@@ -103,14 +101,17 @@ class SyncScreen(Screen):
         self._listed = rows
         choices: dict[str, list[ft.Control]] = defaultdict(list)
         for key, number, says in rows:
-            detail = "In use until someone chooses" if number == 1 else ""
+            detail = say("in_use") if number == 1 else ""
             keep = partial(self._resolve, str(key), int(str(number)), str(says))
             choices[str(key)].append(w.line_item(str(says), detail, keep, ft.Icons.RADIO_BUTTON_UNCHECKED))
         parts = [
-            w.column([w.text(f"{key}: which is right?", weight=ft.FontWeight.W_600), *lines], 0)
+            w.column([w.text(say("which_is_right", key=key), weight=ft.FontWeight.W_600), *lines], 0)
             for key, lines in list(choices.items())[:_MOST_CONFLICTS]
         ]
-        self._rivals.controls = [w.heading(f"Conflicts: {len(choices)}" if choices else "No conflicts"), *parts]
+        self._rivals.controls = [
+            w.heading(say("conflicts", count=len(choices)) if choices else say("no_conflicts")),
+            *parts,
+        ]
 
     async def _resolve(self, key: str, number: int, says: str) -> None:
         visit = self.visit
@@ -119,11 +120,11 @@ class SyncScreen(Screen):
             # A sync may have brought another rival since the choices were numbered.
             result = copilot.conflicts().result
             if not result or [key, number, says] not in result.rows:
-                raise InputError(f"The choices for {key} have changed. Look at them again.")
+                raise InputError(say("choices_changed", key=key))
             return copilot.resolve(key, number, user=visit.user)
 
-        if await dialogs.confirm(visit.page, f"Keep this for {key}?", says, "Keep"):
+        if await dialogs.confirm(visit.page, say("keep_question", key=key), says, say("keep")):
             answer = await visit.device.writing(resolve)
             visit.device.syncer.changed()
             await self.enter()
-            dialogs.tell(visit.page, "Settled", answer.text)
+            dialogs.tell(visit.page, say("settled"), answer.text)

@@ -16,7 +16,9 @@ from edge_ui import dialogs
 from edge_ui import widgets as w
 from edge_ui.answers import panel, show_answer
 from edge_ui.visit import Screen, Visit
+from edge_ui.words import Words
 
+say = Words("today")
 _NEXT_SHOWN = 3
 
 
@@ -41,14 +43,14 @@ class TodayScreen(Screen):
         day, own = await visit.device.reading(
             lambda c: (c.session.clock(visit.device.today).today, own_assets(c.session, visit.user))
         )
-        scopes = [(f"My {nouns}", True), (f"All {nouns}", False)] if own else []
+        scopes = [(say("mine", nouns=nouns), True), (say("all", nouns=nouns), False)] if own else []
         switch = w.flow(w.option(label, visit.own_only == only, partial(self._widen, only)) for label, only in scopes)
-        self.body.controls = body = [w.title(f"{day:%A}, {day.day} {day:%B %Y}"), switch]
+        self.body.controls = body = [w.title(say("date", day=day)), switch]
         if visit.pack.app.round:
             body.append(await self._round())
         body = self.body.controls if filling == self._filling else []
-        needs, pins = w.column([w.busy("Checking the rules")], 0), w.column()
-        body += [w.card(w.heading("Needs attention"), needs), pins] if visit.pack.app.attention else [pins]
+        needs, pins = w.column([w.busy(say("checking"))], 0), w.column()
+        body += [w.card(w.heading(say("attention")), needs), pins] if visit.pack.app.attention else [pins]
         visit.page.update()
         await self._pins(pins)
         await self._attention(needs, filling)
@@ -59,22 +61,24 @@ class TodayScreen(Screen):
         names = await visit.device.reading(lambda c: c.session.names.get(visit.pack.assets.topic, {}))
 
         async def pick() -> None:
-            if key := await dialogs.choose(visit.page, "Due a visit", [(f"{k}, {names.get(k, k)}", k) for k in due]):
+            if key := await dialogs.choose(visit.page, say("due"), [(f"{k}, {names.get(k, k)}", k) for k in due]):
                 await visit.shell.record_at(key)
 
         lines = [
             w.line_item(key, names.get(key, ""), partial(visit.shell.record_at, key), ft.Icons.EDIT_NOTE)
             for key in due[:_NEXT_SHOWN]
         ]
-        lines += [w.flow([w.button(f"All {len(due):,}", pick, kind="plain")])] if len(due) > _NEXT_SHOWN else []
-        return w.card(w.heading("Next to visit"), w.column(lines or [w.text("Nothing is due.")], 0))
+        lines += (
+            [w.flow([w.button(say("all_due", count=len(due)), pick, kind="plain")])] if len(due) > _NEXT_SHOWN else []
+        )
+        return w.card(w.heading(say("next")), w.column(lines or [w.text(say("nothing_due"))], 0))
 
     def _about(self, result: Result) -> str:
         names = [column.name for column in result.columns]
         link = self.visit.pack.assets.field
         assets = listed(list(dict.fromkeys(map(str, cells(result, link if link in names else names[0])))), most=3)
         missed = cells(result, "outcome").count("missed") if "outcome" in names else 0
-        return f"{missed} missed · {assets}" if missed else assets
+        return say("missed", missed=missed, assets=assets) if missed else assets
 
     async def _attention(self, needs: ft.Column, filling: int) -> None:
         visit, lane = self.visit, self.visit.device.surveying
@@ -84,13 +88,13 @@ class TodayScreen(Screen):
             try:
                 result = await lane(partial(_run, plan, visit))
             except CopilotError as error:
-                needs.controls.insert(-1, w.note(f"{title} could not be checked: {error}", "error"))
+                needs.controls.insert(-1, w.note(say("not_checked", title=title, error=error), "error"))
                 continue
             if result.rows:
                 opener = partial(self._open, title, result.plan)
                 needs.controls.insert(-1, w.line_item(f"{title}: {len(result.rows):,}", self._about(result), opener))
                 visit.page.update()
-        needs.controls = needs.controls[:-1] or [w.text("Nothing, by the records on this device.")]
+        needs.controls = needs.controls[:-1] or [w.text(say("no_attention"))]
 
     async def _open(self, title: str, plan: str) -> None:
         await show_answer(self.visit, title, await self.visit.query(parse_plan(plan)))
@@ -98,13 +102,13 @@ class TodayScreen(Screen):
     async def _pins(self, pins: ft.Column) -> None:
         visit = self.visit
         for plan, title in await visit.kept(lambda kept: kept.pinned()):
-            unpin = w.icon_button(f"Unpin {title}", ft.Icons.PUSH_PIN, partial(self._unpin, plan))
+            unpin = w.icon_button(say("unpin", title=title), ft.Icons.PUSH_PIN, partial(self._unpin, plan))
             try:
                 answer = await visit.query(parse_plan(plan), visit.device.surveying)
                 pins.controls.append(panel(visit, title, answer, visit.room, unpin))
             except CopilotError as error:
                 pins.controls.append(w.card(ft.Row([w.text(title, expand=True), unpin]), w.note(str(error), "error")))
-        pins.controls = pins.controls or [w.small("Answers that you pin in Ask are kept current here.")]
+        pins.controls = pins.controls or [w.small(say("no_pins"))]
         visit.page.update()
 
     async def _unpin(self, plan: str) -> None:

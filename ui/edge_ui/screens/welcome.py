@@ -13,9 +13,12 @@ from edge_ui.data import DataActions
 from edge_ui.models import ModelsCard
 from edge_ui.progress import in_background, with_progress
 from edge_ui.visit import Screen
+from edge_ui.words import Words
 
 if TYPE_CHECKING:
     from edge_ui.shell import Shell
+
+say = Words("data")
 
 
 def _fill_demo(home: Path, today: date) -> None:
@@ -35,29 +38,31 @@ class WelcomeScreen(Screen):
             DataActions(shell.page, shell.device, self.enter),
             ModelsCard(shell.page, shell.device),
         )
-        self._demo = w.column([w.flow([w.button("Try the demo", self._try_demo, ft.Icons.PLAY_ARROW, "main")])])
+        self._demo = w.column([w.flow([w.button(say("try_demo"), self._try_demo, ft.Icons.PLAY_ARROW, "main")])])
 
     async def enter(self) -> None:
         await self._models.fill()
         if await self.device.private(lambda copilot: copilot.store.has_pack):
             first = [
-                w.card(w.heading("Your data is here"), w.flow([w.button("Start", self.shell.hand_over, kind="main")]))
+                w.card(
+                    w.heading(say("data_is_here")), w.flow([w.button(say("start"), self.shell.hand_over, kind="main")])
+                )
             ]
         else:
             first = [
                 w.card(
-                    w.heading("Look around first"),
-                    w.text("A fictional field, kept apart from your own data."),
+                    w.heading(say("look_around")),
+                    w.text(say("demo_advice")),
                     self._demo,
                 ),
-                w.card(w.heading("Get your data"), self._data.remotes, self._data.files),
+                w.card(w.heading(say("get_data")), self._data.remotes, self._data.files),
             ]
-        self.body.controls = [w.title("Welcome"), *first, self._models.control]
+        self.body.controls = [w.title(say("welcome")), *first, self._models.control]
 
     async def _try_demo(self) -> None:
         # A home of its own, so that fictional records can never be synced to a real fleet.
         home = self.device.own_home / "demo"
         work = in_background(lambda: _fill_demo(home, self.device.today or date.today()))
-        await with_progress(self.shell.page, self._demo, work, lambda: ("Making the demo", None))
+        await with_progress(self.shell.page, self._demo, work, lambda: (say("making_demo"), None))
         self.device.open(home)
         await self.shell.hand_over()

@@ -9,7 +9,9 @@ from edge_copilot.query.result import Cell, Result
 from edge_copilot.visuals.cells import cells, column, labels
 from edge_ui import widgets as w
 from edge_ui.theme import SERIES
+from edge_ui.words import Words
 
+say = Words("answers")
 Row = list[Cell]
 OnRow = Callable[[Row], Awaitable[None]]
 
@@ -37,7 +39,9 @@ def legend(entries: Iterable[tuple[str, str]]) -> ft.Control:
 
 def series_legend(names: dict[Cell, str]) -> list[ft.Control]:
     entries = [(label, colour(place)) for place, label in enumerate(list(names.values())[: len(SERIES)])]
-    entries += [(f"{len(names) - len(SERIES)} others", colour(len(SERIES)))] if len(names) > len(SERIES) else []
+    entries += (
+        [(say("others", count=len(names) - len(SERIES)), colour(len(SERIES)))] if len(names) > len(SERIES) else []
+    )
     return [legend(entries)] if len(names) > 1 or any(names.values()) else []
 
 
@@ -54,10 +58,12 @@ class Pages:
         self.control.controls = self.draw(range(self.start, end))
         if self.count > self.size:
             back = w.icon_button(
-                "Previous page", ft.Icons.CHEVRON_LEFT, lambda: self._turn(-1), disabled=not self.start
+                say("previous_page"), ft.Icons.CHEVRON_LEFT, lambda: self._turn(-1), disabled=not self.start
             )
-            on = w.icon_button("Next page", ft.Icons.CHEVRON_RIGHT, lambda: self._turn(1), disabled=end == self.count)
-            where = w.small(f"{self.start + 1:,} to {end:,} of {self.count:,}")
+            on = w.icon_button(
+                say("next_page"), ft.Icons.CHEVRON_RIGHT, lambda: self._turn(1), disabled=end == self.count
+            )
+            where = w.small(say("page", first=self.start + 1, last=end, all=self.count))
             self.control.controls.append(ft.Row([where, back, on], alignment=ft.MainAxisAlignment.END))
 
     async def _turn(self, way: int) -> None:

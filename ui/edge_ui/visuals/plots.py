@@ -18,7 +18,9 @@ from edge_ui import dialogs
 from edge_ui import widgets as w
 from edge_ui.theme import SERIES
 from edge_ui.visuals.marks import OnRow, Row, amount, colour, legend, named, series_legend
+from edge_ui.words import Words
 
+say = Words("answers")
 Point = tuple[float, float, str, Row]
 Painter = Callable[[float], tuple[list[cv.Shape], list[Point]]]
 _REACH, _MOST_OFFERED, _MOST_POINTS = 28, 12, 3000
@@ -40,7 +42,7 @@ def _canvas(paint: Painter, room: float, height: float, label: str, on_row: OnRo
         near = [(name, row) for distance, (_, _, name, row) in away[:_MOST_OFFERED] if distance <= _REACH]
 
         async def open_one() -> None:
-            if row := near[0][1] if len(near) == 1 else await dialogs.choose(ft.context.page, "Which one?", near):
+            if row := near[0][1] if len(near) == 1 else await dialogs.choose(ft.context.page, say("which_one"), near):
                 await on_row(row)
 
         if near:
@@ -52,7 +54,7 @@ def _canvas(paint: Painter, room: float, height: float, label: str, on_row: OnRo
         on_resize=resized,
         content=ft.GestureDetector(on_tap_up=tapped, exclude_from_semantics=True),
     )
-    return ft.Semantics(content=canvas, label=f"{label}. The table has the same values.", image=True, container=True)
+    return ft.Semantics(content=canvas, label=say("same_as_table", label=label), image=True, container=True)
 
 
 def _words(x: float, y: float, value: str, anchor: ft.Alignment) -> cv.Shape:
@@ -69,9 +71,7 @@ def _round_step(span: float) -> float:
 
 
 def _too_many(result: Result) -> ft.Control:
-    return w.note(
-        f"{len(result.rows):,} points are too many to draw here. Add a grouping or a filter, or use the table."
-    )
+    return w.note(say("too_many_points", count=len(result.rows)))
 
 
 def line(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Control:
@@ -88,7 +88,7 @@ def line(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Contr
             lines[part].append((x, value, periods.label(int(x)) if periods else amount(result, visual.x, time), row))
     every = sorted((point for points in lines.values() for point in points), key=lambda point: point[0])
     if not every:
-        return w.small("No dated values are recorded.")
+        return w.small(say("nothing_dated"))
     values = [0, *(point[1] for point in every)]
     step = _round_step((max(values) - min(values) or 1) / 4)
     ticks = [n * step for n in range(math.floor(min(values) / step), max(1, math.ceil(max(values) / step)) + 1)]
@@ -124,7 +124,7 @@ def line(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Contr
                 points.append((x_of(x), y_of(y), f"{series[part]} {when}: {amount(result, visual.y, y)}".strip(), row))
         return shapes, points
 
-    chart = _canvas(paint, room, height, f"Line chart of {result.title}", on_row)
+    chart = _canvas(paint, room, height, say("line_of", title=result.title), on_row)
     return w.column([w.small(titled(measure)), *series_legend(series), chart], 6)
 
 
@@ -142,7 +142,8 @@ def _map_paints(result: Result, name: str | None) -> tuple[list[str], list[ft.Co
         for v in values
     ]
     keys = [
-        (f"from {amount(result, name, low + n * band)}", paint) for n, paint in enumerate(_RAMP if band else _RAMP[:1])
+        (say("band_from", value=amount(result, name, low + n * band)), paint)
+        for n, paint in enumerate(_RAMP if band else _RAMP[:1])
     ]
     return paints, [legend(keys)]
 
@@ -165,7 +166,7 @@ def places(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Con
         if is_number(lat) and is_number(lon)
     ]
     if not found:
-        return w.small("No positions are recorded.")
+        return w.small(say("no_positions"))
     # The rare colours are drawn last, where the common one cannot hide them.
     counts = Counter(paints)
     found.sort(key=lambda place: -counts[place[4]])
@@ -179,7 +180,7 @@ def places(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Con
         shapes: list[cv.Shape] = [
             cv.Rect(0, 0, width, height, 12, ft.Paint(color=ft.Colors.SURFACE)),
             cv.Line(12, height - 10, 12 + kilometres * scale / 111.2, height - 10, _stroke(w.MUTED, 2)),
-            _words(12, height - 14, f"{format_number(kilometres, 'km')}, north is up", ft.Alignment.BOTTOM_LEFT),
+            _words(12, height - 14, say("scale", distance=format_number(kilometres, "km")), ft.Alignment.BOTTOM_LEFT),
         ]
         points: list[Point] = []
         for lat, lon, told, _, fill, row in found:
@@ -195,5 +196,5 @@ def places(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Con
         return shapes, points
 
     unplaced = len(result.rows) - len(found)
-    foot = [w.small(f"{unplaced:,} with no position on record are not drawn.")] if unplaced else []
-    return w.column([*key, _canvas(paint, room, height, f"Map of {result.title}", on_row), *foot], 6)
+    foot = [w.small(say("unplaced", count=unplaced))] if unplaced else []
+    return w.column([*key, _canvas(paint, room, height, say("map_of", title=result.title), on_row), *foot], 6)

@@ -10,7 +10,9 @@ from edge_copilot.visuals.cells import heading, shown, table_columns
 from edge_ui import widgets as w
 from edge_ui.theme import TOUCH
 from edge_ui.visuals.marks import OnRow, Pages, Row
+from edge_ui.words import Words
 
+say = Words("answers")
 _ROWS, _WIDEST_COLUMN, _LETTER = 8, 280, 8.2
 
 
@@ -85,7 +87,7 @@ class Table:
         for place, (index, column) in enumerate(self.columns):
             arrow = (" ↓" if self.descending else " ↑") if index == self.sorted_by else ""
             face = cell(heading(column) + arrow, place, weight=ft.FontWeight.W_700)
-            head.append(w.tappable(face, f"Sort by {column.label}", partial(self._sort, index)))
+            head.append(w.tappable(face, say("sort_by", label=column.label), partial(self._sort, index)))
         lines: list[ft.Control] = [ft.Row(head, spacing=0)]
         rule = ft.Border.only(top=ft.BorderSide(1, ft.Colors.OUTLINE_VARIANT))
         for row, words in zip(rows, texts, strict=True):
