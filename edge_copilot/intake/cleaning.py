@@ -118,7 +118,9 @@ class _Cleaner:
             return chosen or next(iter(convention.meanings))
         elsewhere = self.proven[column.family]
         usual = self.raw.usual_decimal if column.family == "number" and not elsewhere else ""
-        choices = " or ".join(f"{convention.option} {way} for {meaning}" for way, meaning in convention.meanings.items())
+        choices = " or ".join(
+            f"{convention.option} {way} for {meaning}" for way, meaning in convention.meanings.items()
+        )
         if not proofs and (len(elsewhere) == 1 or usual):
             way = usual or next(iter(elsewhere))
             reason = "as is usual in such a file" if usual else "like the rest of the file"

@@ -12,6 +12,7 @@ from edge_copilot.intake import limits
 from edge_copilot.intake.layout import GridRow, lay_out, within_columns
 from edge_copilot.intake.sheets import Options, RawSheet, SetAside
 from edge_copilot.intake.text import read_text, unfenced
+from edge_copilot.intake.words import FORMULA_START
 
 # Where two fit equally well, the first is the less likely to be there by chance.
 _SEPARATORS = "\t;,|"
@@ -51,9 +52,17 @@ def _separator(sample: str, usual: str) -> str:
     return best if agreeing(best) else usual
 
 
+class _Cells(dict[str, str]):
+    """One string for all the cells that are alike, without the apostrophe that kept it from being a formula."""
+
+    def __missing__(self, cell: str) -> str:
+        self[cell] = cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
+        return self[cell]
+
+
 def _rows(sheet: RawSheet, lines: list[str], separator: str) -> Iterator[GridRow]:
     """Each row with the line that it starts on. A broken quotation costs its own line, and not the rest of the file."""
-    shared: dict[str, str] = {}
+    shared = _Cells()
     start = faults = 0
     while start < len(lines):
         first = start
@@ -63,7 +72,7 @@ def _rows(sheet: RawSheet, lines: list[str], separator: str) -> Iterator[GridRow
             for cells in reader:
                 if len(cells) > limits.COLUMNS:
                     cells = within_columns(sheet.label, cells)
-                yield start + 1, list(map(shared.setdefault, cells, cells))
+                yield start + 1, list(map(shared.__getitem__, cells))
                 start = first + reader.line_num
         except csv.Error:
             line = lines[start]

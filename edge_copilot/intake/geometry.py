@@ -17,7 +17,9 @@ def feature_record(record: dict[str, Any]) -> dict[str, Any]:
     names = {name.lower() for name, value in properties.items() if value is not None}
     own_id = {"id": record["id"]} if "id" in record and "id" not in names else {}
     place = {} if names.issuperset(_PLACE) else _place(record.get("geometry"))
-    return own_id | {name: value for name, value in properties.items() if not (place and name.lower() in _PLACE)} | place
+    return (
+        own_id | {name: value for name, value in properties.items() if not (place and name.lower() in _PLACE)} | place
+    )
 
 
 def _place(geometry: Any) -> dict[str, float]:

@@ -122,7 +122,9 @@ def _completes(names: list[str], other: list[str], rest: list[list[str]], proven
     if not (other and _is_names(other) and any(cell and not name for name, cell in zip(names, other, strict=True))):
         return False
     return not proven or any(
-        _shape(cell) == "text" and cell.lower() not in words("missing") and _shapes(rest, index) in ({"number"}, {"date"})
+        _shape(cell) == "text"
+        and cell.lower() not in words("missing")
+        and _shapes(rest, index) in ({"number"}, {"date"})
         for index, cell in enumerate(other)
     )
 

@@ -41,7 +41,9 @@ def read_plain(path: Path, options: Options, notes: list[str]) -> str:
         listed = _NUMBERED_ITEM.match(after.strip())
         heading = _RULE.fullmatch(after) or (not before and not listed and _looks_like_a_heading(text))
         if not _RULE.fullmatch(text):
-            marked.append(f"## {text}" if text and heading else _BULLET.sub("- ", text, 1) if _BULLET.match(text) else line)
+            marked.append(
+                f"## {text}" if text and heading else _BULLET.sub("- ", text, 1) if _BULLET.match(text) else line
+            )
     return _titled(path, marked)
 
 

@@ -22,8 +22,12 @@ class Amount(NamedTuple):
 @cache
 def _pattern(mark: str) -> re.Pattern[str]:
     other, point = ("\\.", ",") if mark == "," else (",", "\\.")
-    grouped = rf"[1-9]\d{{0,2}}(?:(?:{other}\d{{3}})+|(?: \d{{3}})+|(?:['’]\d{{3}})+)|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}}"
-    return re.compile(rf"(?=.?\d)(?P<whole>{grouped}|\d*)(?:{point}(?P<part>\d*))?(?P<power>[eE][-+]?\d{{1,3}})?", re.ASCII)
+    grouped = (
+        rf"[1-9]\d{{0,2}}(?:(?:{other}\d{{3}})+|(?: \d{{3}})+|(?:['’]\d{{3}})+)|[1-9]\d?(?:{other}\d\d)+{other}\d{{3}}"
+    )
+    return re.compile(
+        rf"(?=.?\d)(?P<whole>{grouped}|\d*)(?:{point}(?P<part>\d*))?(?P<power>[eE][-+]?\d{{1,3}})?", re.ASCII
+    )
 
 
 _AFFIXES = re.compile(r"([-+]?) ?([^\d.,+-]{0,4}?) ?([-+]?)([.,]?\d(?:[\d.,'’ ]*\d)?\.?(?:[eE][-+]?\d+)?) ?(.{0,8})")

@@ -27,7 +27,9 @@ def parsing(path: Path, kind: str) -> Iterator[None]:
     except RecursionError as error:
         raise InputError(f"{path} is nested deeper than the limit of its reader.") from error
     except Exception as error:
-        raise InputError(f"{path} is damaged, or is not {kind} ({str(error)[:120] or type(error).__name__}).") from error
+        raise InputError(
+            f"{path} is damaged, or is not {kind} ({str(error)[:120] or type(error).__name__})."
+        ) from error
 
 
 def measure(path: Path, most_bytes: int, most_tags: int) -> None:

@@ -117,7 +117,9 @@ def _make_plain(sheet: RawSheet, tool: dict[str, Any], joint: str) -> None:
     sheet.usual_decimal = "."
     headers = {column.header for column in sheet.columns}
     for column in sheet.columns:
-        if column.header in tool["system"] or column.header.startswith("_submission_") > (column.header in tool["renamed"]):
+        if column.header in tool["system"] or column.header.startswith("_submission_") > (
+            column.header in tool["renamed"]
+        ):
             column.role, column.kind = "system", "text"
         question, _, choice = column.header.rpartition("/")
         # A question with several answers has a column of 0 and 1 for each.

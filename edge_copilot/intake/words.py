@@ -10,6 +10,8 @@ from edge_copilot.intake.sheets import Value
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|#")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff]")
 _LINE_END = re.compile(r"\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
+# A spreadsheet takes such text for a formula. In CSV an apostrophe goes before it, and one more before that.
+FORMULA_START = re.compile(r"'*(?:[\t\r\n]|\s*[-=+@－＝＋＠])")
 
 
 @cache

@@ -47,6 +47,7 @@ SCREENS: list[Extension] = [
 # Buttons under an answer. Each is `async def (view: AnswerView)`.
 ON_ANSWER: list[Extension] = [
     # on an answer
+    Extension("exporting.answer", "exporting:save_answer", ft.Icons.FILE_DOWNLOAD_OUTLINED),
 ]
 
 # Buttons in "How I got this". Each is `async def (view: AnswerView)`.
@@ -57,11 +58,13 @@ ON_EXPLANATION: list[Extension] = [
 # Buttons above a thread. Each is `async def (visit: Visit, chat: str)`.
 ON_THREAD: list[Extension] = [
     # on a thread
+    Extension("exporting.chat", "exporting:save_chat", ft.Icons.PICTURE_AS_PDF_OUTLINED),
 ]
 
 # Buttons beside "Import files" on the Sync screen. Each is `async def (visit: Visit)`.
 ON_DATA: list[Extension] = [
     # on data
+    Extension("exporting.snapshot", "exporting:save_snapshot", ft.Icons.STORAGE),
 ]
 
 # Told once an answer is redrawn with another plan. Each is `async def (view: AnswerView, before: Answer, how: Rework)`.
