@@ -81,12 +81,16 @@ class Book:
         with transaction(self._db):
             number = self.next_round()
             lessons = json.dumps([lesson.to_json() for lesson in self.own() if lesson.state == "on"])
-            self._db.execute("INSERT INTO rounds VALUES (?, ?, ?, ?)", (self.owner, number, lessons, json.dumps(report)))
+            self._db.execute(
+                "INSERT INTO rounds VALUES (?, ?, ?, ?)", (self.owner, number, lessons, json.dumps(report))
+            )
             self._db.execute("DELETE FROM rounds WHERE owner = ? AND number <= ?", (self.owner, number - MOST_ROUNDS))
         return number
 
     def next_round(self) -> int:
-        return int(self._db.execute("SELECT coalesce(max(number) + 1, 0) FROM rounds WHERE owner = ?", (self.owner,)).get)
+        return int(
+            self._db.execute("SELECT coalesce(max(number) + 1, 0) FROM rounds WHERE owner = ?", (self.owner,)).get
+        )
 
     def rounds(self) -> dict[int, dict[str, Any]]:
         rows: Any = self._db.execute("SELECT number, report FROM rounds WHERE owner = ? ORDER BY number", (self.owner,))
@@ -97,6 +101,8 @@ class Book:
         with transaction(self._db):
             if number not in (rounds := self.rounds()):
                 raise InputError(say("no_round", number=number, rounds=", ".join(map(str, rounds)) or say("none")))
-            kept = self._db.execute("SELECT lessons FROM rounds WHERE owner = ? AND number = ?", (self.owner, number)).get
+            kept = self._db.execute(
+                "SELECT lessons FROM rounds WHERE owner = ? AND number = ?", (self.owner, number)
+            ).get
             self.put(*(replace(lesson, state="off") for lesson in self.own() if lesson.state == "on"))
             self.put(*filter(None, map(lesson_from, json.loads(kept))))

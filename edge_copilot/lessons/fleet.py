@@ -12,10 +12,9 @@ from typing import Any, Literal
 
 from edge_copilot.lessons.lesson import Lesson, lesson_from, say
 from edge_copilot.store.journal import as_object
-from edge_copilot.store.log import FORMAT, Change
+from edge_copilot.store.log import FORMAT, LESSON, Change
 from edge_copilot.store.shared import Store
 
-LESSON = "shared-lesson"
 Standing = Literal["waiting", "approved", "refused"]
 
 

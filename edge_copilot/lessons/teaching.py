@@ -53,7 +53,9 @@ class Teacher:
         lesson = general or Lesson("example", " ".join(question.split()), format_plan(plan))
         origin = say(f"from_{how}", day=self._reader.day)
         try:
-            return self._book.add(replace(lesson, state="on" if meant else "suggested", origin=origin, fixed=(question,)))
+            return self._book.add(
+                replace(lesson, state="on" if meant else "suggested", origin=origin, fixed=(question,))
+            )
         except InputError:  # too long to be a lesson, which must not cost the answer
             return None
 
@@ -122,7 +124,9 @@ def _may_give(meaning: Meaning, written: set[str]) -> bool:
     return sense.kind != "period" and written.issuperset(named)
 
 
-def learn_from_pick(copilot: "Copilot", user: str, today: date | None, question: str, answer: Answer, reply: str) -> None:
+def learn_from_pick(
+    copilot: "Copilot", user: str, today: date | None, question: str, answer: Answer, reply: str
+) -> None:
     """After a reply to `clarify` has been answered, keep what it showed, and have the answer say so."""
     if question and answer.result and answer.result.plan:
         suggested = reply.strip(" .?!") if reply.isprintable() and any(map(str.isalpha, reply)) else ""
