@@ -45,6 +45,7 @@ class Entry:
 def entries() -> dict[str, Entry]:
     """The catalog by name, best first."""
     tables = tomllib.loads(files("edge_models").joinpath("catalog.toml").read_text(encoding="utf-8"))
+    tables = {name: tables.get(table.pop("like", ""), {}) | table for name, table in tables.items()}
     return {
         name: Entry(name=name, files=tuple(RemoteFile(**file) for file in table.pop("files")), **table)
         for name, table in tables.items()

@@ -4,6 +4,7 @@ import ctypes
 import os
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -15,14 +16,16 @@ from numpy.typing import NDArray
 
 from edge_models import machine
 from edge_models.requests import ModelError
+from edge_models.tuning import ALL_LAYERS, LARGEST_BATCH, Settings, default_settings
 
 Tokens = tuple[int, ...]
 Logits = NDArray[np.float32]
 
-BATCH = 512
+BATCH = LARGEST_BATCH
 LANES = 32  # llama.cpp's sequences. Lane 0 holds the prompt; the others share its cells and try continuations.
 
 _LOG_ERROR = 4  # GGML_LOG_LEVEL_ERROR in ggml.h; the binding's own table of levels is out of date
+_GPU_TYPES = (1, 2)  # GGML_BACKEND_DEVICE_TYPE_GPU and _IGPU in ggml-backend.h
 _errors: deque[str] = deque(maxlen=8)
 
 
@@ -60,6 +63,29 @@ def gpu_available() -> bool:
     return os.environ.get("EDGE_COPILOT_GPU") != "0" and bool(_library().llama_supports_gpu_offload())
 
 
+def build_features() -> str:
+    """The instruction sets and backends that llama.cpp was built to use."""
+    return str(_library().llama_print_system_info().decode(errors="replace"))
+
+
+def gpu_names() -> list[str]:
+    """The devices that llama.cpp can offload to. The binding does not wrap ggml's list of them."""
+    try:
+        _library()
+        ggml = import_module("llama_cpp._ggml").libggml
+        ggml.ggml_backend_dev_count.restype = ctypes.c_size_t
+        ggml.ggml_backend_dev_get.restype = ctypes.c_void_p
+        base = ggml if hasattr(ggml, "ggml_backend_dev_description") else ctypes.CDLL("ggml-base")
+        base.ggml_backend_dev_description.restype = ctypes.c_char_p
+        devices = [
+            ctypes.c_void_p(ggml.ggml_backend_dev_get(ctypes.c_size_t(n))) for n in range(ggml.ggml_backend_dev_count())
+        ]
+        found = [device for device in devices if base.ggml_backend_dev_type(device) in _GPU_TYPES]
+        return [base.ggml_backend_dev_description(device).decode(errors="replace") for device in found]
+    except (ImportError, OSError, AttributeError):
+        return []
+
+
 def quantize(source: Path, target: Path, kind: str) -> None:
     library = _library()
     settings = library.llama_model_quantize_default_params()
@@ -75,12 +101,12 @@ def check_model(path: Path, shown_as: Path) -> None:
     _library().llama_model_free(_load(path, shown_as, use_extra_bufts=False))
 
 
-def _load(path: Path, shown_as: Path, gpu: bool = False, **overrides: bool) -> Any:
+def _load(path: Path, shown_as: Path, gpu_layers: int = 0, **overrides: bool) -> Any:
     library = _library()
     settings = library.llama_model_default_params()
-    settings.n_gpu_layers = -1 if gpu else 0
+    settings.n_gpu_layers = gpu_layers
     no_devices = (ctypes.c_void_p * 1)()
-    if not gpu:  # with no layers offloaded llama.cpp would still open the GPU, which may be what just failed
+    if not gpu_layers:  # with no layers offloaded llama.cpp would still open the GPU, which may be what just failed
         settings.devices = ctypes.addressof(no_devices)
     for name, value in overrides.items():
         setattr(settings, name, value)
@@ -94,9 +120,9 @@ def _load(path: Path, shown_as: Path, gpu: bool = False, **overrides: bool) -> A
 class Vocabulary:
     """A model's tokenizer and chat template. It owns the loaded model."""
 
-    def __init__(self, path: Path, weights: bool = False, gpu: bool = False) -> None:
+    def __init__(self, path: Path, weights: bool = False, gpu_layers: int = 0) -> None:
         self._library = library = _library()
-        self.model = _load(path, path, gpu, vocab_only=not weights)
+        self.model = _load(path, path, gpu_layers, vocab_only=not weights)
         self._vocab = library.llama_model_get_vocab(self.model)
         if library.llama_vocab_type(self._vocab) == library.LLAMA_VOCAB_TYPE_NONE:
             self.close()
@@ -172,10 +198,11 @@ class Run(NamedTuple):
 class Engine:
     """A loaded model and its attention memory."""
 
-    def __init__(self, path: Path, context_size: int, gpu: bool) -> None:
+    def __init__(self, path: Path, context_size: int, gpu: bool, tuned: Settings | None = None) -> None:
         self._library = library = _library()
-        threads = machine.threads()
-        self.vocabulary = Vocabulary(path, weights=True, gpu=gpu)
+        tuned = tuned or default_settings()
+        self.tuned = tuned = replace(tuned, gpu_layers=(tuned.gpu_layers or ALL_LAYERS) if gpu else 0)
+        self.vocabulary = Vocabulary(path, weights=True, gpu_layers=tuned.gpu_layers)
         self.gpu = gpu
         model = self.vocabulary.model
         self.context_size: int = min(context_size, library.llama_model_n_ctx_train(model) or context_size)
@@ -185,7 +212,7 @@ class Engine:
         settings.n_seq_max = LANES
         settings.kv_unified = True
         settings.swa_full = True  # otherwise a sliding window forgets cells that trimming needs again
-        settings.n_threads = settings.n_threads_batch = threads
+        settings.n_threads, settings.n_threads_batch = tuned.decode_threads, tuned.prefill_threads
         settings.offload_kqv = settings.op_offload = gpu
         if not gpu:  # on a CPU, flash attention is the slower way to read a few tokens after a long prefix
             settings.flash_attn_type = library.LLAMA_FLASH_ATTN_TYPE_DISABLED
@@ -197,7 +224,16 @@ class Engine:
         self._batch = library.llama_batch_init(BATCH, 0, 1)
         # All that a saved state depends on, apart from the weights and the tokens.
         build = (library.__version__, library.llama_print_system_info())
-        self.settings = repr((build, gpu, threads, self.context_size, settings.flash_attn_type, LANES))
+        self.settings = repr((build, tuned, self.context_size, settings.flash_attn_type, LANES))
+        self.rewinds = not (library.llama_model_is_recurrent(model) or library.llama_model_is_hybrid(model))
+        self.layers: int = library.llama_model_n_layer(model)
+
+    @property
+    def quantization(self) -> str:
+        """As llama.cpp names it, such as Q4_0. Its description is the architecture, the size and then this."""
+        buffer = ctypes.create_string_buffer(128)
+        self._library.llama_model_desc(self.vocabulary.model, buffer, len(buffer))
+        return buffer.value.decode(errors="replace").split(" ", 2)[-1]
 
     def feed(self, runs: Sequence[Run], logits: bool = True) -> list[Logits]:
         """Evaluate the runs together and, if asked, give the logits that follow each."""

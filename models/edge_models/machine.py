@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 import struct
 import sys
 from pathlib import Path
@@ -32,7 +33,26 @@ def threads() -> int:
         if not wanted.isdecimal() or not 1 <= int(wanted) <= 512:
             raise ModelError(f"EDGE_COPILOT_THREADS must be a number from 1 to 512, not {wanted!r}.")
         return int(wanted)
-    cores = _physical_cores()
+    return _within_quota(_physical_cores())
+
+
+def usable_cores() -> int:
+    """The logical cores that this process may use."""
+    return _within_quota(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+
+
+def processor() -> str:
+    """The CPU's name, as far as the system tells it without another program being run."""
+    return cpu_fact("model name", "Hardware") or os.environ.get("PROCESSOR_IDENTIFIER") or platform.machine()
+
+
+def cpu_fact(*names: str) -> str:
+    """The first line of Linux's description of the CPU that has one of these names."""
+    lines = (line.partition(":") for line in _read(Path("/proc/cpuinfo")).splitlines())
+    return next((value.strip() for name, _, value in lines if name.strip() in names), "")
+
+
+def _within_quota(cores: int) -> int:
     quota, _, period = _read(_CGROUP / "cpu.max").partition(" ")
     if quota.isdigit() and period.isdigit():
         cores = min(cores, int(quota) // int(period))
@@ -50,6 +70,6 @@ def _physical_cores() -> int:
 
 def _read(path: Path) -> str:
     try:
-        return path.read_text(encoding="ascii").strip()
+        return path.read_text(encoding="ascii", errors="replace").strip()
     except OSError:
         return ""

@@ -4,6 +4,7 @@ llama.cpp's arithmetic depends slightly on how tokens are batched. So a prompt i
 and only whole batches are reused: a request gives the very same logits, whatever was asked before it.
 """
 
+import time
 from threading import Event
 
 from edge_models.chat import shared_length
@@ -21,8 +22,12 @@ def check_cancelled(cancel: Event | None) -> None:
 
 
 class Reader:
-    def __init__(self, engine: Engine, store: PrefixStore) -> None:
+    """Without a store, nothing is reused from one prompt to the next."""
+
+    def __init__(self, engine: Engine, store: PrefixStore | None) -> None:
         self._engine, self._store = engine, store
+        # Spent on prefixes that are now on disk, and so never spent again.
+        self.seconds_preparing = 0.0
         self._prefix_step, self._turn_step = (BATCH, BATCH) if engine.gpu else (_PREFIX_STEP, _TURN_STEP)
         self._prefix: Tokens | None = None
         self._batches: list[Tokens] = []
@@ -36,6 +41,8 @@ class Reader:
         prefix, wanted = tokens[:fixed], _cut(tokens[fixed:], self._turn_step)
         self._length = len(tokens)
         self._drop_lanes()
+        if self._store is None:
+            self.forget()
         kept = shared_length(self._batches, wanted) if prefix == self._prefix else 0
         known = self._logits if kept == len(wanted) == len(self._batches) else None
         if known is None:
@@ -56,10 +63,23 @@ class Reader:
             position += len(batch)
         return self._logits, cached
 
+    def forget(self) -> None:
+        """Something else has used the engine's memory."""
+        self._prefix = None
+
     def append(self, token: int) -> Logits:
         """Continue the prompt that was just read by one token."""
         self._length += 1
         return self._engine.feed([Run(0, self._length - 1, (token,))])[0]
+
+    def check(self, token: int, guesses: Tokens) -> list[Logits]:
+        """Append a token and the guesses that the model agrees with. Gives the logits after each that was kept."""
+        runs = [Run(0, self._length + offset, (each,)) for offset, each in enumerate((token, *guesses))]
+        logits = self._engine.feed(runs)
+        kept = 1 + shared_length(guesses, [int(each.argmax()) for each in logits])
+        self._length += kept
+        self._engine.trim(0, self._length)
+        return logits[:kept]
 
     def explore(self, paths: list[Tokens]) -> list[Logits]:
         """The logits after each of several continuations of the prompt that was just read, in one batch."""
@@ -77,13 +97,17 @@ class Reader:
 
     def _start(self, prefix: Tokens, cancel: Event | None) -> int:
         """Leave exactly `prefix` in memory, and say how much of it was cached."""
-        self._prefix = None
-        restored = bool(prefix) and self._store.restore(prefix)
+        self._prefix, store = None, self._store if prefix else None
+        restored = store is not None and store.restore(prefix)
         if not restored:
+            started = time.perf_counter()
             self._compute(prefix, cancel)
             # Restoring lays a sliding window's cells out afresh. Do so now, so that this run matches later ones.
-            if prefix and self._store.save(prefix) and not self._store.restore(prefix):
-                self._compute(prefix, cancel)
+            if store and store.save(prefix):
+                if store.restore(prefix):
+                    self.seconds_preparing += time.perf_counter() - started
+                else:
+                    self._compute(prefix, cancel)
         self._prefix = prefix
         return len(prefix) if restored else 0
 

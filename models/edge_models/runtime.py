@@ -1,39 +1,56 @@
 """The runtime over llama.cpp, in this process."""
 
 import codecs
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from random import Random
 from threading import Event, Lock
+from typing import NamedTuple
 
 from edge_models import llama
 from edge_models.chat import Chat
 from edge_models.choosing import common_start, weigh
 from edge_models.library import Model
 from edge_models.llama import Engine, Logits, Run, Tokens
+from edge_models.lookup import guess
 from edge_models.prefixes import DEFAULT_LIMIT, PrefixStore
 from edge_models.reader import Reader, check_cancelled
 from edge_models.requests import Choice, Choose, Generate, Generation, ModelError, Prompt, Usage
+from edge_models.tuning import Settings, settings_for
 
 CONTEXT_SIZE = 4096
 _MAX_CHARACTERS_PER_TOKEN = 32
 
 
+class Timing(NamedTuple):
+    """Seconds to read a prompt, which is the time to the first token, and then to write the rest."""
+
+    prefill: float
+    decode: float
+
+
 class LlamaRuntime:
-    """Requests from several threads are served one at a time."""
+    """Requests from several threads are served one at a time. With no `cache`, every prompt is read whole."""
 
     def __init__(
-        self, model: Model, cache: Path, context_size: int = CONTEXT_SIZE, cache_limit: int = DEFAULT_LIMIT
+        self,
+        model: Model,
+        cache: Path | None,
+        context_size: int = CONTEXT_SIZE,
+        cache_limit: int = DEFAULT_LIMIT,
+        settings: Settings | None = None,
     ) -> None:
         self._model = model
         self._lock = Lock()
         self._closed = False
-        self._engine = _start_engine(model.path, context_size)
+        self._engine = _start_engine(model.path, context_size, settings or settings_for(model.path))
         self._vocabulary = self._engine.vocabulary
         try:
             self._chat = Chat(self._vocabulary)
-            self._store = PrefixStore(cache, self._engine, model.path, cache_limit)
+            self._store = PrefixStore(cache, self._engine, model.path, cache_limit) if cache else None
         except BaseException:
             self._engine.close()
             raise
@@ -46,6 +63,24 @@ class LlamaRuntime:
     @property
     def context_size(self) -> int:
         return self._engine.context_size
+
+    @property
+    def settings(self) -> Settings:
+        """Those in force. There are no GPU layers if the GPU is absent or has failed."""
+        return self._engine.tuned
+
+    @property
+    def quantization(self) -> str:
+        return self._engine.quantization
+
+    @property
+    def layers(self) -> int:
+        return self._engine.layers
+
+    @property
+    def seconds_preparing(self) -> float:
+        """Spent so far on prefixes that were new to the cache."""
+        return self._reader.seconds_preparing
 
     def choose(self, request: Choose, cancel: Event | None = None) -> Choice:
         if not request.options:
@@ -83,7 +118,7 @@ class LlamaRuntime:
             self._check_fits(len(tokens) + 1)
             logits, cached = self._reader.read(tokens, encoded.fixed, cancel)
             limit = min(request.max_tokens, self.context_size - len(tokens))
-            text, finished, count = self._write(logits, limit, request.stop, cancel)
+            text, finished, count = self._write(logits, tokens[encoded.fixed :], limit, request.stop, cancel)
         if lead != request.prompt.lead:
             text = text.removeprefix(" ")
         return Generation(text, finished, Usage(len(tokens), cached, count))
@@ -92,26 +127,57 @@ class LlamaRuntime:
         with self._serving(None):
             return len(self._vocabulary.plain(text))
 
+    def time_tokens(self, depth: int, prompt: int, reply: int, scratch: Path) -> Timing:
+        """Read and write as `generate` does, after a prefix of `depth` tokens that is cached in `scratch`.
+
+        The tokens are random, as llama-bench's are. None is guessed, and none ends the reply.
+        """
+        with self._serving(None):
+            self._check_fits(depth + prompt + reply)
+            tokens = tuple(Random(0).choices(range(self._vocabulary.size), k=depth + prompt))
+            own, self._reader = self._reader, Reader(self._engine, PrefixStore(scratch, self._engine, self._model.path))
+            try:
+                if depth:
+                    self._reader.read((*tokens[:depth], 0), depth, None)
+                started = time.perf_counter()
+                logits, _ = self._reader.read(tokens, depth, None)
+                first = time.perf_counter()
+                for token in self._tokens(logits, (), reply + 1):
+                    self._vocabulary.spell(token)
+                return Timing(first - started, time.perf_counter() - first)
+            finally:
+                self._reader = own
+                own.forget()
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
             self._engine.close()
 
-    def _write(self, logits: Logits, limit: int, stop: tuple[str, ...], cancel: Event | None) -> tuple[str, bool, int]:
+    def _tokens(self, logits: Logits, source: Tokens, limit: int) -> Iterator[int]:
+        """The likeliest token, again and again. Where they copy from `source`, several are checked at a time."""
+        written: list[int] = []
+        known = [logits]
+        while len(written) < limit:
+            if not known:
+                guesses = guess(source, written)[: limit - len(written) - 1] if self._engine.rewinds else ()
+                known = self._reader.check(written[-1], guesses) if guesses else [self._reader.append(written[-1])]
+            written.append(int(known.pop(0).argmax()))
+            yield written[-1]
+
+    def _write(
+        self, logits: Logits, source: Tokens, limit: int, stop: tuple[str, ...], cancel: Event | None
+    ) -> tuple[str, bool, int]:
         decoder = codecs.getincrementaldecoder("utf-8")("replace")  # a token may end in the middle of a character
         text, count = "", 0
-        while count < limit:
+        for count, token in enumerate(self._tokens(logits, source, limit), 1):
             check_cancelled(cancel)
-            token = int(logits.argmax())
-            count += 1
             if self._vocabulary.ends_reply(token):
                 return text, True, count
             if not self._vocabulary.is_control(token):
                 text += decoder.decode(self._vocabulary.spell(token))
             if ends := [text.index(ending) for ending in stop if ending and ending in text]:
                 return text[: min(ends)], True, count
-            if count < limit:
-                logits = self._reader.append(token)
         return text, False, count
 
     @cached_property
@@ -144,15 +210,15 @@ class LlamaRuntime:
             raise ModelError(f"The prompt is too long: {length:,} tokens, for a context of {self.context_size:,}.")
 
 
-def _start_engine(path: Path, context_size: int) -> Engine:
-    if llama.gpu_available():
+def _start_engine(path: Path, context_size: int, settings: Settings) -> Engine:
+    if settings.gpu_layers and llama.gpu_available():
         engine = None
         try:
-            engine = Engine(path, context_size, gpu=True)
+            engine = Engine(path, context_size, gpu=True, tuned=settings)
             engine.feed([Run(0, 0, (0,))])  # some drivers fail only once they are given work
             engine.clear()
             return engine
         except ModelError:
             if engine is not None:
                 engine.close()
-    return Engine(path, context_size, gpu=False)
+    return Engine(path, context_size, gpu=False, tuned=settings)

@@ -11,7 +11,9 @@ from edge_models import ModelError, catalog, machine
 
 def test_the_catalog_is_pinned_and_labels_its_stand_ins():
     entries = catalog.entries()
-    assert list(entries) == ["gemma-4-e4b", "gemma-4-e2b", "smollm2-1.7b", "smollm2-135m"]
+    unasked = [name for name, entry in entries.items() if not entry.by_name_only]
+    assert unasked == ["gemma-4-e2b", "smollm2-1.7b", "smollm2-135m"]
+    assert entries["smollm2-135m-q4_0"].files == entries["smollm2-135m"].files
     for name, entry in entries.items():
         assert re.fullmatch("[0-9a-f]{40}", entry.revision)
         assert all(re.fullmatch("[0-9a-f]{64}", file.sha256) and file.size for file in entry.files)

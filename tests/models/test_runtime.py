@@ -134,11 +134,11 @@ def test_a_failing_gpu_falls_back_to_the_cpu(open_tiny, monkeypatch, failing):
     tried = []
 
     class PretendGpu(llama.Engine):
-        def __init__(self, path, context_size, gpu):
+        def __init__(self, path, context_size, gpu, tuned):
             tried.append(gpu)
             if gpu and failing == "start":
                 raise ModelError("out of device memory")
-            super().__init__(path, context_size, gpu)
+            super().__init__(path, context_size, gpu, tuned)
 
         def feed(self, runs, logits=True):
             if self.gpu and failing == "feed":

@@ -1,0 +1,1 @@
+"""`edge-copilot bench`: whether a model is right, and quick enough, on this device."""
