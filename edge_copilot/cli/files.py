@@ -5,6 +5,7 @@ import sys
 
 from edge_copilot import Copilot
 from edge_copilot.cli.shared import Commands, add_json, print_json, say
+from edge_copilot.intake import Options
 from edge_copilot.store.importer import ImportReport
 
 MOST_LINES_SHOWN = 50
@@ -12,8 +13,15 @@ MOST_LINES_SHOWN = 50
 
 def register(commands: Commands) -> None:
     parser = commands.add_parser("import", help="load records and documents")
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="folders or files")
-    parser.add_argument("--pack", metavar="DIR", help="the pack that describes them, if it is not a shipped one")
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="folders, files or zip files")
+    parser.add_argument(
+        "--pack", metavar="DIR", help="the pack that describes them, in place of a shipped or inferred one"
+    )
+    parser.add_argument(
+        "--dates", choices=("dmy", "mdy"), default="", help="whether 03/04 has the day or the month first"
+    )
+    parser.add_argument("--decimal", choices=(".", ","), default="", metavar="MARK", help="the decimal mark: . or ,")
+    parser.add_argument("--encoding", default="", metavar="NAME", help="the files' encoding, such as cp1251")
     parser.add_argument("--replace", action="store_true", help="retract what these files and folders no longer have")
     parser.add_argument("--force", action="store_true", help="take these values even if the store has newer ones")
     add_json(parser)
@@ -25,7 +33,12 @@ def register(commands: Commands) -> None:
 
 
 def import_with_progress(
-    copilot: Copilot, paths: list[str], pack: str | None = None, replace: bool = False, force: bool = False
+    copilot: Copilot,
+    paths: list[str],
+    pack: str | None = None,
+    replace: bool = False,
+    force: bool = False,
+    options: Options | None = None,
 ) -> ImportReport:
     from tqdm import tqdm
 
@@ -35,12 +48,20 @@ def import_with_progress(
             bar.total = total
             bar.update(done - bar.n)
 
-        return copilot.import_files(paths, pack=pack, replace=replace, force=force, progress=progress)
+        return copilot.import_files(
+            paths,
+            pack=pack,
+            replace=replace,
+            force=force,
+            progress=progress,
+            **({"options": options} if options and options != Options() else {}),
+        )
 
 
 def _import(args: argparse.Namespace) -> int:
+    options = Options(args.dates, args.decimal, args.encoding)
     with Copilot(args.home) as copilot:
-        report = import_with_progress(copilot, args.paths, args.pack, args.replace, args.force)
+        report = import_with_progress(copilot, args.paths, args.pack, args.replace, args.force, options)
     for file, line, cause in report.set_aside[:MOST_LINES_SHOWN]:
         print(f"Set aside: {file}{f', line {line}' if line else ''}: {cause}.", file=sys.stderr)
     if report.rejected > MOST_LINES_SHOWN:
@@ -49,8 +70,12 @@ def _import(args: argparse.Namespace) -> int:
         print(warning, file=sys.stderr)
     if args.json:
         print_json(report.counts())
-    else:
-        say(", ".join(f"{count:,} {name}" for name, count in report.counts().items()) + ".")
+        return 0
+    say(", ".join(f"{count:,} {name}" for name, count in report.counts().items()) + ".")
+    if report.understood:
+        say("\n" + "\n".join(report.understood))
+    if report.questions:
+        say("\nQuestions to try:\n" + "\n".join(f'  edge-copilot ask "{question}"' for question in report.questions))
     return 0
 
 

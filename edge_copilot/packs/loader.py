@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 from edge_copilot.datafiles import build
 from edge_copilot.errors import PackError
 from edge_copilot.packs.schema import Field, Pack, Rule, Topic
+from edge_copilot.packs.selects import with_selects
 
 FORMAT = 1
 MAX_PACK_BYTES = 2_000_000
@@ -74,6 +75,7 @@ def _load(serialised: str) -> Pack:
     for topic in sorted(pack.topics.values(), key=lambda topic: _depth(pack, topic)):
         topics[topic.name] = _complete(topic, topics, pack)
     pack = replace(pack, topics=topics)
+    pack = with_selects(pack)
     _check(pack)
     _check_rules(pack)
     _check_forms(pack)
@@ -97,7 +99,7 @@ def _resolved(field: Field, pack: Pack) -> Field:
         topic, _, name = field.like.partition(".")
         _known([topic], pack.topics, f"The field {field.name}", "topic")
         _known([name], pack.topics[topic].fields, f"The field {field.name}", "field")
-        field = replace(pack.topics[topic].fields[name], name=field.name, sql=field.sql)
+        field = replace(pack.topics[topic].fields[name], name=field.name, sql=field.sql, column=field.column)
     return replace(field, type="id") if field.link else field
 
 
@@ -153,7 +155,8 @@ def _check(pack: Pack) -> None:
     for source in pack.sources.values():
         used = [source.key, source.time, *source.required, *source.searched, *re.findall(r"{(\w+)}", source.path)]
         used += [column for index in source.indexes for column in index.split()]
-        _known(used, source.columns, f"sources.{source.name}", "column")
+        _known([*used, *source.identity, *source.headers], source.columns, f"sources.{source.name}", "column")
+        _known([source.split_from], pack.sources, f"sources.{source.name}", "source")
         if source.name in ("document", "pack", "correction"):
             raise PackError(f"A source cannot be named {source.name}: the store uses that name itself.")
         if source.columns[source.key] != "text" or source.columns.get(source.time, "time") not in ("date", "time"):
@@ -164,7 +167,7 @@ def _check(pack: Pack) -> None:
     for topic in pack.topics.values():
         where = f"topics.{topic.name}"
         if not topic.extends and topic.name not in pack.sql:
-            raise PackError(f"{where} needs sql/{topic.name}.sql, or a topic to extend.")
+            raise PackError(f"{where} needs sql/{topic.name}.sql, a source, or a topic to extend.")
         _known([field.link for field in topic.fields.values()], pack.topics, where, "topic")
         _known([field.fact for field in topic.fields.values()], pack.facts, where, "fact")
         _known([*topic.show, topic.card, *topic.evidence, topic.amount], topic.fields, where, "field")

@@ -1,5 +1,6 @@
 """What a pack can declare. `docs/packs.md` describes each key."""
 
+import dataclasses
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -12,6 +13,7 @@ from edge_copilot.packs.form_schema import Form, Procedure, RuleWords
 ColumnType = Literal["text", "number", "bool", "date", "time", "json"]
 FieldType = Literal["id", "text", "category", "number", "bool", "date", "time", "lat", "lon"]
 RuleKind = Literal["threshold", "deadline", "permit", "recurrence", "precedence", "requirement"]
+RECORDS_SUFFIX = ".records.jsonl"
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,20 @@ class Source:
     indexes: tuple[str, ...] = ()
     searched: tuple[str, ...] = ()
     corrects: Corrects | None = None
+    # The rest say how tables are read. They are left out of `repr`, by which a change to the stored rows is told.
+    files: tuple[str, ...] = field(default=(), repr=False)
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+    identity: tuple[str, ...] = field(default=(), repr=False)
+    # Whether a record may lack its time.
+    undated: bool = field(default=False, repr=False)
+    # The source whose rows repeat these records, or have a column for each year of them.
+    split_from: str = field(default="", repr=False)
+    by_year: bool = field(default=False, repr=False)
+
+    @property
+    def records_path(self) -> str:
+        """Where its records are exported, and are read back exactly as they are."""
+        return self.path if self.path.endswith((".json", ".jsonl")) else self.path.rpartition(".")[0] + RECORDS_SUFFIX
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,11 @@ class Field:
     unit: str = ""
     link: str = ""
     sql: str = ""
+    # In a topic with a `source`: its column, if that has another name, and the link to the record that holds it.
+    column: str = ""
+    through: str = ""
+    # For a link that is no one column: each column, with the linked source's column that it equals.
+    match: dict[str, str] = field(default_factory=dict)
     additive: bool = False
     # Whether it is the gap between two readings, which converts with no offset.
     difference: bool = False
@@ -149,6 +170,7 @@ class Topic:
     name: str
     noun: str
     plural: str = ""
+    source: str = ""
     extends: str = ""
     where: str = ""
     # SQL for the rows of the extended topic that may belong here, though it cannot be told. They are counted apart.
@@ -262,7 +284,7 @@ class Assets:
     topic: str
     field: str
     source: str
-    carried: dict[str, Field]
+    carried: dict[str, Field] = dataclasses.field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -274,6 +296,8 @@ class Pack:
     assets: Assets
     title: str = ""
     timezone: str = "UTC"
+    # Whether new files and columns extend it.
+    inferred: bool = False
     people: str = ""
     shelves: dict[str, Shelf] = field(default_factory=dict)
     settings: dict[str, Setting] = field(default_factory=dict)

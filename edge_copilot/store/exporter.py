@@ -8,6 +8,7 @@ from pathlib import Path
 
 from edge_copilot.errors import InputError
 from edge_copilot.packs import Source
+from edge_copilot.store.pack_folder import PACK_FOLDER
 from edge_copilot.store.rows import BadRecord
 from edge_copilot.store.shared import Store
 from edge_copilot.store.tables import BATCH
@@ -33,6 +34,10 @@ def export(store: Store, folder: Path) -> int:
         for path, text in store.db.execute("SELECT path, text FROM documents"):
             _write(folder / re.sub(r"[\\:]", "_", path), text)
             count += 1
+        # Nothing else could read an inferred pack's records back as they are.
+        for name, text in store.pack_files.items() if pack.inferred else ():
+            if re.fullmatch(r"[\w -]+\.toml|sql/\w+\.sql", name):
+                _write(folder / PACK_FOLDER / name, text)
     return count
 
 

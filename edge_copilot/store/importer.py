@@ -1,54 +1,37 @@
 """Import: files in, new versions out, all in one transaction."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from hashlib import sha256
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from edge_copilot.errors import InputError
-from edge_copilot.packs import read_pack_folder
-from edge_copilot.store import reading
-from edge_copilot.store.database import quoted
-from edge_copilot.store.finding import Found, identify, list_files, matching_builtin
-from edge_copilot.store.log import DOCUMENT, RECORD, Change, Entry
-from edge_copilot.store.rows import BadRecord, column_name
+from edge_copilot.intake import Options, Sheet, read_sheets, unpacked
+from edge_copilot.packs import builtin_files, builtin_names, load_pack, read_pack_folder
+from edge_copilot.store.finding import (
+    NOT_READ,
+    Found,
+    identify,
+    is_mostly_declared,
+    is_table,
+    list_files,
+    matching_builtin,
+)
+from edge_copilot.store.ingest import Ingest
+from edge_copilot.store.pack_folder import PACK_FOLDER, PackFolder
+from edge_copilot.store.report import ImportReport, SetAside
 from edge_copilot.store.shared import Store
-from edge_copilot.store.shelves import shelf_of
-from edge_copilot.store.tables import BATCH, table_name
-from edge_copilot.store.versions import same_content, standing
+from edge_copilot.store.sheet_records import SheetRecords
+from edge_copilot.store.sheets import column_names, kinds_in, source_for
+
+if TYPE_CHECKING:
+    from edge_copilot.inference import Inference
+
+__all__ = ["ImportReport", "SetAside", "import_paths"]
 
 Progress = Callable[[int, int], None]
-
-
-class SetAside(NamedTuple):
-    file: str
-    line: int
-    cause: str
-
-
-@dataclass
-class ImportReport:
-    """The counts are of records and documents together."""
-
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    stale: int = 0
-    retracted: int = 0
-    set_aside: list[SetAside] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    # The paths of the manuals, procedures and memos that were new or different.
-    binding_documents: list[str] = field(default_factory=list)
-
-    @property
-    def rejected(self) -> int:
-        return len(self.set_aside)
-
-    def counts(self) -> dict[str, int]:
-        always = {name: getattr(self, name) for name in ("added", "updated", "unchanged", "rejected")}
-        return always | {name: count for name in ("stale", "retracted") if (count := getattr(self, name))}
+_ABOUT_THE_FILES = re.compile(r"/(?:read_?me|licen[cs]e|copying|changelog)\.\w+$", re.IGNORECASE)
 
 
 def import_paths(
@@ -59,211 +42,149 @@ def import_paths(
     replace: bool = False,
     force: bool = False,
     progress: Progress | None = None,
+    options: Options | None = None,
 ) -> ImportReport:
     files = list_files(paths)
-    with store.writing():
-        if pack is not None:
-            store.use_pack(json.dumps({"files": read_pack_folder(pack)}, sort_keys=True))
-        elif not store.has_pack:
-            store.use_pack(matching_builtin(files))
-        run = _Import(store, replace, force)
+    # Looking for zip files takes another walk through every folder.
+    zipped = any(file.endswith((".zip", ".ZIP", ".Zip")) for file in files)
+    with unpacked(paths if zipped else ()) as given:
+        if zipped:
+            files = [file for file in list_files(given.paths) if not file.lower().endswith(".zip")]
         named = set(list_files(path for path in paths if path.is_file()))
-        found = run.identify(files, named)
-        for done, file in enumerate(found, 1):
-            run.read(file)
-            if progress:
-                progress(done, len(found))
-        if replace:
-            run.note_absent_documents([file for file in found if file.path not in named])
-        run.finish()
-    return run.report
+        work = _Import(store, files, named, options or Options())
+        with store.writing():
+            work.choose_pack(pack)
+            work.run(replace, force, progress)
+        if work.saves_pack and store.pack.inferred:
+            PackFolder(store).save()
+    report = work.report
+    report.warnings = [given.shown(warning) for warning in [*given.notes, *report.warnings]]
+    report.set_aside = [item._replace(file=given.shown(item.file)) for item in report.set_aside]
+    return report
 
 
 class _Import:
-    def __init__(self, store: Store, replace: bool, force: bool) -> None:
-        self.store, self.tables, self.replace, self.force = store, store.tables, replace, force
-        self.db, self.pack = store.db, self.tables.pack
+    def __init__(self, store: Store, files: list[str], named: set[str], options: Options) -> None:
+        self.store, self.files, self.named, self.options = store, files, named, options
         self.report = ImportReport()
-        self.known = {row[0]: row[1:] for row in self.db.execute("SELECT * FROM imported_files")}
-        self.new_documents: dict[str, str] = {}
-        # Updates wait for the end, when it is known whether the export as a whole is older than what is stored.
-        self.updates: dict[tuple[str, str], Change] = {}
-        self.retractions: list[Change] = []
-        self.seen: set[tuple[str, str]] = set()
-        self.digests: dict[str, tuple[bytes, int, str]] = {}
-        # The time of the newest record in these files, and of the imported ones that come after a file's end.
-        self.newest = ""
-        self.absent_times: list[str] = []
+        self.sheets: dict[str, list[Sheet]] = {}
+        self.saves_pack = True
 
-    def identify(self, files: list[str], named: set[str]) -> list[Found]:
-        documents = {path.rpartition("/")[2]: path for (path,) in self.db.execute("SELECT path FROM documents")}
-        # In an export, a stray README is no manual. In a folder of nothing else, documents are what was meant.
-        found = {path: identify(self.pack, path, documents if path in named else None) for path in files}
-        if not any(found.values()):
-            found = {path: identify(self.pack, path, documents) for path in files}
-        if not any(found.values()):
-            layout = ", ".join(dict.fromkeys(source.path for source in self.pack.sources.values()))
-            raise InputError(f"Found nothing that the pack {self.pack.name} reads. It expects {layout}.")
-        if unread := [path for path, file in found.items() if not file]:
+    def choose_pack(self, given: Path | None) -> None:
+        from edge_copilot.packs.checking import use_checked
+
+        store, folder = self.store, PackFolder(self.store)
+        edits = folder.edits()
+        if given is None and not store.has_pack:
+            given = next((Path(file).parent for file in self.files if file.endswith(f"/{PACK_FOLDER}/pack.toml")), None)
+        if given is not None:
+            self.files = [file for file in self.files if not file.endswith((".toml", ".sql"))]
+            use_checked(store, read_pack_folder(given), given)
+            self.saves_pack = not edits or edits == store.pack_files
+        elif edits and folder.overtaken:
+            self.saves_pack = False
+            self.report.warnings.append(
+                f"Your edits in {folder.path} are not in use, since the pack has changed from elsewhere. "
+                "`pack save DIR` writes the one in use, and `pack use` puts yours in its place."
+            )
+        elif edits:
+            use_checked(store, edits, folder.path)
+        elif not store.has_pack and (name := matching_builtin(self.files) or self._builtin_for_sheets()):
+            store.use_pack(json.dumps({"builtin": name}))
+            self.sheets.clear()
+
+    def _builtin_for_sheets(self) -> str | None:
+        self.sheets = {path: read_sheets(path, self.options) for path in self.files if is_table(path)}
+        sheets = [sheet for sheets in self.sheets.values() for sheet in sheets if sheet.rows]
+        for name in builtin_names() if sheets else ():
+            pack = load_pack(builtin_files(name))
+            sources = [(sheet, source_for(sheet, pack)) for sheet in sheets]
+            if all(
+                source and is_mostly_declared(source, column_names(sheet, source)) for sheet, source in sources
+            ) and any(source and len(sheet.columns) > 5 for sheet, source in sources):
+                return name
+        return None
+
+    def run(self, replace: bool, force: bool, progress: Progress | None) -> None:
+        inference = self._read_tables()
+        pack = self.store.pack
+        sheets = [sheet for sheets in self.sheets.values() for sheet in sheets]
+        self.report.warnings += [note for sheet in sheets for note in sheet.notes]
+        places = inference.places if inference else {}
+        pairs = [(s, pack.sources[places[id(s)]] if id(s) in places else source_for(s, pack)) for s in sheets if s.rows]
+        # What is linked to comes first, so that its spelling of an id is the one kept.
+        placed = sorted(((s, to) for s, to in pairs if to), key=lambda pair: list(pack.sources).index(pair[1].name))
+        found = self._documents_and_records({sheet.file for sheet, _ in placed})
+        self.report.warnings += [
+            f"{sheet.file}: the sheet {sheet.name} fits nothing in the pack, so it was not read."
+            for sheet, source in pairs
+            if source is None and any(other.file == sheet.file for other, _ in placed)
+        ]
+        ingest = Ingest(self.store, self.report, self.options, replace, force)
+        records = SheetRecords(ingest)
+        for done, item in enumerate([*placed, *found], 1):
+            if isinstance(item, Found):
+                ingest.read(item)
+            else:
+                records.load(*item)
+            if progress:
+                progress(done, len(placed) + len(found))
+        records.finish()
+        if replace:
+            ingest.note_absent_documents([file for file in found if file.path not in self.named])
+        ingest.finish()
+        if inference:
+            inference.finish(self.report)
+
+    def _read_tables(self) -> "Inference | None":
+        """Read the files that are not laid out as the pack says, and make or extend a pack for them."""
+        store = self.store
+        pack = store.pack if store.has_pack else None
+        self.found = {path: identify(pack, path) for path in self.files} if pack else {}
+        tables = [path for path in self.files if not self.found.get(path) and is_table(path)]
+        for path in tables if pack else ():
+            assert pack
+            try:
+                self.sheets[path] = read_sheets(path, self.options, kinds_in(pack))
+            except InputError as error:
+                # One stray file must not cost an export.
+                if pack.inferred or path in self.named or not any(self.found.values()):
+                    raise
+                self.report.set_aside.append(SetAside(path, 0, str(error).replace(path, "it").rstrip(".")))
+        if pack and not (pack.inferred and tables):
+            return None
+        from edge_copilot.inference import Inference
+
+        inference = Inference(store)
+        for path, sheets in self.sheets.items() if pack else ():
+            # What the pack says of a header holds only for the files that it knows.
+            if any(sheet.rows and not inference.source_for(sheet) for sheet in sheets):
+                plain = read_sheets(path, self.options)
+                sheets[:] = [
+                    one if inference.source_for(one) else other for one, other in zip(sheets, plain, strict=True)
+                ]
+        inference.take([sheet for sheets in self.sheets.values() for sheet in sheets])
+        self.found = {path: identify(store.pack, path) for path in self.files}
+        return inference
+
+    def _documents_and_records(self, read: set[str]) -> list[Found]:
+        pack, read = self.store.pack, {file.replace("\\", "/") for file in read}
+        found = {path: file for path, file in self.found.items() if path not in read and not path.endswith(NOT_READ)}
+        documents = {path.rpartition("/")[2]: path for (path,) in self.store.db.execute("SELECT path FROM documents")}
+        # In an export, a stray document is no manual. In a folder of nothing else, documents are what was meant.
+        loose = pack.inferred or not (read or any(found.values()))
+        for path in [path for path, file in found.items() if not file]:
+            if path in self.named or (loose and not _ABOUT_THE_FILES.search(path)):
+                found[path] = identify(pack, path, documents)
+            elif pack.inferred:
+                del found[path]
+        if not read and not any(found.values()):
+            if pack.inferred and self.sheets:
+                return []
+            layout = ", ".join(dict.fromkeys(source.path for source in pack.sources.values()))
+            advice = " Records of another trade need a home of their own: add --home DIR." if self.sheets else ""
+            raise InputError(f"Found nothing that the pack {pack.name} reads. It expects {layout}.{advice}")
+        if unread := [path for path, file in found.items() if not file and not path.endswith((".toml", ".sql"))]:
             more = f" and {len(unread) - 1} more" if len(unread) > 1 else ""
             self.report.warnings.append(f"Not part of this pack's layout, so not read: {unread[0]}{more}.")
         return [file for file in found.values() if file]
-
-    def read(self, file: Found) -> None:
-        is_document = file.collections == (DOCUMENT,)
-        try:
-            limit = reading.MAX_DOCUMENT_BYTES if is_document else reading.MAX_FILE_BYTES
-            data = reading.read_bytes(file.path, limit)
-            digest = sha256(data).digest()
-            known_digest, count, newest = self.known.get(file.place, (b"", 0, ""))
-            if digest == known_digest and not (self.force or self.replace):
-                self.report.unchanged += count
-                self.newest = max(self.newest, newest)
-                return
-            text, guessed = reading.decode(data)
-        except BadRecord as error:
-            self._set_aside(file, 0, str(error), "")
-            return
-        if guessed:
-            self.report.warnings.append(f"{file.path} is not UTF-8, and was read as Windows-1252.")
-        self.db.execute("DELETE FROM set_aside WHERE file = ?", (file.path,))
-        faults = self.report.rejected + self.report.stale
-        count, latest = self._document(file, text) if is_document else self._records(file, text)
-        self.newest = max(self.newest, latest)
-        if file.place:
-            clean = faults == self.report.rejected + self.report.stale
-            self.digests[file.place] = digest if clean else b"", count, latest
-
-    def _document(self, file: Found, text: str) -> tuple[int, str]:
-        assert file.place
-        if (shelf := shelf_of(self.pack, file.place)) and shelf.binding:
-            self.report.binding_documents.append(file.place)
-        if "\0" in text or not text.strip():
-            self._set_aside(file, 0, "it is not text" if text.strip() else "it is empty", "")
-        elif entries := self.store.log.histories(DOCUMENT, [file.place]).get(file.place):
-            self._compare(Change(DOCUMENT, DOCUMENT, file.place, text), entries)
-        else:
-            self.new_documents[file.place] = text
-            if len(self.new_documents) >= BATCH // 4:
-                self._write_documents()
-        return 1, ""
-
-    def _write_documents(self) -> None:
-        self.store.log.append(Change(DOCUMENT, DOCUMENT, path, text) for path, text in self.new_documents.items())
-        self.tables.refresh(DOCUMENT, self.new_documents)
-        self.report.added += len(self.new_documents)
-        self.new_documents.clear()
-
-    def _records(self, file: Found, text: str) -> tuple[int, str]:
-        count, newest = 0, ""
-        for name in file.collections:
-            source = self.pack.sources[name]
-            whole = file.path.lower().endswith(".json")
-            rejected = self.report.rejected
-            good = self._valid(
-                file, name, reading.json_records(text, source.array) if whole else reading.json_lines(text)
-            )
-            histories = self.store.log.histories(name, good)
-            for key, entries in histories.items():
-                self._compare(Change(RECORD, name, key, good[key][1]), entries)
-            new = {key: item for key, item in good.items() if key not in histories} if histories else good
-            if new:
-                _, texts, records, rows = zip(*new.values(), strict=True)
-                versions = self.store.log.append(Change(RECORD, name, *pair) for pair in zip(new, texts, strict=True))
-                self.tables.add(name, list(rows), list(records), versions)
-                self.report.added += len(new)
-            count += len(good)
-            newest = max(newest, max((item[3][-1] for item in good.values()), default=""))
-            # A line that was set aside may be the very record that seems to be gone.
-            if file.place and (histories or self.replace) and rejected == self.report.rejected:
-                self._note_absent(name, file.place, set(good), newest)
-        return count, newest
-
-    def _valid(self, file: Found, name: str, lines: Iterable[reading.Line]) -> dict[str, tuple[int, str, Any, Any]]:
-        maker = self.tables.makers[name]
-        good: dict[str, tuple[int, str, Any, Any]] = {}
-        for number, text, record in lines:
-            try:
-                if isinstance(record, BadRecord):
-                    raise record
-                row = maker.row(record)
-                key = row[maker.key_index]
-                if key not in good:
-                    good[key] = number, text, record, row
-                elif good[key][2] == record:
-                    self.report.unchanged += 1
-                else:
-                    raise BadRecord(f"{key} is also on line {good[key][0]}, with other values")
-            except BadRecord as error:
-                self._set_aside(file, number, str(error), text)
-        return good
-
-    def _compare(self, change: Change, entries: list[Entry]) -> None:
-        self.seen.add((change.collection, change.key))
-        now = standing(entries)
-        imported = [entry for entry in entries if not entry.meta]
-        # An export builds on the last export, so an edit made in the field becomes its rival and is not lost.
-        base = now if self.force or not imported else standing(imported)
-        if any(same_content(change.kind, change.content, s.current.content) for s in (now, base)):
-            self.report.unchanged += 1
-        elif (
-            not self.force
-            and base.current.content is not None
-            and any(same_content(change.kind, change.content, entry.content) for entry in entries)
-        ):
-            self.report.stale += 1
-        else:
-            self.updates[change.collection, change.key] = change._replace(parents=base.parents)
-
-    def _note_absent(self, name: str, place: str, present: set[str], newest: str) -> None:
-        """Look at the imported records that belong in this file and are not in it."""
-        source = self.pack.sources[name]
-        parts = zip(source.path.split("/"), place.split("/"), strict=True)
-        scope = {slot[1:-1]: value for slot, value in parts if slot.startswith("{")}
-        where = "".join(f" AND {quoted(column_name(column))} = ?" for column in scope)
-        sql = f"SELECT {quoted(column_name(source.key))}, min(_from) FROM {table_name(name)} WHERE 1{where} GROUP BY 1"
-        times = {str(key): str(time) for key, time in self.db.execute(sql, tuple(scope.values())) if key not in present}
-        for key, entries in self.store.log.histories(name, times).items():
-            if any(entry.meta for entry in entries):
-                continue
-            # An earlier export of a file ends sooner, yet has more than the odd record that a hand-made patch has.
-            if times[key] > newest and len(present) > 2:
-                self.absent_times.append(times[key])
-            if self.replace:
-                self.retractions.append(Change(RECORD, name, key, None, standing(entries).parents))
-
-    def note_absent_documents(self, files: list[Found]) -> None:
-        """Retract the documents that are gone from the folders that these files are in."""
-        present = {f.place for f in files if f.place and f.collections == (DOCUMENT,) and f.path.endswith(f.place)}
-        folders = {place.rpartition("/")[0] for place in present}
-        stored = (str(path) for (path,) in self.db.execute("SELECT path FROM documents"))
-        absent = [path for path in stored if path.rpartition("/")[0] in folders and path not in present]
-        for path, entries in self.store.log.histories(DOCUMENT, absent).items():
-            if not any(entry.meta for entry in entries):
-                self.retractions.append(Change(DOCUMENT, DOCUMENT, path, None, standing(entries).parents))
-
-    def _set_aside(self, file: Found, line: int, cause: str, text: str) -> None:
-        item = SetAside(file.path, line, cause)
-        self.db.execute("INSERT OR IGNORE INTO set_aside VALUES (?, ?, ?, ?)", (*item, text[:10_000]))
-        if self.db.changes() or not line:
-            self.report.set_aside.append(item)
-
-    def finish(self) -> None:
-        self._write_documents()
-        later = sum(time > self.newest for time in self.absent_times)
-        # Where nothing else differs, one record fewer is a deletion and no sign of age.
-        if later > (0 if self.updates else 1) and not self.force:
-            self.report.stale += len(self.updates) + len(self.retractions)
-            self.digests = {place: (b"", count, newest) for place, (_, count, newest) in self.digests.items()}
-        else:
-            # A record that moved from one asset's file to another's is not gone.
-            gone = [change for change in self.retractions if (change.collection, change.key) not in self.seen]
-            self.store.write([*self.updates.values(), *gone])
-            self.report.updated, self.report.retracted = len(self.updates), len(gone)
-        if self.report.stale:
-            self.report.warnings.append(
-                f"This export is stale: for {self.report.stale} records the store has something newer, which was kept. "
-                "Import with --force to go back to the export's values."
-            )
-        rows = [(place, *facts) for place, facts in self.digests.items()]
-        self.db.executemany("INSERT OR REPLACE INTO imported_files VALUES (?, ?, ?, ?)", rows)

@@ -88,7 +88,7 @@ class RowMaker:
         self._steps: dict[tuple[type, ...], list[tuple[int, Callable[[Any], Any]]]] = {}
         position = {path: index for index, path in enumerate(source.columns)}
         self._in_path = {name: position[name] for name in re.findall(r"{(\w+)}", source.path)}
-        needed = dict.fromkeys([source.key, *self._in_path, source.time, *source.required])
+        needed = dict.fromkeys([source.key, *self._in_path, "" if source.undated else source.time, *source.required])
         self._required = [(path, position[path]) for path in needed if path]
         self.key_index = position[source.key]
         self._time_index = position.get(source.time)
@@ -138,10 +138,10 @@ class RowMaker:
                 if _UNSAFE_IN_PATH.search(row[index]) or len(row[index]) > MAX_ID_LENGTH:
                     raise BadRecord(f"{path} {row[index]!r:.40} cannot name a folder")
                 self._safe_names.add(row[index])
-        moment = "" if self._time_index is None else row[self._time_index]
-        row.append(day_start(date.fromisoformat(moment), self.zone) if self._by_day else moment)
+        moment = "" if self._time_index is None else row[self._time_index] or ""
+        row.append(day_start(date.fromisoformat(moment), self.zone) if self._by_day and moment else moment)
         return row
 
     def file(self, row: list[Any]) -> str:
         """Where a row's record belongs in an export."""
-        return self.source.path.format_map({name: row[index] for name, index in self._in_path.items()})
+        return self.source.records_path.format_map({name: row[index] for name, index in self._in_path.items()})

@@ -23,10 +23,14 @@ MIGRATIONS = [
 ]
 
 
-def pack_from(content: str) -> Pack:
+def files_in(content: str) -> dict[str, str]:
     """A pack entry names a pack that ships with the product, so that upgrades reach it, or holds one whole."""
     said = json.loads(content)
-    return load_pack(builtin_files(said["builtin"]) if "builtin" in said else said["files"])
+    return builtin_files(said["builtin"]) if "builtin" in said else dict(said["files"])
+
+
+def pack_from(content: str) -> Pack:
+    return load_pack(files_in(content))
 
 
 class Store:
@@ -62,12 +66,19 @@ class Store:
         return self.tables.pack
 
     @property
-    def tables(self) -> Tables:
-        """The derived tables, rebuilt first if the pack or the release has changed."""
+    def pack_files(self) -> dict[str, str]:
+        return files_in(self._pack_entry().content or "{}")
+
+    def _pack_entry(self) -> Entry:
         entries = self.log.histories(PACK, [PACK]).get(PACK)
         if not entries:
             raise StoreError(f"Nothing has been imported into {self.home}. Run `import FOLDER`, or `demo`.")
-        current = standing(entries).current
+        return standing(entries).current
+
+    @property
+    def tables(self) -> Tables:
+        """The derived tables, rebuilt first if the pack or the release has changed."""
+        current = self._pack_entry()
         if not self._loaded or self._loaded[0] != current.version:
             self._loaded = current.version, Tables(self.log, pack_from(current.content or "{}"))
         tables = self._loaded[1]
@@ -81,6 +92,9 @@ class Store:
         now = standing(entries) if entries else None
         if not now or not same_content(PACK, now.current.content, content):
             self.write([Change(PACK, PACK, PACK, content, now.parents if now else "")])
+
+    def use_pack_files(self, files: dict[str, str]) -> None:
+        self.use_pack(json.dumps({"files": files}, sort_keys=True))
 
     def write(self, changes: list[Change]) -> list[str]:
         """Add changes to this device's log, and return their version ids once they are on disk."""

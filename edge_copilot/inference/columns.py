@@ -1,0 +1,166 @@
+"""What one column is for, from its header and its values."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any, Literal
+
+from edge_copilot.inference.headings import Heading, read_heading
+from edge_copilot.inference.vocabulary import EVENTS, THINGS, UNITS, singular, words_of
+from edge_copilot.packs.schema import ColumnType
+
+Role = Literal[
+    "id", "name", "category", "address", "prose", "text", "number", "year", "bool", "date", "time", "lat", "lon",
+    "point", "ignored",
+]  # fmt: skip
+MOST_CATEGORIES = 2000
+SAMPLE = 200
+_POINT = re.compile(r"(?:POINT ?)?\(?-?\d{1,3}\.\d{3,}(?:, ?| )-?\d{1,3}\.\d{3,}(?: [-\d.]+){0,2}\)?")
+_CODE = re.compile(r"(?=.*\d)[\w:./-]{2,60}")
+_STORED: dict[str, ColumnType] = {
+    "number": "number", "year": "number", "lat": "number", "lon": "number", "bool": "bool", "date": "date",
+    "time": "time",
+}  # fmt: skip
+
+
+@dataclass(eq=False)
+class Column:
+    name: str
+    header: str
+    # The reader's kind: text, integer, number, date, time or yes_no.
+    kind: str
+    values: list[Any]
+    unit: str = ""
+    # What the file's format says of it: key, parent or system.
+    given: str = ""
+    # Whether the pack has it already, so that nothing about it may change.
+    known: bool = False
+
+    @cached_property
+    def heading(self) -> Heading:
+        heading = read_heading(self.header, self.numeric)
+        return replace(heading, unit=UNITS.get(self.unit.lower(), self.unit)) if self.unit else heading
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind in ("integer", "number")
+
+    @cached_property
+    def folded(self) -> list[Any]:
+        """Values that differ only in letter case are one."""
+        if self.kind != "text":
+            return self.values
+        same = {value: None if value is None else str(value).casefold() for value in set(self.values)}
+        return list(map(same.__getitem__, self.values))
+
+    @cached_property
+    def counts(self) -> Counter[Any]:
+        counts = Counter(self.folded)
+        del counts[None]
+        return counts
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        return frozenset(map(str, self.counts))
+
+    @cached_property
+    def filled(self) -> int:
+        return self.counts.total()
+
+    @property
+    def distinct(self) -> int:
+        return len(self.counts)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        return [str(value) for value in islice(dict.fromkeys(filter(None, self.values)), SAMPLE)]
+
+    @cached_property
+    def mean_words(self) -> float:
+        return sum(len(text.split()) for text in self.sample) / max(len(self.sample), 1)
+
+    @cached_property
+    def nouns(self) -> list[str]:
+        return [singular(word) for word in self.heading.words]
+
+    @property
+    def thing(self) -> str:
+        return next((noun for noun in reversed(self.nouns) if noun in THINGS), "")
+
+    @property
+    def event(self) -> str:
+        return next((noun for noun in reversed(self.nouns) if noun in EVENTS), "")
+
+    @property
+    def stored(self) -> ColumnType:
+        return _STORED.get(self.role, "text")
+
+    @cached_property
+    def role(self) -> Role:
+        if self.given:
+            return "ignored" if self.given == "system" else "id"
+        if self.kind in ("date", "time", "yes_no"):
+            return "bool" if self.kind == "yes_no" else "date" if self.kind == "date" else "time"
+        return self._numeric_role() if self.numeric else self._text_role()
+
+    def _within(self, low: float, high: float, share: float = 0.98) -> bool:
+        return sum(count for value, count in self.counts.items() if low <= value <= high) >= share * self.filled
+
+    def _named_as_id(self) -> bool:
+        heading = self.heading
+        if heading.has("contact") or heading.has("place") or heading.has("address"):
+            return False
+        return heading.ends("id") or heading.ends("licence") or heading.words[0] == "id"
+
+    def _numeric_role(self) -> Role:
+        heading = self.heading
+        if self.kind == "number" and (heading.has("latitude") or heading.words == ("y",)) and self._within(-90, 90):
+            return "lat"
+        if self.kind == "number" and (heading.has("longitude") or heading.words == ("x",)) and self._within(-180, 180):
+            return "lon"
+        if heading.has("contact"):
+            return "text"
+        if self.kind == "number" or heading.unit:
+            return "number"
+        if heading.has("year") and self._within(1500, 2200, 0.9 if heading.words[-1] == "year" else 0.02):
+            return "year"
+        if self._named_as_id() or (self.thing and self.nouns == list(heading.words) == [self.thing]):
+            return "category" if heading.ends("kind") and self._repeats() else "id"
+        if heading.ends("place") or heading.ends("person") or (heading.has("place") and heading.ends("id")):
+            return "category" if self.distinct <= MOST_CATEGORIES else "text"
+        if heading.ends("kind") and not heading.has("merit") and not heading.ends("weak") and self._repeats():
+            return "category"
+        counted = heading.has("counting") or heading.has("merit") or self.nouns[-1] != heading.words[-1]
+        return "bool" if self.counts.keys() == {0, 1} and not counted else "number"
+
+    def _repeats(self) -> bool:
+        return self.distinct <= MOST_CATEGORIES and self.distinct <= 0.7 * self.filled
+
+    def _text_role(self) -> Role:
+        heading, sample = self.heading, self.sample
+        if sample and all(map(_POINT.fullmatch, sample)):
+            return "point"
+        if heading.has("contact"):
+            return "text"
+        grouping = heading.has("place") or heading.has("person") or heading.ends("kind") or heading.words[-1] == "by"
+        if self._named_as_id() and not (heading.ends("kind") and self._repeats()) and self.mean_words < 3:
+            return "id"
+        if heading.has("address") and not grouping:
+            return (
+                "category" if self.distinct <= 20 and self._repeats() and "address" not in heading.words else "address"
+            )
+        if not grouping and (heading.ends("name") or self.nouns[-1] in THINGS):
+            return "name"
+        if self.mean_words > 25 or (heading.ends("prose") and not (self._repeats() and self._is_a_choice())):
+            return "prose"
+        if self._repeats() or (self.distinct <= (MOST_CATEGORIES if grouping else 12) and self.mean_words < 4):
+            return "category"
+        if all(map(_CODE.fullmatch, sample)):
+            return "id"
+        return "prose" if self.mean_words > 5 else "text"
+
+    def _is_a_choice(self) -> bool:
+        """A description may be picked from a list. Notes are typed, however often they repeat."""
+        return self.heading.words[-1] not in words_of("passing") and self.mean_words < 60

@@ -1,0 +1,108 @@
+"""From a header such as `insp_dt` or `Free Chlorine, Deep (ppm)` to plain words and a unit."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from edge_copilot.agent.spelling import is_word
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, listed, words_of
+
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_WORD = re.compile(r"[^\W_]+")
+_BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+# The number of an item in a coding guide, as in DECK_COND_058.
+_ITEM_NUMBER = re.compile(r"_(?:0\d\d|1[01]\d)[A-Z]?\d?$")
+_SHORT: dict[str, str] = ENGLISH["abbreviations"]
+LONGEST_RUN = 30
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    # As written, and with abbreviations spelt out. Neither has the unit.
+    written: tuple[str, ...]
+    words: tuple[str, ...]
+    # The words before a comma and those after it, or those after a form's group and those of the group.
+    main: tuple[str, ...]
+    aside: tuple[str, ...]
+    unit: str
+
+    @property
+    def label(self) -> str:
+        return " ".join(self.words)
+
+    def has(self, role: str) -> bool:
+        return not words_of(role).isdisjoint(self.words)
+
+    def ends(self, role: str) -> bool:
+        return bool(self.words) and self.words[-1] in words_of(role)
+
+
+def read_heading(header: str, measures: bool = False) -> Heading:
+    """Only a column that `measures` something has a unit."""
+    text, unit = _ITEM_NUMBER.sub("", header), ""
+    for match in _BRACKETS.finditer(text):
+        inside = match[1].strip().lower().removeprefix("in ")
+        if inside in UNITS or not re.search(r"[^\W\d]{3}", inside):
+            text, unit = text.replace(match[0], " "), UNITS.get(inside, unit) if measures else ""
+    unit = unit or next((UNITS[sign] for sign in ("%", "$", "€", "£") if measures and sign in text), "")
+    written = split(text)
+    for length in (2, 1) if measures and not unit else ():
+        if len(written) > length and (unit := UNITS.get(" ".join(written[-length:]), "")):
+            written = written[: -length - (written[-length - 1] == "in" and len(written) > length + 1)]
+            break
+    words = spelt_out(written) or ["column"]
+    main, aside = words, []
+    if "," in text and 0 < (cut := len(spelt_out(split(text.partition(",")[0])))) < len(words):
+        main, aside = words[:cut], words[cut:]
+    elif (group := re.match(r"[a-z_\d/-]+[/-](?=[A-Za-z])", text)) and len(words) > len(
+        prefix := spelt_out(split(group[0]))
+    ):
+        main, aside = words[len(prefix) :], prefix
+    return Heading(header, tuple(written), tuple(words), tuple(main), tuple(aside), unit)
+
+
+def split(text: str) -> list[str]:
+    return _WORD.findall(_CAMEL.sub(" ", text.replace("#", " number ").replace("'", "")).lower())
+
+
+def spelt_out(written: list[str]) -> list[str]:
+    parts = [part for word in written for part in _parted(word)]
+    words = []
+    for index, part in enumerate(parts):
+        # "No smoking" and "long span" are not short for anything.
+        leading = part in ("no", "long") and index < len(parts) - 1 and parts[index + 1] not in ("of", "dd")
+        words += [part] if leading else _SHORT.get(part, part).split()
+    return words
+
+
+@cache
+def _known() -> frozenset[str]:
+    lists = [*ENGLISH["roles"].values(), *ENGLISH["synonyms"], ENGLISH["weak"], ENGLISH["aspects"]]
+    common = {word for text in lists for phrase in listed(text) for word in phrase.split()}
+    return frozenset({*common, *THINGS, *EVENTS, *_SHORT, *ENGLISH["ranks"], "last", "first"})
+
+
+@cache
+def _parted(word: str) -> tuple[str, ...]:
+    """Words that were run together, as in INSPDATE."""
+    if not (5 <= len(word) <= LONGEST_RUN and word.isalpha() and word.isascii()) or word in _known() or is_word(word):
+        return (word,)
+    best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0, ())}
+    for end in range(2, len(word) + 1):
+        ways = [
+            (best[start][0] + cost, (*best[start][1], word[start:end]))
+            for start in range(end - 1)
+            if start in best and (cost := _cost(word[start:end], end == len(word)))
+        ]
+        if ways:
+            best[end] = min(ways)
+    parts = best.get(len(word), (0, ()))[1]
+    return parts if 1 < len(parts) <= 4 and not _known().isdisjoint(parts) else (word,)
+
+
+def _cost(part: str, last: bool) -> float:
+    """0 for what is no word."""
+    if part in _known() and (len(part) > 2 or (last and part in ("id", "no", "dt", "cd", "nm")) or part == "yr"):
+        return 1
+    return 1.4 if len(part) > 3 and is_word(part) else 0

@@ -1,0 +1,153 @@
+"""What people may call a topic, a field or a value."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+
+from edge_copilot.agent import tokens
+from edge_copilot.agent.tokens import keys
+from edge_copilot.inference.columns import Column
+from edge_copilot.inference.tables import Table, event_in, thing_in
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, listed, singular, synonyms_of_thing, words_of
+
+Key = tuple[str, ...]
+Phrase = tuple[str, ...]
+MOST_SHARING, MOST_PHRASES, LONGEST_VALUE = 4, 24, 4
+_SYNONYMS = [[tuple(phrase.split()) for phrase in listed(group)] for group in ENGLISH["synonyms"]]
+
+
+@cache
+def _operators() -> frozenset[Key]:
+    lists = [*tokens.ENGLISH["operators"].values(), *tokens.ENGLISH["joins"].values()]
+    return frozenset(keys(phrase) for text in lists for phrase in listed(text))
+
+
+def _swapped(phrase: Phrase) -> Iterator[Phrase]:
+    for group in _SYNONYMS:
+        for said in group:
+            for start in range(len(phrase)):
+                if phrase[start : start + len(said)] == said:
+                    yield from ((*phrase[:start], *other, *phrase[start + len(said) :]) for other in group)
+
+
+def plain_words(column: Column, table: Table) -> Phrase:
+    """A header's words, less a prefix that most of the table's headers have, as in DV_SPEED."""
+    words = column.heading.words
+    firsts = Counter(other.heading.words[0] for other in table.columns.values())
+    cryptic = len(words[0]) <= 3 and firsts[words[0]] >= max(4, len(table.columns) / 2)
+    return words[1:] if cryptic and len(words) > 1 else words
+
+
+def whole_names(column: Column, table: Table) -> list[Phrase]:
+    heading, words = column.heading, plain_words(column, table)
+    names = [words, heading.words, heading.written, (*heading.aside, *heading.main)]
+    if len(words) > 2 and words[1] == "of":
+        names.append((*words[2:], words[0]))
+    return list(dict.fromkeys(name for name in names if name))
+
+
+def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
+    """Fewer words, or other words, that may still name a column."""
+    heading, words, weak = column.heading, plain_words(column, table), words_of("weak")
+    bare = tuple(word for word in words if singular(word) not in (table.noun, *THINGS))
+    strong = tuple(word for word in bare if word not in weak)
+    yield from (bare, strong, heading.main)
+    if column.role == "bool":
+        return
+    if len(words) in (2, 3) and words[-1] in words_of("aspects") | {"date", "number"}:
+        yield (words[-1], "of", *words[:-1])
+    if column.role in ("date", "time", "year"):
+        verbs = tuple(ENGLISH["date_verbs"].get(word, word) for word in strong if word != "year")
+        yield from (verbs, tuple(word for word in verbs if word not in words_of("latest")))
+        yield tuple(word for word in words if word not in words_of("latest"))
+        return
+    main = [word for word in heading.main if word in strong]
+    head = main[: main.index("of")] if "of" in main else main
+    if head and not heading.ends("id"):
+        yield (head[-1],)
+        if len(head) > 1 and head[-1] in words_of("aspects") and not event_in([singular(head[-2])]):
+            yield tuple(head[:-1])
+    for order in (strong, (*(word for word in heading.aside if word in strong), *main)):
+        for length in range(2, len(order)) if len(order) <= 4 else (2,):
+            subsets = combinations(order, length) if len(order) <= 4 else zip(order, order[1:], strict=False)
+            yield from (subset for subset in subsets if not head or head[-1] in subset or len(order) > 2)
+
+
+class Phrasing:
+    """Hands out words so that a guess never takes one that has a surer meaning."""
+
+    def __init__(self, tables: list[Table], hints: list[str]) -> None:
+        self.hints, self.tables = hints, tables
+        columns = [(column, table) for table in tables for column in table.own]
+        self._values = {
+            keys(text)
+            for column, _ in columns
+            if column.role == "category" and column.kind == "text"
+            for text in column.counts
+            if text.count(" ") < LONGEST_VALUE
+        }
+        self._whole = {keys(" ".join(name)) for column, table in columns for name in whole_names(column, table)}
+        self._nouns = {keys(table.noun) for table in tables}
+        self._sharing = Counter(
+            key for column, table in columns for key in {keys(" ".join(name)) for name in _shorter(column, table)}
+        )
+
+    def _free(self, phrase: str) -> bool:
+        key = keys(phrase)
+        return bool(key) and not any(key in taken for taken in (self._values, self._whole, self._nouns, _operators()))
+
+    def topic_words(self, table: Table) -> list[str]:
+        if table.part == "things" and table.noun not in EVENTS:
+            key = table.columns.get(table.key)
+            said = [table.noun, thing_in(table.title_nouns), thing_in(self.hints), key.thing if key else ""]
+            said += [column.thing for column in table.having("name")[:1]]
+            guesses = [word for noun in said if noun for word in synonyms_of_thing(noun)] + listed(ENGLISH["any_thing"])
+            sure = [noun for noun in said if noun and keys(noun) not in self._values]
+        else:
+            guesses, sure = listed(EVENTS.get(table.noun.split()[-1], {}).get("words", "")), []
+            guesses += [f"{noun} {table.noun}" for noun in (*table.title_nouns, *self.hints) if noun not in THINGS][-3:]
+            guesses = [guess for guess in guesses if len(set(guess.split())) == len(guess.split())]
+        words = list(dict.fromkeys([table.noun, *sure, *filter(self._free, guesses)]))
+        self._nouns |= set(map(keys, words))
+        irregular = keys(table.nouns) != keys(table.noun)
+        return [*words, *[table.nouns] * irregular]
+
+    def field_words(self, column: Column, table: Table) -> list[str]:
+        whole, weak = whole_names(column, table), words_of("weak")
+        shorter = [name for name in _shorter(column, table) if self._sharing[keys(" ".join(name))] <= MOST_SHARING]
+        shorter = [name for name in shorter if not set(name) <= weak]
+        others = [other for name in [*whole[:1], *shorter] for other in _swapped(name)]
+        guesses = filter(self._free, (" ".join(name) for name in [*shorter, *others]))
+        sure = [" ".join(name) for name in whole]
+        if column.role == "category" and len(whole[0]) == 1 and whole[0][0] in words_of("aspects"):
+            sure += [f"{table.noun} {whole[0][0]}", f"{whole[0][0]} of {table.noun}"]
+        elif column.role == "number" and len(whole[0]) == 1 and table.part == "records":
+            sure.append(f"{table.noun} {whole[0][0]}")
+        return list(dict.fromkeys([*sure, *guesses]))[:MOST_PHRASES]
+
+
+def value_words(column: Column) -> dict[str, list[str]]:
+    """Other names for the values of a category, each under its commonest spelling."""
+    if column.kind != "text" or column.distinct > 60:
+        return {}
+    found: dict[str, list[str]] = {text: [] for text in column.counts}
+    for codes in ENGLISH["codes"]:
+        if len(found) > 1 and found.keys() <= codes.keys():
+            found = {text: listed(codes[text]) for text in found}
+    for text, words in found.items():
+        plain = " ".join(re.findall(r"[^\W_]+", text.replace("w/", "with ").replace("&", " and ")))
+        parts = [part.strip() for part in re.split(r"[()]| [-–] |: ", text) if part.strip()]
+        words += [plain, *(part for part in parts if len(parts) > 1 and len(part) > 2)]
+    owners = Counter(word for words in found.values() for word in set(words))
+    for group in map(listed, ENGLISH["value_synonyms"]):
+        members = [words for words in found.values() if set(words) & set(group)]
+        if len(members) == 1:
+            members[0] += group
+    spelt = {str(value).casefold(): value for value, _ in reversed(Counter(column.values).most_common())}
+    useful = {
+        text: [word for word in dict.fromkeys(words) if owners[word] < 2 and keys(word) != keys(text)]
+        for text, words in found.items()
+    }
+    return {spelt[text]: words for text, words in useful.items() if words}

@@ -1,0 +1,199 @@
+"""Taking apart a flat file: the things that its rows repeat, the visits that they repeat, and a column for each year."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+from edge_copilot.inference.columns import Column
+from edge_copilot.inference.tables import Link, Table, event_in, thing_in
+from edge_copilot.inference.vocabulary import words_of
+from edge_copilot.store.sheets import YEARLY_VALUE, year_column
+
+MOST_PAIRS = 4000
+
+
+class Groups:
+    """Rows that share a key, and the columns that stay the same among them."""
+
+    def __init__(self, table: Table, names: list[str]) -> None:
+        self.table, self.names = table, names
+        self.last: dict[Any, int] = {}
+        pairs = []
+        for row, key in enumerate(table.keys_of(names)):
+            if key is not None:
+                if key in self.last:
+                    pairs.append((self.last[key], row))
+                self.last[key] = row
+        self.repeats = len(pairs) / table.size
+        self._pairs = pairs[:: len(pairs) // MOST_PAIRS + 1]
+
+    def steady(self, column: Column, tolerance: float = 0.06) -> bool | None:
+        """Whether it differs within a group far less than chance would have it. None if there is too little to tell."""
+        values = column.folded
+        both = [(values[a], values[b]) for a, b in self._pairs if values[a] is not None and values[b] is not None]
+        differing = sum(one != other for one, other in both)
+        expected = len(both) * (1 - sum((count / column.filled) ** 2 for count in column.counts.values()))
+        if differing > tolerance * expected:
+            return False
+        return True if expected >= 2 else None
+
+    def table_of(self, columns: list[Column], noun: str, made_key: str) -> Table:
+        """A table with one row for each group, to which the flat one then links."""
+        flat, rows = self.table, list(self.last.values())
+        named = [flat.columns[name] for name in self.names]
+        taken = {c.name: _like(c, [c.values[row] for row in rows]) for c in [*named, *columns]}
+        parent = Table(flat.title, flat.files, taken, len(rows), noun, key=self.names[0], split_from=flat)
+        if len(named) > 1:
+            parent.key, parent.identity = _free(made_key, flat), self.names
+            flat.columns[parent.key] = Column(parent.key, parent.key, "text", flat.keys_of(self.names))
+            flat.columns[parent.key].role = "id"
+        flat.links.append(Link(parent, {parent.key: parent.key}))
+        flat.moved |= taken.keys() - {parent.key}
+        return parent
+
+
+def _like(column: Column, values: list[Any]) -> Column:
+    copy = replace(column, values=values)
+    copy.role = column.role
+    return copy
+
+
+def _free(name: str, table: Table) -> str:
+    while name in table.columns:
+        name += "_made"
+    return name
+
+
+def _describes_a_thing(column: Column) -> bool:
+    heading = column.heading
+    placed = column.role in ("name", "address", "lat", "lon", "point") or heading.has("place") or heading.has("lasting")
+    return not column.event and (placed or bool(column.thing) or heading.has("contact"))
+
+
+def _details(groups: Groups) -> list[Column]:
+    """The columns that belong to the thing, and not to one visit."""
+    table, details = groups.table, []
+    linking = {name for link in table.links if link.parent.part == "records" for name in link.pairs}
+    for column in table.own:
+        heading, likely = column.heading, _describes_a_thing(column)
+        of_visit = column.event or heading.has("person") or (heading.has("passing") and not likely)
+        if column.name not in (*groups.names, table.key, table.time, *linking) and not of_visit:
+            steady = groups.steady(column, 0.3 if likely else 0.06)
+            details += [column] if steady or (steady is None and likely) else []
+    return details
+
+
+def split_things(table: Table, hints: list[str]) -> Table | None:
+    """The things of which a flat file has a row for each visit."""
+    named = thing_in(table.title_nouns) or thing_in(hints)
+    options = []
+    for column in table.having("id", "name", "address", "category"):
+        heading = column.heading
+        other = heading.has("person") or heading.has("place") or column.event or column.name == table.key
+        by_title = bool(column.nouns[-1:]) and column.nouns[-1] in table.title_nouns and not heading.has("kind")
+        if other or column.filled < 0.8 * table.size or (column.role == "category" and not by_title):
+            continue
+        groups = Groups(table, [column.name])
+        details = _details(groups)
+        certain = sum(bool(groups.steady(detail, 0.3)) for detail in details)
+        own = bool(column.thing) + (named in column.nouns or by_title)
+        rank = {"id": 2, "address": -1}.get(column.role, 1) + own + certain - 3 * heading.has("kind")
+        options.append((rank, -len(options), groups, details))
+    if not options:
+        return None
+    _, _, groups, details = max(options, key=lambda option: option[:2])
+    key = table.columns[groups.names[0]]
+    # Branches of a chain share a name.
+    addresses = [c for c in table.having("address") if key.role == "name" and "address" in c.heading.words]
+    if addresses and groups.steady(addresses[0], 0.02) is False:
+        groups = Groups(table, [key.name, addresses[0].name])
+        details = _details(groups)
+    noun = noun_of_things(table.title_nouns, key, [c for c in details if c.role == "name"], hints)
+    things = groups.table_of(details, noun, f"{noun}_id")
+    things.part = "things"
+    things.links = [link for link in table.links if link.pairs.keys() <= {column.name for column in details}]
+    table.links = [link for link in table.links if link not in things.links]
+    return things
+
+
+def noun_of_things(title: list[str], key: Column | None, names: list[Column], hints: list[str]) -> str:
+    columns = [*([key] if key else []), *names]
+    empty = words_of("weak") | words_of("id") | words_of("licence") | words_of("name")
+    unknown = [noun for column in columns for noun in column.nouns if noun not in empty and noun.isalpha()]
+    options = [
+        *(column.thing for column in columns if column.thing in title),
+        *(noun for noun in unknown if noun in title and not event_in([noun])),
+        thing_in(title),
+        *(column.thing for column in columns),
+        thing_in(hints),
+        *(noun for noun in unknown if noun.isascii() and len(noun) > 2 and not event_in([noun])),
+    ]
+    return next(filter(None, options), "site")
+
+
+def split_visits(table: Table) -> Table | None:
+    """The visits of which a flat file has a row for each finding."""
+    findings = [c for c in table.own if c.event in words_of("findings") and not c.numeric and c.role != "bool"]
+    findings = [c for c in findings if c.role not in ("date", "time")]
+    thing = table.link_to("things")
+    ids = [[c.name] for c in table.having("id") if c.event and c.event not in words_of("findings")]
+    keys = [*ids, *([[*thing.pairs, table.time]] if thing and table.time else [])]
+    for names in keys if findings and not table.link_to("records") else ():
+        groups = Groups(table, names)
+        if groups.repeats < 0.15 or all(groups.steady(column) is not False for column in findings):
+            continue
+        details = [
+            column
+            for column in table.own
+            if column.name not in (*names, table.key) and column.event not in words_of("findings")
+            if (steady := groups.steady(column, 0.15)) or (steady is None and column.filled > table.size / 2)
+        ]
+        said = event_in([column.event for column in [*(table.columns[name] for name in names), *details]])
+        visit = next((n for n in (table.noun, said) if n and n not in words_of("findings")), "")
+        if not visit:
+            return None
+        earlier = list(table.links)
+        visits = groups.table_of(details, visit, f"{visit}_id")
+        visits.links = [link for link in earlier if link.pairs.keys() <= visits.columns.keys()]
+        visits.time = table.time if table.time in visits.columns else ""
+        table.moved -= {table.time, *(name for link in earlier for name in link.pairs)}
+        table.noun, table.needs = findings[0].event, [column.name for column in findings]
+        return visits
+    return None
+
+
+def split_years(table: Table) -> Table | None:
+    """A row for each year of which the table has a column, such as `2019` or `score_2019`."""
+    measures: dict[str, list[Column]] = defaultdict(list)
+    for column in table.own:
+        if found := year_column(column.name):
+            measures[found[0]].append(column)
+    measures = {name: columns for name, columns in measures.items() if len(columns) > 1}
+    if not measures or table.part != "things":
+        return None
+    columns = {table.key: Column(table.key, table.key, "text", []), "year": Column("year", "year", "date", [])}
+    said = [noun for noun in table.title_nouns if noun != table.noun and not thing_in([noun])]
+    for name, years in measures.items():
+        header = re.sub(r"(?:FY|CY|Y|X)?(?:19|20)\d\d", " ", years[0].header)
+        if name == YEARLY_VALUE:
+            named = [noun for noun in said if not event_in([noun])]
+            header = " ".join(named[-2:] or [name]) + header
+        kinds = {column.kind for column in years}
+        kind = kinds.pop() if len(kinds) == 1 else "number" if kinds == {"integer", "number"} else "text"
+        columns[name] = Column(name, header.strip(" _"), kind, [v for column in years for v in column.values])
+        table.moved |= {column.name for column in years}
+    size = max(columns[name].filled for name in measures)
+    noun = event_in([*said, *(columns[name].event for name in measures if not columns[name].numeric)])
+    yearly = Table(table.title, table.files, columns, size, noun or "yearly record", split_from=table, by_year=True)
+    yearly.key, yearly.time, yearly.links = _free("id", yearly), "year", [Link(table, {table.key: table.key})]
+    return yearly
+
+
+def move_new_details(read: Table, added: list[Column], flat: Table, things: Table) -> None:
+    """A new column of a flat file goes to the things that were split off it, if it describes them."""
+    if things.key in read.columns:
+        for column in _details(Groups(read, [things.key])):
+            if column in added and column.name not in things.columns:
+                things.columns[column.name] = column
+                flat.moved.add(column.name)

@@ -1,0 +1,140 @@
+"""From tables as they were read to things, records and lookups, with their keys and links."""
+
+from edge_copilot.inference.links import find_links, link_by_visit, range_ends
+from edge_copilot.inference.splitting import noun_of_things, split_things, split_visits, split_years
+from edge_copilot.inference.tables import Table, choose_key, event_in, ignore_row_numbers, main_date, thing_in
+from edge_copilot.inference.vocabulary import words_of
+from edge_copilot.store.sheets import slug, year_column
+
+
+def arrange(new: list[Table], known: list[Table], hints: list[str], taken: set[str]) -> list[Table]:
+    """All the tables, with those that were split off. `hints` are nouns from the names of the folders."""
+    for table in new:
+        _describe(table)
+    tables = [*known, *new]
+    find_links(tables)
+    if not any(table.part == "things" for table in known):
+        tables = [*_find_things(new, hints), *tables]
+    for table in new:
+        _settle(table, tables)
+    find_links(tables)
+    link_by_visit(tables)
+    for table in new:
+        _give_key(table)
+        if part := split_years(table) or (split_visits(table) if table.part == "records" else None):
+            tables.insert(tables.index(table) + part.by_year, part)
+    tables.sort(key=lambda table: table.part != "things")
+    for table in tables:
+        if not table.known:
+            _name(table, taken)
+    return tables
+
+
+def _describe(table: Table) -> None:
+    ignore_row_numbers(table)
+    key, time = choose_key(table), main_date(table)
+    table.key = key.name if key else ""
+    table.time = time.name if time and not year_column(time.name) else ""
+    if range_ends(table):
+        table.part, table.key = "range", ""
+    said = [column.event for column in (time, key) if column]
+    table.noun = event_in(table.title_nouns) or event_in(said)
+
+
+def _lists_things(table: Table) -> bool:
+    """Whether each row is one thing, rather than one visit to a thing."""
+    if table.part == "range" or any(link.parent.time and link.parent.noun for link in table.links):
+        return False
+    key = table.columns.get(table.key)
+    repeated = [c for c in table.having("id", "name") if not table.is_unique(c) and c.filled >= 0.8 * table.size]
+    thing = thing_in(table.title_nouns)
+    if not table.time:
+        return bool(key and not key.event) or not any(column.role == "id" and column.thing for column in repeated)
+    if event_in(table.title_nouns) or (key and key.event):
+        return False
+    if key and key.thing:
+        return bool(thing) or table.columns[table.time].heading.has("latest") or not table.noun
+    if table.columns[table.time].heading.has("latest"):
+        return True
+    return bool(thing) and not any(c.thing == thing or c.distinct < 0.6 * table.size for c in repeated[:1])
+
+
+def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
+    """Mark the table that lists what is inspected. Where none does, return one that is split off."""
+
+    def likelihood(table: Table) -> tuple[int, int]:
+        key = table.columns.get(table.key)
+        named = bool(thing_in(table.title_nouns) or (key and key.thing))
+        placed = bool(table.having("lat", "address", "point"))
+        linked = any(link.parent is table for other in new for link in other.links)
+        aside = bool(
+            key and (key.event or key.heading.has("person") or key.heading.has("place") or key.heading.has("kind"))
+        )
+        aside = aside or not words_of("person").isdisjoint(table.title_nouns)
+        return 2 * named + placed + linked + 2 * (not records) - 3 * aside, table.size
+
+    listing = [table for table in new if _lists_things(table)]
+    records = [table for table in new if table not in listing and table.part != "range"]
+    best = max(listing, key=likelihood, default=None)
+    if best is None or (records and likelihood(best)[0] < 2):
+        roots = sorted(records, key=lambda t: (any(link.parent in records for link in t.links), not t.time, -t.size))
+        for table in roots:
+            if things := split_things(table, hints):
+                return [things]
+        best = best if best and likelihood(best)[0] > 0 else roots[0] if roots else best or new[0]
+    best.part = "things"
+    names = best.having("name")
+    if best in listing:
+        best.time = ""
+        best.key = best.key or next((c.name for c in names if c.distinct == best.size), "")
+        own = [
+            noun for noun in best.title_nouns[-1:] if not event_in([noun]) and not any(map(year_column, best.columns))
+        ]
+        best.noun = noun_of_things(best.title_nouns, best.columns.get(best.key), names, hints)
+        best.noun = own[0] if own and best.noun == "site" and "site" not in best.title_nouns else best.noun
+    best.noun = best.noun or next(iter(best.title_nouns[-1:]), "record")
+    return []
+
+
+def _settle(table: Table, tables: list[Table]) -> None:
+    """Tell what a table is that lists neither the things nor bands."""
+    if table.part != "records":
+        return
+    own = [noun for noun in table.title_nouns[-1:] if not (table.time and thing_in([noun]))]
+    linked = any(link.parent is table for other in tables for link in other.links)
+    if linked and table.key and not table.time and not table.link_to("things") and not table.link_to("records"):
+        named = [column for column in table.own if column.heading.ends("name") and column.name != table.key]
+        table.part = "entities" if named and not table.noun else "lookup"
+        table.noun = " ".join(table.title_nouns[-1 - (table.part == "lookup") :]) or "code"
+    elif table.links and not table.time and own and not event_in(own):
+        table.noun = own[0]
+    elif not table.noun:
+        splits = any(link.parent.split_from is table for link in table.links)
+        table.noun = "inspection" if table.time and (splits or not own) else own[0] if own and not splits else "record"
+
+
+def _give_key(table: Table) -> None:
+    key = table.columns.get(table.key)
+    # A code table's key may be any column. Others need an id that a later file will not use again.
+    if key is None or (key.name in {name for link in table.links for name in link.pairs} and table.time):
+        table.key = next(
+            name for name in ("id", "record_id", "made_id", f"{slug(table.title)}_id") if name not in table.columns
+        )
+    lasting = [name for name, column in table.columns.items() if column.role != "ignored" and not year_column(name)]
+    linking = [name for link in table.links for name in link.pairs]
+    if table.key not in table.columns or table.columns[table.key].filled < table.size:
+        made = [link.parent.key for link in table.links if link.parent.identity and link.parent.split_from is table]
+        table.identity = [name for name in dict.fromkeys([*linking, *lasting]) if name not in (table.key, *made)]
+
+
+def _name(table: Table, taken: set[str]) -> None:
+    table.noun = table.noun or next(iter(table.title_nouns[-1:]), "band")
+    if slug(table.nouns) in taken:
+        before = [noun for noun in table.title_nouns if noun != table.noun][-1:]
+        table.noun = " ".join([*(before or ["other"]), table.noun])
+    table.name = base = slug(table.nouns)
+    number = 1
+    while table.name in taken or table.name in words_of("reserved"):
+        number += 1
+        table.name = f"{base}_{number}"
+    taken.add(table.name)

@@ -1,0 +1,134 @@
+"""The tables being worked out: each becomes a source, and most a topic too."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from edge_copilot.inference.columns import Column
+from edge_copilot.inference.headings import spelt_out, split
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, plural, singular, words_of
+
+# Things are what is inspected. Entities are few and named. A lookup or a range only explains another's column.
+Part = Literal["things", "entities", "records", "lookup", "range"]
+NEARLY_UNIQUE = 0.98
+
+
+@dataclass(eq=False)
+class Link:
+    parent: "Table"
+    # For each column of the linking table, the parent's column that it equals.
+    pairs: dict[str, str]
+
+    @property
+    def direct(self) -> bool:
+        return list(self.pairs.values()) == [self.parent.key]
+
+
+@dataclass(eq=False)
+class Table:
+    # The names of its sheets, and those of its files.
+    title: str
+    files: list[str]
+    columns: dict[str, Column]
+    size: int
+    noun: str = ""
+    name: str = ""
+    part: Part = "records"
+    key: str = ""
+    identity: list[str] = field(default_factory=list)
+    time: str = ""
+    links: list[Link] = field(default_factory=list)
+    split_from: "Table | None" = None
+    by_year: bool = False
+    # Columns that are stored here and asked about elsewhere, or not at all.
+    moved: set[str] = field(default_factory=set)
+    # Rows with none of these columns stand for their parent alone.
+    needs: list[str] = field(default_factory=list)
+    known: bool = False
+
+    @property
+    def nouns(self) -> str:
+        return plural(self.noun)
+
+    @property
+    def own(self) -> list[Column]:
+        return [c for c in self.columns.values() if c.name not in self.moved and c.role != "ignored"]
+
+    @property
+    def title_nouns(self) -> list[str]:
+        return nouns_in(self.title)
+
+    def having(self, *roles: str) -> list[Column]:
+        return [column for column in self.own if column.role in roles]
+
+    def keys_of(self, names: list[str]) -> list[Any]:
+        """Each row's values in these columns, or None where the first is missing."""
+        if len(names) == 1:
+            return self.columns[names[0]].folded
+        rows = zip(*(self.columns[name].folded for name in names), strict=True)
+        return [None if row[0] is None else row for row in rows]
+
+    def is_unique(self, column: Column) -> bool:
+        if column.distinct >= NEARLY_UNIQUE * self.size:
+            return True
+        # A line that was pasted twice is no reason to doubt its id.
+        return column.distinct >= 0.7 * self.size and column.distinct == len(set(self.keys_of(list(self.columns))))
+
+    def link_to(self, part: Part) -> Link | None:
+        return next((link for link in self.links if link.parent.part == part), None)
+
+
+def nouns_in(title: str) -> list[str]:
+    words = spelt_out(split(re.sub(r"\d+", " ", title)))
+    nouns = [singular(word) for word in words if word not in words_of("file_noise") and len(word) > 1]
+    return [noun for noun in nouns if noun.isascii()]
+
+
+def thing_in(nouns: list[str]) -> str:
+    named = next((noun for noun in reversed(nouns) if noun in THINGS), "")
+    return named or next((ENGLISH["subjects"][noun] for noun in nouns if noun in ENGLISH["subjects"]), "")
+
+
+def event_in(nouns: list[str]) -> str:
+    events = [noun for noun in nouns if noun in EVENTS]
+    # "Inspection reports" are inspections.
+    return next((noun for noun in reversed(events) if EVENTS[noun]), events[-1] if events else "")
+
+
+def main_date(table: Table) -> Column | None:
+    """The column that says when a row happened. Failing a date, a year will do."""
+
+    def fit(column: Column) -> float:
+        heading = column.heading
+        plain = set(heading.words) <= words_of("weak")
+        own = column.event in table.title_nouns or column.event == table.noun
+        named = 2 * bool(column.event) + bool(column.event and own) + 2 * plain + (column.role == "date") / 4
+        return named - 4 * heading.has("side_date") + 3 * column.filled / table.size
+
+    years = [column for column in table.having("year") if column.event or column.heading.words == ("year",)]
+    dates = [column for column in table.having("date", "time") if not column.heading.has("lasting")]
+    return max(dates or years, key=fit, default=None)
+
+
+def choose_key(table: Table) -> Column | None:
+    """The column that identifies each row, if there is one."""
+    if given := [column for column in table.own if column.given == "key"]:
+        return given[0]
+
+    def fit(column: Column) -> float:
+        heading = column.heading
+        own = bool(column.event) or bool(set(column.nouns) & set(table.title_nouns)) or heading.words == ("id",)
+        doubtful = heading.has("licence") or heading.has("person") or not heading.has("id")
+        return 2 * own - doubtful + 10 * column.distinct / table.size
+
+    ids = [column for column in table.having("id") if not column.given and table.is_unique(column)]
+    return max(ids, key=fit, default=None)
+
+
+def ignore_row_numbers(table: Table) -> None:
+    for column in table.columns.values():
+        words = {word for word in column.heading.written if not word.isdigit()}
+        if column.kind == "integer" and words <= words_of("row_numbers") | {"number"}:
+            first = column.values[0]
+            if first in (0, 1) and column.values[:1000] == list(range(first, first + min(table.size, 1000))):
+                column.role = "ignored"
