@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
-from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.linker import Linked, Linker
 from edge_copilot.agent.pointers import edited
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.tokens import Token, tokenise
@@ -66,6 +66,19 @@ def stretches(tokens: list[Token]) -> dict[tuple[int, int], str]:
         for end in range(start + 1, min(start + MOST_WORDS, len(keys)) + 1)
         if keys[start] and keys[end - 1]
     }
+
+
+def _plural(linker: Linker, words: str) -> str:
+    """The words themselves, unless they end in a noun whose plural the linker knows."""
+    many = f"{words}es" if words.endswith(("ss", "ch", "sh", "x")) else words if words.endswith("s") else f"{words}s"
+    tokens = tokenise(many)
+    nouns = (
+        sense.kind in ("topic", "field", "filter") and sense.role in ("", "noun") and not sense.inflected
+        for start in range(len(tokens))
+        for end, sense in linker.lexicon.at(tokens, start)
+        if end == len(tokens)
+    )
+    return many if words[-1:].isalpha() and not words.endswith(("ing", "ed")) and any(nouns) else words
 
 
 class Taught:
@@ -135,12 +148,8 @@ class Taught:
 
     def _inflected(self, means: str, said: str) -> str:
         """A plural asks for a list, so it must stay one."""
-        if not said.endswith("s") or said.endswith(("ss", "us")) or means.endswith("s") or not means[-1:].isalpha():
-            return means
-        one, many = (self._copilot.linker.link(text, self._today).likeliest()[-1] for text in (means, f"{means}s"))
-        same = (one.start, one.sense.kind, one.sense.topic) == (many.start, many.sense.kind, many.sense.topic)
-        noun = one.sense.kind in ("topic", "field", "filter") and one.sense.role in ("", "noun")
-        return f"{means}s" if same and noun and not many.spelt and not many.sense.inflected else means
+        plural = said.endswith("s") and not said.endswith(("ss", "us"))
+        return _plural(self._copilot.linker, means) if plural else means
 
     def senses(self, text: str) -> dict[str, Sense]:
         """What the names of groups stand for, for the linker."""

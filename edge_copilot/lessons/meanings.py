@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from edge_copilot.agent.linker import Linker
@@ -35,7 +35,7 @@ def catalogue(linker: Linker) -> list[Meaning]:
     plainest: dict[frozenset[Sense], str] = {}
     titles = {keys(title) for title in _titles(linker)}
     for words in sorted(senses, key=lambda words: keys(words) not in titles):
-        plain = frozenset(sense for sense in senses[words] if sense.kind not in HINTS)
+        plain = frozenset(replace(sense, cost=0) for sense in senses[words] if sense.kind not in HINTS)
         plainest.setdefault(plain or frozenset(senses[words]), words)
     found = [Meaning("", Sense("filler"))]
     for words in plainest.values():

@@ -42,17 +42,20 @@ def load(target: str) -> Any:
 # Listed in Settings. Each is a Screen, made with the Visit.
 SCREENS: list[Extension] = [
     # screens
+    Extension("learning.title", "screens.learning:LearningScreen", ft.Icons.SCHOOL_OUTLINED),
 ]
 
 # Buttons under an answer. Each is `async def (view: AnswerView)`.
 ON_ANSWER: list[Extension] = [
     # on an answer
+    Extension("learning.teach.button", "teaching:teach", ft.Icons.SCHOOL_OUTLINED, lambda a: a.status != "recorded"),
     Extension("exporting.answer", "exporting:save_answer", ft.Icons.FILE_DOWNLOAD_OUTLINED),
 ]
 
 # Buttons in "How I got this". Each is `async def (view: AnswerView)`.
 ON_EXPLANATION: list[Extension] = [
     # on an explanation
+    Extension("learning.traces.button", "teaching:open_trace", ft.Icons.TIMELINE),
 ]
 
 # Buttons above a thread. Each is `async def (visit: Visit, chat: str)`.
@@ -70,4 +73,5 @@ ON_DATA: list[Extension] = [
 # Told once an answer is redrawn with another plan. Each is `async def (view: AnswerView, before: Answer, how: Rework)`.
 AFTER_REWORK: list[str] = [
     # after rework
+    "teaching:reworked",
 ]

@@ -10,7 +10,7 @@ from threading import Event
 from typing import Any
 
 from edge_bench.learning.budget import Budget, Clock, Metered, Stopped
-from edge_bench.learning.scores import Outcome, is_held_out, say, scores
+from edge_bench.learning.scores import Outcome, held_out, say, scores
 from edge_bench.learning.scratch import Scratch
 from edge_bench.learning.screening import Screen
 from edge_bench.learning.searching import Search, is_shown
@@ -18,7 +18,6 @@ from edge_bench.learning.suspects import Suspect, suspects
 from edge_bench.learning.trials import Trials
 from edge_bench.suites import Case
 from edge_copilot import Copilot
-from edge_copilot.errors import InputError
 from edge_copilot.lessons.book import Book, in_force
 from edge_copilot.lessons.lesson import Lesson, State
 from edge_copilot.store.database import transaction
@@ -77,9 +76,8 @@ class Rounds:
     ) -> None:
         self._copilot, self._cases, self._name, self._show = copilot, cases, name, show
         self._book, self._budget = Book(copilot.private, user), budget or Budget()
-        self._training = [case for case in cases if not is_held_out(case)]
-        if not self._training:
-            raise InputError(say("nothing_to_learn_from"))
+        self._held = held_out(cases)
+        self._training = [case for case in cases if case.id not in self._held]
         self._clock = Clock(self._budget.minutes, cancel)
         self._key = user, sha256(repr((FORMAT, cases, copilot.model_name)).encode()).hexdigest()
         self._progress = self._saved() or Progress()
@@ -120,7 +118,7 @@ class Rounds:
             "suite": self._name,
             "baseline": not progress.round,
             "model": self._copilot.model_name,
-            **scores(self._cases, progress.asked),
+            **scores(progress.asked, self._held),
             "lessons": progress.changed,
             "failures": {key: each.cause for key, each in progress.asked.items() if not each.right},
             "judged_by_model": [key for key, each in progress.asked.items() if each.judged],
@@ -146,7 +144,7 @@ class Rounds:
         for done, case in enumerate(self._cases):
             # On resuming, whatever a later case may rest on is asked again.
             if case.id not in asked or case.chat or asked[case.id].status == "recorded":
-                so_far = scores(self._cases, asked)
+                so_far = scores(asked, self._held)
                 self._tell(
                     doing=say("asking"), question=case.question, done=done, total=len(self._cases), so_far=so_far
                 )
@@ -172,7 +170,7 @@ class Rounds:
             if not cases:
                 continue
             self._tell(doing=say("reviewing", words=lesson.words))
-            effect = self._trials.effect(lesson, [other for other in self._lessons() if other.id != lesson.id])
+            effect = self._trials.of_keeping(lesson, self._lessons(), self._progress.known)
             helps = effect.fixed or any(
                 before.misleading and not effect.with_it[key].misleading for key, before in effect.without_it.items()
             )
@@ -215,7 +213,7 @@ class Rounds:
         refused: list[tuple[Lesson, str]] = []
         for proposal in proposals:
             lesson = replace(proposal, origin=origin, for_all=True)
-            effect = self._trials.effect(lesson, [other for other in others if other.claim != lesson.claim])
+            effect = self._trials.of_adding(lesson, others, self._progress.known)
             if broken := (effect.broken[0].question if effect.broken else self._trials.bent_example(lesson, others)):
                 refused.append((lesson, broken))
             elif is_shown(lesson, suspect, effect.fixed):

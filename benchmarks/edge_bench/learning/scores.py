@@ -36,10 +36,12 @@ class Outcome:
         return self.verdict == "misleading"
 
 
-def is_held_out(case: Case) -> bool:
-    """By its words alone, so that a chat or a repeated question is on one side, in every run and every suite."""
-    name = " ".join((case.chat or case.question).casefold().split())
-    return sha256(name.encode(errors="replace")).digest()[0] < 256 * HELD_OUT_SHARE
+def held_out(cases: Sequence[Case]) -> set[str]:
+    """The ids of the cases to hold out, drawn by their words. A chat or a repeated question stays on one side."""
+    names = {case.id: " ".join((case.chat or case.question).casefold().split()) for case in cases}
+    drawn = sorted(set(names.values()), key=lambda name: sha256(name.encode(errors="replace")).digest())
+    held = set(drawn[: round(len(drawn) * HELD_OUT_SHARE)])
+    return {key for key, name in names.items() if name in held}
 
 
 def score(outcomes: Iterable[Outcome]) -> dict[str, Any]:
@@ -53,8 +55,8 @@ def score(outcomes: Iterable[Outcome]) -> dict[str, Any]:
     }
 
 
-def scores(cases: Sequence[Case], outcomes: dict[str, Outcome]) -> dict[str, Any]:
+def scores(outcomes: dict[str, Outcome], held: set[str]) -> dict[str, Any]:
     return {
-        part: score(outcomes[case.id] for case in cases if case.id in outcomes and is_held_out(case) == held)
-        for part, held in (("learning", False), ("held_out", True))
+        "learning": score(outcome for key, outcome in outcomes.items() if key not in held),
+        "held_out": score(outcome for key, outcome in outcomes.items() if key in held),
     }

@@ -40,7 +40,7 @@ class Screen:
             self._readers[case.user, case.today] = Reader(self.copilot, case.user, case.today)
         try:
             return self._readers[case.user, case.today].plans(case.question, [lesson])
-        except CopilotError:
+        except Exception:  # most meanings make nonsense of a question, and none may stop a round
             return []
 
     def _run(self, plan: p.Plan, today: date | None) -> Result | None:
@@ -53,7 +53,8 @@ class Screen:
         """Whether the case comes right. None if it can't be read that way."""
         plans = self.plans(case, lesson)
         for plan in plans[:2]:
-            result = self.run(plan, case.today)
+            numberless = not (plan.measure or plan.show or plan.order or plan.top or plan.visual)
+            result = None if numberless and case.expect.value is not None else self.run(plan, case.today)
             if result and grade(case, answer_from(result, plan.visual).to_json()).outcome in ("right", "incomplete"):
                 return True
         return False if plans else None
