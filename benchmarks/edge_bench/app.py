@@ -23,10 +23,14 @@ TARGETS = {"start_seconds": 4.0, "chip_milliseconds": 300.0, "megabytes_with_no_
 # In the page, so that Playwright's own polling is not counted.
 _UNTIL_SHOWN = """(button, words) => new Promise(done => {
     const started = performance.now();
-    const look = () => document.body.innerHTML.includes(words)
-        ? done(performance.now() - started) : setTimeout(look, 5);
+    const watch = new MutationObserver(() => {
+        if (document.body.innerHTML.includes(words)) {
+            watch.disconnect();
+            done(performance.now() - started);
+        }
+    });
+    watch.observe(document.body, {subtree: true, childList: true, characterData: true, attributes: true});
     button.click();
-    look();
 })"""
 _KEY_DELAYS = """() => {
     window.keyDelays = [];

@@ -28,7 +28,7 @@ from edge_ui.words import Words
 say = Words("answers")
 # How an answer came to have another plan: a reading was picked, a chip was changed, or an extension ran one.
 Rework = Literal["reading", "chip", "extension"]
-_CITATIONS_SHOWN = 3
+_CITATIONS_SHOWN, _LEAD_LINES, _LETTER = 3, 4, 9
 _VISUALS = {
     "card": ft.Icons.CROP_LANDSCAPE,
     "table": ft.Icons.TABLE_ROWS_OUTLINED,
@@ -130,9 +130,18 @@ class AnswerView:
         lead, result = self.answer.text, self.answer.result
         if result and result.plan and result.headline and result.headline in lead:
             lead = lead[: lead.index(result.headline) + len(result.headline)]
-        size = w.Style.BODY_LARGE if len(lead) < 160 else w.Style.BODY_MEDIUM
         rest = self.answer.text[len(lead) :].strip()
-        self._words.controls = [w.text(lead, size), *([w.text(rest)] if rest else [])]
+        self._words.controls = [*self._lead(lead), *([w.text(rest)] if rest else [])]
+
+    def _lead(self, lead: str) -> list[ft.Control]:
+        """A headline that lists a chart's values must not push the chart off the screen."""
+        answer, result = self.answer, self.answer.result
+        opening, found, values = lead.partition(f"{answer.reading}: ")
+        charted = result and answer.visual and len(result.rows) > 1 and any(c.role == "group" for c in result.columns)
+        if found and charted and len(lead) * _LETTER > _LEAD_LINES * self.room:
+            listed = w.text(values, max_lines=2, overflow=ft.TextOverflow.ELLIPSIS)
+            return [w.column([w.text(opening + found.strip(), w.Style.BODY_LARGE), listed], 0)]
+        return [w.text(lead, w.Style.BODY_LARGE if len(lead) < 160 else w.Style.BODY_MEDIUM)]
 
     def _draw(self) -> None:
         answer, result = self.answer, self.answer.result
@@ -145,7 +154,8 @@ class AnswerView:
         ]
         if result and result.plan:
             parts += picture(self.visit, result, answer.visual, self.room)
-            parts += [w.small(say("read_as", reading=answer.reading)), w.flow(map(self._chip, self._chips), 6)]
+            parts += [] if answer.reading in answer.text else [w.small(say("read_as", reading=answer.reading))]
+            parts.append(w.flow(map(self._chip, self._chips), 6))
         if answer.citations:
             parts.append(self._citations())
         added = [each.button(self, plain=True) for each in extensions.ON_ANSWER if each.when(answer)]
@@ -163,7 +173,9 @@ class AnswerView:
         page = self.visit.page
         if more := choice.more:
             options = await self.visit.device.reading(lambda _: more())
-            if chosen := await dialogs.choose(page, choice.label, [(each.label, each) for each in options]):
+            if all(each.plan for each in options):
+                await dialogs.act_on_choice(page, choice.label, [(o.label, partial(self._pick, o)) for o in options])
+            elif chosen := await dialogs.choose(page, choice.label, [(each.label, each) for each in options]):
                 await self._pick(chosen)
         elif choice.with_number and (typed := await dialogs.ask_digits(page, choice.label)):
             try:

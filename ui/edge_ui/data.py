@@ -30,7 +30,15 @@ class DataActions:
         finally:
             await self._then()
 
+    async def _may_mix(self, warning: str) -> bool:
+        """Two demos may sync, to try it out, so this asks and does not refuse."""
+        return not self.device.fictional or await dialogs.confirm(
+            self.page, say("fictional"), say(warning), say("go_on")
+        )
+
     async def _pair(self) -> None:
+        if not await self._may_mix("fictional_sync"):
+            return
         advice = say("pairing_advice")
         if typed := await dialogs.ask_texts(
             self.page, say("pair_with_base"), advice, [say("address"), say("code")], say("pair")
@@ -38,10 +46,14 @@ class DataActions:
             await self.sync(typed[0] if "://" in typed[0] else f"https://{typed[0]}", typed[1])
 
     async def _folder(self) -> None:
+        if not await self._may_mix("fictional_sync"):
+            return
         if folder := await dialogs.browse(self.page, say("sync_folder"), folders=True):
             await self.sync(str(folder))
 
     async def _import(self) -> None:
+        if not await self._may_mix("fictional_import"):
+            return
         if not (path := await dialogs.browse(self.page, say("import_path"), folders=True, suffixes=[])):
             return
         state: tuple[str, float | None] = say("looking"), None
@@ -69,6 +81,7 @@ def set_aside(lines: list[tuple[str, int, str]]) -> ft.Control:
 def _told(report: ImportReport) -> list[ft.Control]:
     return [
         w.text(", ".join(say(f"counts.{name}", count=count) for name, count in report.counts().items()) + "."),
+        # U        *([w.heading(say("understood")), *map(w.small, report.understood)] if report.understood else []),
         *(w.note(each, "warning") for each in report.warnings),
         set_aside(list(report.set_aside)),
     ]

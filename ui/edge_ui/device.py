@@ -8,21 +8,20 @@ from pathlib import Path
 from threading import Event
 from typing import TypeVar
 
-from edge_models import ModelError
+from edge_models.requests import Runtime
 
 from edge_copilot import Copilot
 from edge_copilot.store.database import transaction
+from edge_ui.model_host import ModelHost
 from edge_ui.syncing import Syncer
-from edge_ui.words import Words
 
-say = Words("frame")
 T = TypeVar("T")
 
 
 class Lane:
     """A thread with a Copilot of its own. Jobs run in the order given, and never on the event loop."""
 
-    def __init__(self, home: Path, model: str | None = "none") -> None:
+    def __init__(self, home: Path, model: Runtime | str = "none") -> None:
         self._home, self._model = home, model
         self._thread = ThreadPoolExecutor(1)
         self._copilot: Copilot | None = None
@@ -38,7 +37,11 @@ class Lane:
         # Shielded, so that a draft or a record is written even if its page goes away.
         return await asyncio.shield(asyncio.wrap_future(self.submit(job)))
 
-    def reopen(self, home: Path, model: str | None = "none") -> None:
+    def then(self, job: Callable[[], object]) -> None:
+        """A job that needs no Copilot, in its turn."""
+        self._thread.submit(job)
+
+    def reopen(self, home: Path, model: Runtime | str = "none") -> None:
         def work() -> None:
             self._release()
             self._home, self._model = home, model
@@ -55,6 +58,16 @@ class Lane:
         self._thread.shutdown()
 
 
+def _is_fictional(home: Path) -> bool:
+    """By the mark that `edge_copilot.demo.tour` leaves. Importing that would be slow."""
+    return (home / "demo").is_file()
+
+
+def _read_words(copilot: Copilot) -> None:
+    if copilot.store.has_pack:
+        copilot.linker.link("", copilot.session.clock().today)
+
+
 class Device:
     """There is a lane for each kind of wait, so that a draft never waits for a query, nor a chip for the model."""
 
@@ -64,46 +77,46 @@ class Device:
         self.own_home = self.home = home
         self.today = today
         self.private, self.reading, self.surveying, self.writing = Lane(home), Lane(home), Lane(home), Lane(home)
-        self.asking = Lane(home)
-        self.model_choice, self.model_label, self.model_problem = model, say("loading_model"), ""
+        self.fictional = _is_fictional(home)
         # Set to stop each answer that is being written.
         self.stops: set[Event] = set()
-        self.syncer = Syncer(home)
-        self.use_model(model)
+        self._on_screen = Event()
+        self.syncer, self.model = Syncer(home, self._on_screen), ModelHost(model)
+        self.asking = Lane(home, self.model.runtime or "none")
 
     @property
     def in_demo(self) -> bool:
+        """The first start's demo, which is kept inside the device's own home."""
         return self.home != self.own_home
 
+    @property
+    def model_choice(self) -> str | None:
+        return self.model.choice
+
     def open(self, home: Path) -> None:
-        self.home = home
+        self.home, self.fictional = home, _is_fictional(home)
         for lane in (self.private, self.reading, self.surveying, self.writing):
             lane.reopen(home)
+        self.asking.reopen(home, self.model.runtime or "none")
         self.syncer.stop()
-        self.syncer = Syncer(home)
-        self.use_model(self.model_choice)
+        self.syncer = Syncer(home, self._on_screen)
 
-    def use_model(self, model: str | None) -> None:
-        self.model_choice, self.model_label, self.model_problem = model, say("loading_model"), ""
-        self.asking.reopen(self.home, model)
-        self.asking.submit(self._load)
-
-    def _load(self, copilot: Copilot) -> None:
-        try:
-            runtime = copilot.runtime()
-        except ModelError as error:
-            self.model_label, self.model_problem = say("model_failed"), str(error)
-            self.asking.reopen(self.home)
-            return
-        self.model_label = runtime.name if runtime else say("no_model")
+    def use_model(self, choice: str | None) -> None:
+        old, self.model = self.model, ModelHost(choice)
+        # Behind any answer that is being written, and never with two models in memory.
+        self.asking.then(old.close)
+        self.asking.reopen(self.home, self.model.runtime or "none")
+        self.warm_up()
 
     def read_ahead(self) -> None:
         """What the first page needs, while its window is loading."""
         self.reading.submit(lambda copilot: copilot.store.has_pack and copilot.session.names)
 
     def warm_up(self) -> None:
-        """Once the first page is up: this is Python's own work, which would hold that page back."""
-        self.asking.submit(lambda copilot: copilot.warm_up())
+        """All that can wait until the first page is up, and would have held it back."""
+        self._on_screen.set()
+        self.asking.then(self.model.start)
+        self.asking.submit(_read_words)
 
     async def settings(self) -> dict[str, str]:
         rows = await self.private(lambda c: c.private.db.execute("SELECT name, value FROM app_settings").fetchall())
@@ -122,3 +135,4 @@ class Device:
         self.syncer.stop()
         for lane in (self.private, self.writing, self.reading, self.surveying, self.asking):
             lane.close()
+        self.model.close()

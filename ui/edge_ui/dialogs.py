@@ -15,6 +15,7 @@ from edge_ui.words import Words
 say = Words("frame")
 T = TypeVar("T")
 _SEARCH_FROM, _MOST_LISTED = 13, 60
+_AT_ONCE_SECONDS = 0.25
 
 
 class Dialog(Generic[T]):
@@ -90,6 +91,23 @@ def searchable(
 async def choose(page: ft.Page, title: str, options: Sequence[tuple[str, T]]) -> T | None:
     dialog = Dialog[T](page, title, leave=say("cancel"))
     return await dialog.show(searchable([(label, "", partial(dialog.close, value)) for label, value in options]))
+
+
+async def act_on_choice(page: ft.Page, title: str, options: Sequence[tuple[str, w.Action]]) -> None:
+    """A quick action's outcome is drawn in the frame that closes the list, not behind the frames of its closing."""
+    dialog = Dialog[bool](page, title, leave=say("cancel"))
+    chosen: list[asyncio.Future[object]] = []
+
+    async def act(action: w.Action) -> None:
+        if not chosen:
+            dialog.control.open = False
+            chosen.append(asyncio.ensure_future(action()))
+            await asyncio.wait(chosen, timeout=_AT_ONCE_SECONDS)
+            await dialog.close(True)
+
+    await dialog.show(searchable([(label, "", partial(act, action)) for label, action in options]))
+    for outcome in chosen:
+        await outcome
 
 
 async def ask_digits(page: ft.Page, title: str, *, secret: bool = False) -> str | None:

@@ -1,5 +1,6 @@
 """Starting the app: in a window, or served to this machine's browser."""
 
+import gc
 import os
 import socket
 import sys
@@ -21,6 +22,10 @@ _LARGEST_MESSAGE = 64_000_000
 
 def run(home: Path, *, web: bool = False, port: int = 0, model: str | None = None, today: date | None = None) -> None:
     """Return when the window is closed, or the server is interrupted."""
+    # Importing makes many objects and little garbage, so frequent collections only slow the start.
+    gc.set_threshold(50_000)
+    # A query calls Python for each row, and each call waits this long for any other busy thread.
+    sys.setswitchinterval(0.0005)
     with closing(Device(home, model, today)) as device:
         if web or not _in_window(device):
             _serve(device, port, open_browser=_has_display() and sys.stdout.isatty())

@@ -43,7 +43,7 @@ class ModelsCard:
         ]
         self._inside.controls = [
             w.text(say("about_models")),
-            *([w.note(self.device.model_problem, "error")] if self.device.model_problem else []),
+            *([w.note(self.device.model.problem, "error")] if self.device.model.problem else []),
             w.flow(w.option(label, name == choice, partial(self._use, name)) for label, name in options if installed),
             w.flow(actions),
         ]

@@ -121,8 +121,11 @@ class Shell:
         await self.show(Screen())
         has_data = await self.device.private(lambda copilot: copilot.store.has_pack)
         await self.show(PeopleScreen(self) if has_data else WelcomeScreen(self))
-        if has_data:
-            self.device.warm_up()
+        self.page.run_task(self._once_drawn)
+
+    async def _once_drawn(self) -> None:
+        await asyncio.sleep(_TICK_SECONDS)
+        self.device.warm_up()
 
     async def admit(self, user: str, name: str) -> None:
         pack = await self.device.reading(lambda copilot: copilot.session.pack)
@@ -205,9 +208,9 @@ class Shell:
 
     def _state_now(self) -> str:
         device, status = self.device, self.device.syncer.status
-        parts = [say("fictional")] if device.in_demo else []
+        parts = [say("fictional")] if device.fictional or device.in_demo else []
         parts += [say("as_of", day=device.today)] if device.today else []
-        parts.append(device.model_label)
+        parts.append(device.model.label)
         if status and not device.in_demo:
             parts.append(
                 device.syncer.stage

@@ -17,6 +17,8 @@ from edge_ui.words import Words
 
 say = Words("data")
 INTERVAL_SECONDS, FIRST_RETRY_SECONDS = 30.0, 2.0
+# The first sync gives way to the first page, but goes ahead if nobody opens one.
+_FIRST_PAGE_SECONDS = 5.0
 
 
 @dataclass
@@ -30,7 +32,8 @@ class Tally:
 
 
 class Syncer:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, on_screen: Event) -> None:
+        self._on_screen = on_screen
         self._home, self._wake, self._stopped, self._one_at_a_time = home, Event(), Event(), Lock()
         self._counting = False
         self._seen: Marks | None = None
@@ -92,6 +95,7 @@ class Syncer:
 
     def _watch(self) -> None:
         retry = FIRST_RETRY_SECONDS
+        self._on_screen.wait(_FIRST_PAGE_SECONDS)
         while not self._stopped.is_set():
             self._wake.clear()
             try:

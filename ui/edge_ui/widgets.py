@@ -151,7 +151,8 @@ def note(message: str, tone: str = "info", lines: int | None = None) -> ft.Contr
 
 
 def busy(message: str) -> ft.Control:
-    return ft.Row([ft.ProgressRing(width=20, height=20, stroke_width=3), small(message, expand=True)], spacing=12)
+    """Still, since anything that spins has the whole page drawn again and again, on the cores that do the work."""
+    return ft.Row([ft.Icon(ft.Icons.HOURGLASS_TOP, color=MUTED, size=20), small(message, expand=True)], spacing=12)
 
 
 def labelled(label: str, value: str) -> ft.Column:

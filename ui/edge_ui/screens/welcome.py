@@ -2,7 +2,6 @@
 
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import flet as ft
@@ -22,12 +21,11 @@ say = Words("data")
 
 
 def _fill_demo(home: Path, today: date) -> None:
-    from edge_copilot.demo import generate
+    from edge_copilot.demo import tour
 
-    with Copilot(home, model="none") as copilot, TemporaryDirectory() as folder:
+    with Copilot(home, model="none") as copilot:
         if not copilot.store.has_pack:
-            generate(Path(folder), today=today)
-            copilot.import_files([folder])
+            tour.load(copilot, today=today)
 
 
 class WelcomeScreen(Screen):

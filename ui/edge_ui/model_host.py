@@ -1,0 +1,47 @@
+"""The app's model. It loads beside the app, so that a question which needs no model never waits for one."""
+
+from contextlib import suppress
+from threading import Thread
+
+import edge_models
+from edge_models import ModelError
+from edge_models.isolated import IsolatedRuntime
+
+from edge_ui.words import Words
+
+say = Words("frame")
+
+
+class ModelHost:
+    """`choice` is a name, a file, "none", or None for the model in use."""
+
+    def __init__(self, choice: str | None) -> None:
+        self.choice, self.label, self.problem = choice, say("no_model"), ""
+        self.runtime: IsolatedRuntime | None = None
+        self._loader = Thread(target=self._load, daemon=True)
+        try:
+            if choice != "none" and (choice or edge_models.installed()):
+                self.runtime, self.label = IsolatedRuntime(choice, self._changed), say("loading_model")
+        except ModelError as error:
+            self._changed("", str(error))
+
+    def start(self) -> None:
+        if self.runtime and not self._loader.ident:
+            self._loader.start()
+
+    def _changed(self, name: str, problem: str) -> None:
+        self.label, self.problem = name or say("model_failed"), problem
+
+    def _load(self) -> None:
+        from edge_copilot.agent.helper import Helper
+
+        assert self.runtime
+        # A failure has already been told to `_changed`.
+        with suppress(ModelError):
+            self.runtime.load()
+            self.label = self.runtime.name
+            Helper(lambda: self.runtime).warm_up()
+
+    def close(self) -> None:
+        if self.runtime:
+            self.runtime.close()
