@@ -7,7 +7,7 @@ from edge_copilot import freshness
 from edge_copilot.errors import PackError
 from edge_copilot.store.log import Entry
 from edge_copilot.store.shared import Store
-from edge_sync import objects, photos, segments
+from edge_sync import fiction, objects, photos, segments
 from edge_sync.clocks import clock_warning
 from edge_sync.errors import Damaged, SyncError, Unusable
 from edge_sync.holdings import Holdings
@@ -56,13 +56,13 @@ class Exchange:
         self.ledger.open()
         self.journal = Journal(remote, self.ledger, self.report, self._author, clock)
 
-    def _author(self) -> tuple[str, str]:
-        return self.store.log.setting("writer") or "", pack_name(self.store)
+    def _author(self) -> tuple[str, str, bool]:
+        return self.store.log.setting("writer") or "", pack_name(self.store), fiction.is_fictional(self.store.home)
 
     def run(self, *, with_photos: bool = True, verify: bool = False) -> Report:
         started = self.clock()
         self.journal.catch_up()
-        self._require_same_trade()
+        self._require_same_fleet()
         if verify:
             self._verify()
         # Field work goes first, since the link may not last. An import waits to see what others have imported.
@@ -79,14 +79,17 @@ class Exchange:
             self.report.warn(warning)
         return self.report
 
-    def _require_same_trade(self) -> None:
-        ours, theirs = self.journal.pack and pack_name(self.store), self.journal.pack
-        if ours and ours != theirs and len(self.ledger.to_fetch(SEGMENTS)) == len(self.ledger.named(SEGMENTS)):
+    def _require_same_fleet(self) -> None:
+        """Checked until the home and the remote have a segment in common."""
+        address, theirs, fictional = self.remote.address, self.journal.pack, self.journal.fictional
+        if (not theirs and fictional is None) or len(self.ledger.to_fetch(SEGMENTS)) < len(self.ledger.named(SEGMENTS)):
+            return
+        objection = "" if fictional is None else fiction.objection(self.store, address, fictional)
+        if theirs and (ours := pack_name(self.store)) not in ("", theirs):
+            objection = f"{address} holds records of the pack {theirs!r}, and this home's pack is {ours!r}."
+        if objection:
             self.ledger.forget()
-            raise SyncError(
-                f"{self.remote.address} holds records of the pack {theirs!r}, and this home's pack is {ours!r}. "
-                "Nothing was exchanged. Use another remote, or another home."
-            )
+            raise SyncError(f"{objection} Nothing was exchanged. Use another remote, or another home.")
 
     def _send_records(self) -> None:
         waiting = self.ledger.to_send(SEGMENTS)

@@ -23,15 +23,17 @@ class Journal:
         remote: Remote,
         ledger: Ledger,
         report: Report,
-        author: Callable[[], tuple[str, str]],
+        author: Callable[[], tuple[str, str, bool]],
         clock: Callable[[], datetime],
     ) -> None:
-        """`author` gives this device's writer id and the name of its pack."""
+        """`author` gives this device's writer id, the name of its pack, and whether its records are fictional."""
         self.remote, self.ledger, self.report, self.author, self.clock = remote, ledger, report, author, clock
         self.top = 0
         # Of the notes read so far: the last pack named, and the one dated latest.
         self.pack = ""
         self.latest: Note | None = None
+        # What the first of them that brought records says of those.
+        self.fictional: bool | None = None
 
     def announce(self, added: Sequence[str] = (), lost: Sequence[str] = ()) -> None:
         """Write a note and read it back, which is the only way that anything comes to count as sent."""
@@ -40,12 +42,12 @@ class Journal:
             self.catch_up()
 
     def _append(self, added: Sequence[str], lost: Sequence[str], replaces: list[int]) -> None:
-        writer, pack = self.author()
+        writer, pack, fictional = self.author()
         longest = max(len(added), len(lost), 1)
         for start in range(0, longest, MAX_KEYS):
             end = start + MAX_KEYS
             lists = list(added[start:end]), list(lost[start:end]), replaces if end >= longest else []
-            note = Note(writer, stamp(self.clock()), pack[:200], secrets.token_hex(8), *lists)
+            note = Note(writer, stamp(self.clock()), pack[:200], secrets.token_hex(8), *lists, fictional)
             self.top = self.remote.append(note.encode(), self.top)
 
     def catch_up(self) -> None:
@@ -104,6 +106,8 @@ class Journal:
 
     def _notice(self, note: Note) -> None:
         self.pack = note.pack or self.pack
+        if self.fictional is None and note.added and not note.replaces:
+            self.fictional = note.fictional
         if self.latest is None or note.at > self.latest.at:
             self.latest = note
 

@@ -23,6 +23,8 @@ class Note:
     lost: list[str] = field(default_factory=list)
     # The numbers of damaged notes that this one makes up for.
     replaces: list[int] = field(default_factory=list)
+    # Whether its writer's records are a demo's. Earlier releases leave it out.
+    fictional: bool = False
 
     def encode(self) -> bytes:
         return objects.pack(json.dumps({"format": objects.FORMAT, **asdict(self)}, separators=(",", ":")).encode())
@@ -33,12 +35,14 @@ class Note:
             said = json.loads(objects.unpack(data))
             if said["format"] > objects.FORMAT:
                 raise SyncError("The remote has been written to by a newer release. Upgrade Edge Copilot.")
+            said = {"fictional": False} | said
             note = cls(**{name: said[name] for name in cls.__dataclass_fields__})
             well_formed = (
                 all(isinstance(text, str) and len(text) <= 200 for text in (note.writer, note.pack, note.nonce))
                 and all(isinstance(listed, list) for listed in (note.added, note.lost, note.replaces))
                 and all(map(objects.is_object, note.added + note.lost))
                 and all(type(number) is int for number in note.replaces)
+                and isinstance(note.fictional, bool)
                 and datetime.fromisoformat(note.at).tzinfo
             )
         except (ValueError, TypeError, KeyError, RecursionError) as error:
