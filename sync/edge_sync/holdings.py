@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import groupby
 from typing import NamedTuple
 
 from edge_copilot.store.database import transaction
@@ -106,6 +107,12 @@ class Holdings:
 
         self.store.receive_batches(new_entries())
         return received
+
+    def adopt(self, entries: Iterable[Entry]) -> int:
+        """Add entries that came by another way than sync, so that they are passed on like any others."""
+        by_writer = groupby(sorted(entries, key=lambda entry: entry[:2]), lambda entry: entry.writer)
+        cuts = (cut for _, written in by_writer for cut in segments.cut(written))
+        return self.receive((segments.encode(cut)[0], cut) for cut in cuts)
 
     def _between(self, columns: str, writer: str, first: int, last: int) -> list[tuple[str, ...]]:
         sql = f"SELECT {columns} FROM entries WHERE writer = ? AND seq BETWEEN ? AND ?"

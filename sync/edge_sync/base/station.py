@@ -6,13 +6,11 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Self
 
-import apsw
-
 from edge_copilot import Copilot
 from edge_copilot.errors import InputError
-from edge_copilot.store.database import explained
 from edge_copilot.store.shared import Store
 from edge_sync import objects
+from edge_sync.backup import copy_database
 from edge_sync.base.identity import Identity, create_identity
 from edge_sync.base.registry import Registry
 from edge_sync.device import LOCK_WAIT_MILLISECONDS, locked
@@ -84,7 +82,8 @@ class Station:
             (target / "base" / "objects").mkdir(parents=True)
             # Whatever names a thing is copied before the thing, so the copy never names what it lacks.
             for name in ("shared.db", "base/devices.db"):
-                _copy_database(self.home / name, target / name)
+                if (self.home / name).exists():
+                    copy_database(self.home / name, target / name)
             served = [f"base/objects/{name}" for name in (objects.JOURNAL, objects.SEGMENTS, objects.BLOBS)]
             for name in ("blobs", *served):
                 if (self.home / name).is_dir():
@@ -94,11 +93,3 @@ class Station:
                 shutil.copy(self.home / name, target / name)
         except OSError as error:
             raise SyncError(f"{trouble(target, error)} The backup is not complete.") from error
-
-
-def _copy_database(source: Path, target: Path) -> None:
-    if source.exists():
-        with explained(target):
-            live, copy = apsw.Connection(str(source)), apsw.Connection(str(target))
-            with closing(live), closing(copy), copy.backup("main", live, "main") as backup:
-                backup.step()
