@@ -92,7 +92,9 @@ def table_cells(line: str) -> tuple[str, ...]:
 def read_document(name: str, text: str) -> Document:
     parts = [(plain(heading), body) for heading, body in split_sections(text) if heading or body.strip()]
     title = parts[0][0] if parts else ""
-    front, whole = plain(parts[0][1]) if parts else "", plain(text)
+    # A PDF has nothing under its title: what it says of itself is on its first page.
+    paged = len(parts) > 1 and parts[1][0] == "Page 1"
+    front, whole = plain(parts[paged][1]) if parts else "", plain(text)
     code, revision = english("document_code").search(front), english("revision").search(f"{front} {title}")
     narrative = english("narrative_heading" if revision else "narrative_heading_of_memo")
     sections = []

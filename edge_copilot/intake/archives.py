@@ -115,6 +115,8 @@ def _expand(file: Path, folder: Path, allowance: Allowance, result: Unpacked, de
             members = _wanted(file, archive, result)
             allowance.spend([member for member, _ in members])
             for member, name in members:
+                most = limits.UNZIPPED_BYTES if _is_zip(name.name) else limits.FILE_BYTES
+                limits.check_size(f"{file}/{name}", member.file_size, most, "when unzipped")
                 target = folder.joinpath(*name.parts)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(member) as source, target.open("xb") as copy:

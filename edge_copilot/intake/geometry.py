@@ -9,7 +9,9 @@ _PLACE = ("latitude", "longitude")
 def feature_record(record: dict[str, Any]) -> dict[str, Any]:
     """A feature's properties and place, or a geometry's place. Any other record is returned as it is."""
     if "type" not in record:
-        return record
+        # ArcGIS writes a feature's properties as its attributes.
+        plain = record.keys() <= {"attributes", "geometry"} and isinstance(record.get("attributes"), dict)
+        return record["attributes"] | _arcgis_place(record.get("geometry")) if plain else record
     if record["type"] == "Point" and record.keys() <= {"type", "coordinates", "properties"}:
         return _place(record)
     if record["type"] != "Feature" or not isinstance(properties := record.get("properties") or {}, dict):
@@ -20,6 +22,11 @@ def feature_record(record: dict[str, Any]) -> dict[str, Any]:
     return (
         own_id | {name: value for name, value in properties.items() if not (place and name.lower() in _PLACE)} | place
     )
+
+
+def _arcgis_place(geometry: Any) -> dict[str, float]:
+    place = _place([geometry.get("x"), geometry.get("y")]) if isinstance(geometry, dict) else {}
+    return place if place and abs(place["latitude"]) <= 90 and abs(place["longitude"]) <= 180 else {}
 
 
 def _place(geometry: Any) -> dict[str, float]:

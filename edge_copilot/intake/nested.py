@@ -29,10 +29,10 @@ def read_json(path: Path, options: Options) -> list[RawSheet]:
     sheets = _Sheets(path)
     if text:
         by_line = path.suffix.lower() in (".jsonl", ".ndjson")
-        whole = None if by_line else reading.parse(text.strip())
+        whole = None if by_line else reading.parse(text.strip(), reading.LENIENT)
         if by_line or (isinstance(whole, BadRecord) and _opens_with_a_record(text)):
             limits.check(str(path), text.count("\n"), limits.ROWS, "rows")
-            sheets.add_lines(path.stem, list(reading.json_lines(text)))
+            sheets.add_lines(path.stem, list(reading.json_lines(text, reading.LENIENT)))
         elif isinstance(whole, BadRecord):
             raise InputError(f"{path}: {whole}.")
         else:
@@ -44,7 +44,7 @@ def read_json(path: Path, options: Options) -> list[RawSheet]:
 
 def _opens_with_a_record(text: str) -> bool:
     first, _, rest = text.lstrip()[: limits.CELL_CHARACTERS].replace("\r", "\n").partition("\n")
-    return bool(rest) and isinstance(reading.parse(first.strip()), dict)
+    return bool(rest) and isinstance(reading.parse(first.strip(), reading.LENIENT), dict)
 
 
 def _is_records(value: object) -> bool:
@@ -90,7 +90,8 @@ class _Sheets:
         items: list[_Item] = []
         for line, text, record in lines:
             if isinstance(record, dict):
-                items.append((line, feature_record(record), None))
+                own = feature_record(record)
+                items += [(line, own, None)] if any(value not in (None, "") for value in own.values()) else []
             else:
                 cause = str(record) if isinstance(record, BadRecord) else "it is not a JSON object"
                 sheet.set_aside.append(SetAside(line, cause, text or json.dumps(record)))

@@ -12,7 +12,7 @@ from edge_copilot.intake.archives import Allowance
 from edge_copilot.intake.text import read_bytes
 
 _OLD_OR_LOCKED = b"\xd0\xcf\x11\xe0"
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".emf", ".wmf", ".bin")
+_CHUNK_BYTES = 100_000
 
 
 @contextmanager
@@ -40,20 +40,24 @@ def measure(path: Path, most_bytes: int, most_tags: int) -> None:
     with allowance.open(path) as archive:
         allowance.spend(archive.infolist())
         for member in archive.infolist():
+            depth = 0
             for chunk in chunks(archive, member.filename):
-                if member.filename.lower().endswith(_PICTURES) and not chunk.lstrip()[:4].count(b"<"):
-                    break
+                if not (depth or b"<" in chunk.lstrip()[:4]):
+                    break  # a picture, or other than XML
                 if b"<!ENTITY" in chunk:
                     raise InputError(f"{path} declares XML entities, which no office program writes.")
                 tags, size = tags + chunk.count(b"<"), size + len(chunk)
+                depth += chunk.count(b"<") - 2 * chunk.count(b"</") - chunk.count(b"/>")
+                limits.check(str(path), depth, limits.XML_DEPTH, "XML tags inside each other")
                 limits.check(str(path), tags, most_tags, "XML tags")
                 limits.check_size(str(path), size, most_bytes, "when unzipped")
 
 
 def chunks(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
-    """A member in pieces that overlap by a little, so that no tag is seen only in halves."""
+    """A member in pieces that end where a tag does."""
     with archive.open(name) as member:
         tail = b""
-        while chunk := member.read(limits.MEGABYTE):
-            yield tail + chunk
-            tail = chunk[-100:]
+        while chunk := member.read(_CHUNK_BYTES):
+            end = chunk.rfind(b">") + 1 or len(chunk)
+            yield tail + chunk[:end]
+            tail = chunk[end:]

@@ -10,6 +10,8 @@ from edge_copilot.intake.sheets import RawColumn, RawSheet, Value
 from edge_copilot.intake.words import as_text
 
 SUBMISSION = "submission id"
+# Kobo repeats a submission's bookkeeping on each row of its repeat groups.
+_COPIED = ("_submission__", "_submission_meta")
 _LAST_REPEAT = re.compile(r"([^/\[\]]+)\[\d+\]$")
 _NUMBERED = re.compile(r"(?:.*/)?([^/\[\]]+)\[(\d+)\]/(.+)")
 _PLACE_PART = re.compile(r"(.+)-(Latitude|Longitude|Altitude|Accuracy)|_(.+)_(latitude|longitude|altitude|precision)")
@@ -117,9 +119,7 @@ def _make_plain(sheet: RawSheet, tool: dict[str, Any], joint: str) -> None:
     sheet.usual_decimal = "."
     headers = {column.header for column in sheet.columns}
     for column in sheet.columns:
-        if column.header in tool["system"] or column.header.startswith("_submission_") > (
-            column.header in tool["renamed"]
-        ):
+        if column.header in tool["system"] or column.header.startswith(_COPIED):
             column.role, column.kind = "system", "text"
         question, _, choice = column.header.rpartition("/")
         # A question with several answers has a column of 0 and 1 for each.
@@ -127,12 +127,18 @@ def _make_plain(sheet: RawSheet, tool: dict[str, Any], joint: str) -> None:
             column.header, column.kind = f"{question} {choice}", "yes_no"
     _places(sheet)
     own = [column for column in sheet.columns if not column.role]
-    paths = [tool["renamed"].get(column.header, column.header).split(joint) for column in own]
+    paths = [_path(tool["renamed"].get(column.header, column.header), joint) for column in own]
     groups, leaves = Counter(path[0] for path in paths if path[1:]), Counter(path[-1].lower() for path in paths)
     for column, path in zip(own, paths, strict=True):
-        # A label may hold the same mark, as "Pass/fail" does. A group's name has no space, and comes again.
-        grouped = joint == "-" or (" " not in path[0] and (groups[path[0]] > 1 or path[0].startswith("group")))
+        # A label may hold the same mark, as "Pass/fail" does. A group's name comes again.
+        grouped = joint == "-" or groups[path[0]] > 1 or path[0].startswith("group")
         column.header = (path[-1] if leaves[path[-1].lower()] == 1 else " ".join(path)) if grouped else joint.join(path)
+
+
+def _path(header: str, joint: str) -> list[str]:
+    """The names of the groups, which have no spaces, and then the question."""
+    groups = re.match(rf"(?:[\w.]+{joint})*", header)
+    return header.split(joint, groups[0].count(joint) if groups else 0)
 
 
 def _places(sheet: RawSheet) -> None:

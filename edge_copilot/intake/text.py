@@ -1,5 +1,6 @@
 """A file's bytes as text."""
 
+import codecs
 import re
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from edge_copilot.intake import limits
 from edge_copilot.store import reading
 from edge_copilot.store.rows import BadRecord
 
-_CODE_PAGES = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp949", "cp950"]
+_CODE_PAGES = ["cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp949", "big5"]
 _SAMPLE_BYTES = 200_000
 _FENCE = re.compile(r"\A```\w*(?=[\r\n])|(?<=[\r\n])```\s*\Z")
 
@@ -59,7 +60,7 @@ def _other_script(data: bytes) -> str:
     runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", sample)]
     if 2 * sum(length for length in runs if length > 2) <= sum(runs):
         return ""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    best = from_bytes(sample, cp_isolation=_CODE_PAGES).best()
-    return best.encoding if best else ""
+    found = chardet.detect(sample, include_encodings=[*_CODE_PAGES, "cp1252"])["encoding"]
+    return codecs.lookup(found).name if found else ""

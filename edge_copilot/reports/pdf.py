@@ -19,8 +19,11 @@ from edge_copilot.visuals.cells import heading, plain, shown, table_columns
 from edge_copilot.visuals.drawing.style import INK, MUTED, RULE, WASH
 
 MOST_ROWS, MOST_COLUMNS, MOST_CITATIONS = 200, 9, 200
-# A row must fit on a page, and a word on a line.
-_MOST_CELL_CHARACTERS, _LONGEST_WORD = 300, 14
+# A row must fit on a page.
+_MOST_CELL_CHARACTERS = 300
+_TABLE_SIZES = (8, 7, 6)
+# In millimetres.
+_WIDEST_WORD, _PADDING = 35, 1.5
 _FAMILY = "sans"
 _MARGIN = 18
 
@@ -176,8 +179,14 @@ class _Report(FPDF):
 
     def _table(self, table: _Table) -> None:
         rows = [[cell.translate(self._spelled)[: 2 * _MOST_CELL_CHARACTERS] for cell in row] for row in table.rows]
-        widths = [min(max(*map(len, cells), 6), 3 * _LONGEST_WORD) + 4 for cells in zip(*rows, strict=True)]
-        size = 8 if sum(widths) < 120 else 6.5
+        for size in _TABLE_SIZES:
+            self.set_font(_FAMILY, "B", size)
+            least, most = zip(*map(self._room, zip(*rows, strict=True)), strict=True)
+            if sum(least) <= self.epw:
+                break
+        # No word is broken if that can be helped, and the room that is left goes to the longer texts.
+        spare = min(1, max(0, self.epw - sum(least)) / max(1, sum(most) - sum(least)))
+        widths = [low + spare * (high - low) for low, high in zip(least, most, strict=True)]
         self.ln(2)
         self.set_font(_FAMILY, size=size)
         self.set_text_color(INK)
@@ -185,13 +194,20 @@ class _Report(FPDF):
         with self.table(
             rows,
             col_widths=widths,
-            width=min(self.epw, 2.4 * sum(widths)),
+            width=min(self.epw, sum(widths)),
             align="LEFT",
             text_align=table.aligns,
             v_align="TOP",
             line_height=size * 0.45,
-            padding=1,
+            padding=(1, _PADDING),
             borders_layout="HORIZONTAL_LINES",
             headings_style=FontFace(emphasis="BOLD", fill_color=WASH),
         ):
             pass
+
+    def _room(self, cells: tuple[str, ...]) -> tuple[float, float]:
+        """The width of a column's longest word, and of its longest cell."""
+        word = max((word for cell in cells for word in cell.split()), key=len, default="")
+        least, most = self.get_string_width(word), self.get_string_width(max(cells, key=len))
+        least = min(least, _WIDEST_WORD) if len(max(cells, key=len)) < 100 else _WIDEST_WORD
+        return least + 2 * _PADDING + 1, max(least, most) + 2 * _PADDING + 4

@@ -14,7 +14,12 @@ MAX_FILE_BYTES = 200_000_000
 MAX_DOCUMENT_BYTES = 5_000_000
 MAX_RECORD_CHARACTERS = 1_000_000
 MAX_DEPTH = 32
-_MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
+# UTF-32's mark begins with UTF-16's.
+_MARKS = {
+    "utf-8-sig": (codecs.BOM_UTF8,),
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
 
 # A line number, the record's text, and the record or the reason why there is none.
 Line = tuple[int, str, Any]
@@ -36,14 +41,14 @@ def read_bytes(path: str, limit: int) -> bytes:
 
 def decode(data: bytes) -> tuple[str, bool]:
     """The text, and whether some of it was not UTF-8 and was read as Windows-1252."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    encoding = next((name for name, marks in _MARKS.items() if data.startswith(marks)), "utf-8")
     if encoding == "utf-8" and b"\0" in data[:2] and len(data) > 1:
         encoding = "utf-16-le" if data[0] else "utf-16-be"
     try:
         return data.decode(encoding), False
     except UnicodeDecodeError as error:
-        if encoding.startswith("utf-16"):
-            raise BadRecord(f"the file is not valid UTF-16 at byte {error.start}") from error
+        if not encoding.startswith("utf-8"):
+            raise BadRecord(f"the file is not valid {encoding[:6].upper()} at byte {error.start}") from error
     lines = []
     for line in data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True):
         try:
@@ -58,20 +63,23 @@ def _refuse_constant(name: str) -> None:
 
 
 _DECODER = json.JSONDecoder(parse_constant=_refuse_constant)
+# Data tools write NaN for a missing number. Where a record is not stored as it came, that can be taken as text.
+LENIENT = json.JSONDecoder(parse_constant=str, strict=False)
 
 
 def _too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH):
         holders = [item.values() if isinstance(item, dict) else item for item in level if isinstance(item, dict | list)]
-        level = [child for holder in holders for child in holder]
+        if not (level := [child for holder in holders for child in holder]):
+            break
     return bool(level)
 
 
-def parse(text: str) -> Any:
+def parse(text: str, decoder: json.JSONDecoder = _DECODER) -> Any:
     """The value in some stripped JSON text, or a `BadRecord` that says what is wrong."""
     try:
-        value, end = _DECODER.raw_decode(text)
+        value, end = decoder.raw_decode(text)
         if end < len(text):
             raise json.JSONDecodeError("Extra data", text, end)
         if "\\ud" in text or "\\uD" in text:
@@ -90,9 +98,9 @@ def parse(text: str) -> Any:
     return value
 
 
-def json_lines(text: str) -> Iterator[Line]:
-    if text.lstrip().startswith("[") and isinstance(parse(text.strip()), list):
-        yield from json_records(text, "")
+def json_lines(text: str, decoder: json.JSONDecoder = _DECODER) -> Iterator[Line]:
+    if text.lstrip().startswith("[") and isinstance(parse(text.strip(), decoder), list):
+        yield from json_records(text, "", decoder)
         return
     # Not splitlines(): U+2028 may stand inside a JSON string.
     if "\r" in text:
@@ -102,12 +110,12 @@ def json_lines(text: str) -> Iterator[Line]:
         if len(line) > MAX_RECORD_CHARACTERS:
             yield number, line, BadRecord(f"it is over the limit of {MAX_RECORD_CHARACTERS:,} characters")
         elif line:
-            yield number, line, parse(line)
+            yield number, line, parse(line, decoder)
 
 
-def json_records(text: str, array: str) -> Iterator[Line]:
+def json_records(text: str, array: str, decoder: json.JSONDecoder = _DECODER) -> Iterator[Line]:
     """The one record in a JSON file, or those in its named array, numbered by position."""
-    value = parse(text.strip())
+    value = parse(text.strip(), decoder)
     if isinstance(value, BadRecord):
         yield 1, text, value
         return
