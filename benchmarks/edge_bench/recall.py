@@ -13,6 +13,8 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
+from edge_models import large_embedding
+
 from edge_copilot import Copilot
 from edge_copilot.demo import generate
 from edge_copilot.search.searcher import CONFIDENT, Passage, Searcher
@@ -128,6 +130,9 @@ def main(arguments: list[str] | None = None) -> int:
         if embedded := Searcher(copilot.session).similar("", []) is not None:
             tallies["unfilled"] = measure(Searcher(copilot.session), queries, today)
             Searcher(copilot.session).fill_vectors()
+            if large_embedding.is_installed():
+                tallies["small"] = measure(Searcher(copilot.session), queries, today)
+                Searcher(copilot.session).fill_vectors(thorough=True)
             tallies["meaning"] = measure(Searcher(copilot.session, "meaning"), queries, today)
             tallies["both"] = measure(Searcher(copilot.session), queries, today)
     *_, best = tallies.values()

@@ -66,6 +66,6 @@ def _index(args: argparse.Namespace) -> int:
             bar.total = total
             bar.update(done - bar.n)
 
-        added = Searcher(copilot.session).fill_vectors(advance)
+        added = Searcher(copilot.session).fill_vectors(advance, thorough=True)
     say(f"Embedded {added:,} new sentences. Search is up to date.")
     return 0

@@ -8,8 +8,9 @@ from edge_copilot.documents.outline import plain, split_sections
 
 # The embedding model reads about this much.
 MAX_PIECE = 1200
-_IDENTIFIER = re.compile(r"\b[A-Z]{2,}(?:-\d{3,})+\b")
-_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_IDENTIFIER = re.compile(r"\b[A-Z]{2,}(?:-\d{3,})+\b|\([A-Z]{2,}-\d+\)")
+# Not the digit inside a formula or a model's name.
+_DIGITS = re.compile(r"(?<![^\W_])\d+(?:[.,]\d+)*")
 _RULED_LINE = re.compile(r"^[ |:-]+$", re.MULTILINE)
 
 
@@ -54,5 +55,8 @@ def readable(markdown: str) -> str:
 
 
 def gist(text: str) -> str:
-    """A record's text without its ids and figures, so that records that say the same thing share one vector."""
-    return " ".join(_DIGITS.sub("0", _IDENTIFIER.sub("", text)).split())
+    """A record's text without its ids and figures, so that records that say the same thing share one vector.
+
+    Each figure becomes a 5, since a 0 would read as "none".
+    """
+    return " ".join(_DIGITS.sub("5", _IDENTIFIER.sub("", text)).split()).replace(" .", ".").replace(" ,", ",")

@@ -22,6 +22,9 @@ _CONTEXT = 0.35
 _ALIKE = 0.55
 # A table's row or a labelled field has little meaning, and its vector lies near that of any short query.
 _FORM_LINE = re.compile(r"\||\*\*[^*]+:\*\*")
+# A line break inside a sentence.
+_WRAP = re.compile(r"(?<=[^\s.!?|])[ \t\r]*\n[ \t]*(?![\s|#>]|[-*+] |\d+[.)] |\*\*[^*]+:\*\*)")
+_BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
 # Given texts, the likeliest first, each one's similarity to the query where it is known.
 Similarity = Callable[[Sequence[str]], Sequence[float | None]]
 
@@ -74,12 +77,13 @@ class Query:
 
 def sentences_of(heading: str, text: str) -> list[Sentence]:
     around = frozenset(stems(f"{heading} {text}")), NEARBY
-    return [Sentence(meaning, ((held, 1.0), around)) for line in text.split("\n") for meaning, held in _read_line(line)]
+    lines = _WRAP.sub(" ", text).split("\n")
+    return [Sentence(meaning, ((held, 1.0), around)) for line in lines for meaning, held in _read_line(line)]
 
 
 @lru_cache(maxsize=10_000)
 def _read_line(line: str) -> list[tuple[str, frozenset[str]]]:
-    sentences = filter(None, map(readable, SENTENCE_END.split(line)))
+    sentences = filter(None, map(readable, SENTENCE_END.split(_BULLET.sub("", line))))
     return [("" if _FORM_LINE.match(line) else gist(said), frozenset(stems(said))) for said in sentences]
 
 

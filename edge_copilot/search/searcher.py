@@ -11,24 +11,25 @@ from typing import TYPE_CHECKING, Literal
 
 from edge_models import ModelError
 
+from edge_copilot.datafiles import wording
 from edge_copilot.query.session import Session
 from edge_copilot.search.handbook import Handbook, Unit, passage_of, rarity
 from edge_copilot.search.index import MAX_PARTS
 from edge_copilot.search.passages import Hit, Passage, pieces
 from edge_copilot.search.quoting import CONFIDENT, Quoted, Quoter
-from edge_copilot.search.ranking import Blend, Candidate, Match, Query, Similarity, best_hits, blended, sentences_of
+from edge_copilot.search.ranking import Blend, Candidate, Match, Query, best_hits, blended, sentences_of
 from edge_copilot.search.scope import Scope, read_scope
 from edge_copilot.search.stored import Item, Stored
 from edge_copilot.search.terms import Lexicon, Term, words_of
 from edge_copilot.times import END_OF_TIME
 
 if TYPE_CHECKING:
-    from edge_copilot.search.vectors import VectorStore
+    from edge_copilot.search.meaning import Meaning
 
 __all__ = ["CONFIDENT", "Hit", "Method", "Passage", "Quoted", "Searcher"]
 
 Method = Literal["keywords", "meaning", "both"]
-_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.45, 1), "meaning": Blend(1, 0.42), "both": Blend(0.6, 0.34)}
+_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.45, 1), "meaning": Blend(1, 0.42), "both": Blend(0.55, 0.35)}
 MAX_QUERY = 2000
 # Characters that one question may embed, of text that has no vector yet: about a fifth of a second's work.
 _BUDGET = 2000
@@ -62,16 +63,18 @@ class Searcher:
         handbook, clock = self._handbook(today), self.session.clock(today)
         own = [Passage(p.citation, piece.strip(), p.title) for p in extra for piece in pieces(p.text)]
         known = {word for passage in own for word in words_of(f"{passage.title} {passage.text}")}
-        text, scope, terms = self._read(query, today, known)
-        terms = terms or self._lexicon.terms(text)
+        lexicon = self._loose_lexicon
+        text, scope, terms = self._read(query, today, lexicon, known)
+        terms = terms or lexicon.terms(text)
         if not terms or limit < 1:
             return []
         assets = [name for name in within if name in self._stored.assets]
         names = {name.lower() for name in within if name not in assets}
-        holding = [self._stored.holding(term, self._lexicon) for term in terms]
+        holding = [self._stored.holding(term, lexicon) for term in terms]
         rarities = [rarity(len(holders), self._stored.size) for holders in holding]
         # The power keeps a query's common words from outvoting the one that says what it is about.
         weights = [(0.25 + (handbook.rarity(t) + rare) / 2) ** 1.5 for t, rare in zip(terms, rarities, strict=True)]
+        glossed = lexicon.glossed(text, terms)
 
         unchecked = [Candidate(passage, sentences_of(passage.title, passage.text)) for passage in own]
         candidates = list(unchecked)
@@ -80,14 +83,15 @@ class Searcher:
         if not (scope.documents or scope.labels):
             allowed = self._stored.allowed(names, assets or scope.assets, clock.horizon)
             numbers = _newest(_by_score(holding, weights, allowed), allowed, max(limit, _PER_SCORE))
-            if self._vectors:
-                numbers += _newest(self._vectors.nearest(text, _NEAREST * (10 if within else 1)), allowed, limit)
+            for nearest in self._meaning.nearest(glossed, _NEAREST * (10 if within else 1)) if self._meaning else ():
+                numbers += _newest(nearest, allowed, limit)
             candidates += self._stored.read(set(numbers), clock.horizon).values()
 
-        blend, wanted = _BLENDS[self.method if self._vectors else "keywords"], Query(terms, weights)
+        blend, wanted = _BLENDS[self.method if self._meaning else "keywords"], Query(terms, weights)
         words = {sentence: wanted.coverage(sentence) for candidate in candidates for sentence in candidate.sentences}
         contexts = {sentence: candidate.context for candidate in candidates for sentence in candidate.sentences}
-        scored = blended(words, blend.meaning, self._similarity(text), contexts)
+        similarity = partial(self._meaning.similarities, glossed, budget=_BUDGET) if self._meaning else None
+        scored = blended(words, blend.meaning, similarity, contexts)
         trust, doubted = self._trust(text, known), {c: self._trust(c.passage.text) for c in unchecked}
         best = {c: max(c.sentences, key=scored.__getitem__) for c in candidates if c.sentences}
         return best_hits([Match(c, scored[s] * doubted.get(c, 1) * trust, s) for c, s in best.items()], blend, limit)
@@ -98,16 +102,17 @@ class Searcher:
         Show the passages as the answer when `confidence` is at least `CONFIDENT` (0.6). Below that they are only the
         nearest thing, and often miss the point.
         """
-        text, scope, terms = self._read(question, today)
+        text, scope, terms = self._read(question, today, self._lexicon)
         topic = self.session.pack.topics[self.session.pack.assets.topic]
         quoter = Quoter(self._handbook(today), text, scope, terms, (topic.noun, topic.nouns))
-        return quoter.quote(self._similarity(scope.rest))
+        small = self._meaning.small if self._meaning else None
+        return quoter.quote(partial(small.similarities, scope.rest, budget=_BUDGET) if small else None)
 
     def similar(self, text: str, candidates: Sequence[str]) -> list[float] | None:
         """The cosine similarity of each candidate to the text, or None when there is no embedding model."""
-        if not self._vectors:
+        if not self._meaning:
             return None
-        return [cosine or 0.0 for cosine in self._vectors.similarities(text[:MAX_QUERY], candidates)]
+        return [cosine or 0.0 for cosine in self._meaning.small.similarities(text[:MAX_QUERY], candidates)]
 
     def knows(self, name: str) -> bool:
         """Whether `within` can take this name."""
@@ -117,30 +122,30 @@ class Searcher:
             return True
         return bool(self._stored.allowed([name.lower()], (), END_OF_TIME))
 
-    def fill_vectors(self, progress: Callable[[int, int], None] | None = None) -> int | None:
+    def fill_vectors(self, progress: Callable[[int, int], None] | None = None, *, thorough: bool = False) -> int | None:
         """Embed the sentences that have no vector yet, and return their number, or None when there is no model.
 
         It may be stopped at any moment and run again. `progress` is told the items done and their number.
+        `thorough` then does the same with the larger model, if it is installed, which takes several times as long.
         """
         editions = self.session.book.editions
         sections = [section for edition in editions for section in _sections(Handbook([edition]).units, ())]
         rules = [text for section in sections for text in (section.context, *(s.meaning for s in section.sentences))]
-        return self._vectors.fill(rules, self._stored, progress) if self._vectors else None
+        return self._meaning.fill(rules, self._stored, progress, thorough) if self._meaning else None
 
-    def _read(self, query: str, today: date | None, known: Collection[str] = ()) -> tuple[str, Scope, list[Term]]:
-        is_word = self._vectors.embedder.knows if self._vectors else lambda word: False
-        text, mended = self._lexicon.mend(query[:MAX_QUERY], is_word, known)
+    def _read(
+        self, query: str, today: date | None, lexicon: Lexicon, known: Collection[str] = ()
+    ) -> tuple[str, Scope, list[Term]]:
+        is_word = self._meaning.knows if self._meaning else lambda word: False
+        text, mended = lexicon.mend(query[:MAX_QUERY], is_word, known)
         scope = read_scope(text, self._handbook(today), self.session, self.session.clock(today).now)
-        return text, scope, self._lexicon.terms(scope.rest, mended)
+        return text, scope, lexicon.terms(scope.rest, mended)
 
     def _trust(self, text: str, known: Collection[str] = ()) -> float:
         """The model reads fragments of words, so gibberish can seem nearer to a text than a paraphrase of it does."""
-        if not (vectors := self._vectors):
+        if not (meaning := self._meaning):
             return 1.0
-        return min(1.0, 0.25 + self._lexicon.legibility(text, lambda w: w in known or vectors.embedder.knows(w)))
-
-    def _similarity(self, text: str) -> Similarity | None:
-        return partial(self._vectors.similarities, text, budget=_BUDGET) if self._vectors else None
+        return min(1.0, 0.25 + self._loose_lexicon.legibility(text, lambda w: w in known or meaning.knows(w)))
 
     def _handbook(self, today: date | None) -> Handbook:
         key = self.session.clock(today).today, today is not None
@@ -153,15 +158,19 @@ class Searcher:
         return Lexicon(self.session.pack, self._stored.words())
 
     @cached_property
-    def _vectors(self) -> "VectorStore | None":
+    def _loose_lexicon(self) -> Lexicon:
+        return Lexicon(self.session.pack, self._stored.words(), wording(__package__, "thesaurus.toml")["alike"])
+
+    @cached_property
+    def _meaning(self) -> "Meaning | None":
         if self.method != "keywords":
             from edge_models.embedding import open_embedder  # numpy and llama.cpp are slow to import
 
-            from edge_copilot.search.vectors import VectorStore
+            from edge_copilot.search.meaning import Meaning
 
             # A damaged embedding model must not cost the answer. The `index` command reports it.
             with suppress(ModelError):
-                return VectorStore(self.session.store.home, embedder) if (embedder := open_embedder()) else None
+                return Meaning(self.session.store.home, embedder) if (embedder := open_embedder()) else None
         return None
 
 

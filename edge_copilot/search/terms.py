@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -14,6 +14,7 @@ from edge_copilot.words import stem, stems
 ENGLISH = wording(__package__, "english.toml")
 IGNORED = frozenset(ENGLISH["ignored"].split())
 MAX_TERMS = 40
+_GLOSSES = 2
 # What a match is worth when it is not the word as typed.
 MENDED, RELATED = 0.85, 0.7
 _WORD = re.compile(r"[^\W_]+")
@@ -42,21 +43,23 @@ def words_of(text: str) -> list[str]:
 
 
 class Lexicon:
-    """The words that the texts use, and those that mean the same."""
+    """The words that the texts use, and those that mean the same. `loose` groups count as related too."""
 
-    def __init__(self, pack: Pack, words: Iterable[str]) -> None:
+    def __init__(self, pack: Pack, words: Iterable[str], loose: Sequence[str] = ()) -> None:
         self.spellings: dict[str, list[str]] = defaultdict(list)
         for word in words:
             self.spellings[stem(word) if word.isalpha() else word].append(word)
         self._alike: dict[Phrase, dict[Phrase, float]] = defaultdict(dict)
-        groups = [(group.split(", "), RELATED) for group in ENGLISH["related"]]
+        groups = [(group.split(", "), RELATED) for group in (*ENGLISH["related"], *loose)]
         groups += [(group, RELATED) for group in (*_named_alike(pack), *pack.related)] + [
             (group, 1.0) for group in pack.synonyms
         ]
+        self._written: dict[Phrase, str] = {}
         for group, worth in groups:
-            phrases = dict.fromkeys((tuple(stems(said)) for said in group), worth)
+            phrases = {tuple(stems(said)): said for said in group}
+            self._written |= phrases
             for phrase in phrases:
-                self._alike[phrase] |= phrases
+                self._alike[phrase] |= dict.fromkeys(phrases, worth)
         known = (word for spellings in self.spellings.values() for word in spellings)
         self._words = {*known, *IGNORED, *(word for group, _ in groups for said in group for word in words_of(said))}
         self._words |= set(words_of(" ".join(pack.unrecorded)))
@@ -112,6 +115,24 @@ class Lexicon:
             forms = {form: worth * (MENDED if guessed else 1) for form, worth in forms.items() if form}
             found.setdefault(phrase, Term(" ".join(said), forms, guessed))
         return list(found.values())
+
+    def glossed(self, text: str, terms: Iterable[Term]) -> str:
+        """The text, with the texts' own words after each term that they never use: "a gust (wind)".
+
+        An embedding model does not know a trade's slang, but it can read a gloss.
+        """
+        for term in terms:
+            if self._is_used(tuple(stems(term.said))):
+                continue
+            forms = sorted(filter(self._is_used, term.forms), key=lambda form: -term.forms[form])
+            if gloss := ", ".join([self._written[form] for form in forms if form in self._written][:_GLOSSES]):
+                said = r"[\W_]+".join(map(re.escape, term.said.split()))
+                if found := re.search(rf"\b{said}\b", text, re.IGNORECASE):
+                    text = f"{text[: found.end()]} ({gloss}){text[found.end() :]}"
+        return text
+
+    def _is_used(self, phrase: Phrase) -> bool:
+        return all(part in self.spellings for part in phrase)
 
     def _phrase_at(self, words: list[str], position: int) -> list[str]:
         runs = (words[position : position + length] for length in (4, 3, 2))

@@ -10,6 +10,7 @@ from typing import Any
 import apsw
 import numpy as np
 from edge_models.embedding import Embedder, Vectors
+from edge_models.mpnet import MPNet
 
 from edge_copilot.search.index import MAX_PARTS
 from edge_copilot.search.stored import Stored
@@ -26,7 +27,7 @@ MIGRATIONS = [
     """
 ]
 # Raise this when texts are cut into sentences differently: they are then placed again.
-_READING = 1
+_READING = 2
 _ITEMS_PER_STEP, _TEXTS_PER_STEP = 100, 64
 _MOST_REMEMBERED = 20_000
 _BY_DIGEST = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
@@ -36,8 +37,8 @@ _NO_VECTORS: Vectors = np.zeros((0, 0), np.float32)
 class VectorStore:
     """Only `fill` writes. Whatever else is embedded stays in memory, so no private text reaches the file."""
 
-    def __init__(self, home: Path, embedder: Embedder) -> None:
-        self.path, self.embedder = home / "vectors.db", embedder
+    def __init__(self, path: Path, embedder: Embedder | MPNet) -> None:
+        self.path, self.embedder = path, embedder
         self._remembered: dict[int, Vectors] = {}
         # How full the file was when it was last read, then the placed vectors.
         self._placed: tuple[int, list[int], Vectors] = 0, [], _NO_VECTORS
@@ -55,7 +56,7 @@ class VectorStore:
                 missing[digest] = text
                 budget -= len(text)
         known |= zip(missing, self.embedder.embed(list(missing.values())), strict=True)
-        wanted = self._vector(query)
+        wanted = self.vector(query)
         return [float(wanted @ known[digest]) if digest in known else None for digest in digests]
 
     def nearest(self, query: str, count: int) -> list[list[int]]:
@@ -66,7 +67,7 @@ class VectorStore:
         _, digests, matrix = self._placed
         if not digests:
             return []
-        closest = [digests[row] for row in np.argsort(-(matrix @ self._vector(query)))[:count]]
+        closest = [digests[row] for row in np.argsort(-(matrix @ self.vector(query)))[:count]]
         sql = "SELECT (SELECT json_group_array(piece) FROM places WHERE digest = j.value) FROM json_each(?) j"
         return [json.loads(pieces) for (pieces,) in self._read(sql, json.dumps(closest))]
 
@@ -124,7 +125,7 @@ class VectorStore:
         except apsw.Error:
             return []
 
-    def _vector(self, text: str) -> Vectors:
+    def vector(self, text: str) -> Vectors:
         digest = self._digest(text)
         if digest not in self._remembered:
             self._remembered[digest] = self.embedder.embed([text])[0]

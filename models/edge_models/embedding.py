@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from edge_models import llama
+from edge_models import large_embedding, llama
 from edge_models.library import embedding_model
+from edge_models.mpnet import MPNet
 
 Vectors = NDArray[np.float32]
 # The model was trained on texts of up to this many tokens. The rest of a longer one is left out.
@@ -56,4 +57,9 @@ def open_embedder() -> Embedder | None:
     return _loaded(path) if path.is_file() and llama.is_installed() else None
 
 
-_loaded = cache(Embedder)
+def open_large_embedder() -> MPNet | None:
+    """The same for the optional, larger model."""
+    return _loaded_large(large_embedding.model().path) if large_embedding.is_installed() else None
+
+
+_loaded, _loaded_large = cache(Embedder), cache(MPNet)
