@@ -13,6 +13,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from edge_copilot import Copilot
+
 MEMORY_BYTES = 1_000_000_000
 MOST_SECONDS = 2
 _MEGABYTE = 1_000_000
@@ -92,6 +94,15 @@ def write_case(folder: Path, name: str) -> Path:
     return path
 
 
+def begin_home(folder: Path) -> Path:
+    """A home with records in it, since documents are taken only after those."""
+    table = folder / "visits.csv"
+    table.write_text("site,date,score\nNorth,2026-01-31,7\n")
+    with Copilot(folder / "home", model="none") as copilot:
+        copilot.import_files([table])
+    return folder / "home"
+
+
 def cap_memory() -> None:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
 
@@ -121,7 +132,7 @@ def main() -> int:
     by_processor, missed = parser.parse_args().cpu, 0
     for name in CASES:
         with tempfile.TemporaryDirectory() as folder:
-            found = refusal(write_case(Path(folder), name), Path(folder, "home"))
+            found = refusal(write_case(Path(folder), name), begin_home(Path(folder)))
         seconds = found.processor_seconds if by_processor else found.seconds
         met = seconds <= MOST_SECONDS and "limit" in found.message and "Traceback" not in found.message
         missed += not met

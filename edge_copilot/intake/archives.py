@@ -12,10 +12,12 @@ from pathlib import Path, PurePosixPath
 
 from edge_copilot.errors import InputError
 from edge_copilot.intake import limits
-from edge_copilot.intake.formats import DOCUMENT_SUFFIXES, SHEET_SUFFIXES
+from edge_copilot.intake.formats import DOCUMENT_SUFFIXES, is_sheet_suffix
 
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, UnicodeError)
 _ENCRYPTED = 0x1
+# An export carries its pack.
+_ALSO_READ = (".zip", ".toml", ".sql")
 
 
 @dataclass
@@ -142,7 +144,7 @@ def _wanted(file: Path, archive: zipfile.ZipFile, result: Unpacked) -> list[tupl
         limits.check(f"A path in {file}", len(name.parts), limits.ZIP_FOLDER_DEPTH, "folders inside each other")
         if member.is_dir() or any(map(_is_hidden, name.parts)):
             continue
-        if name.suffix.lower() in (*SHEET_SUFFIXES, *DOCUMENT_SUFFIXES, ".zip"):
+        if name.suffix.lower() in (*DOCUMENT_SUFFIXES, *_ALSO_READ) or is_sheet_suffix(name.suffix):
             wanted.append((member, name))
         else:
             others.append(name.name)

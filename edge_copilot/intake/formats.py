@@ -1,16 +1,17 @@
 """Which reader takes which file. Each is imported when first needed."""
 
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
+from edge_copilot import plugins
 from edge_copilot.errors import InputError
 from edge_copilot.intake.sheets import Kind, Options, Sheet
 
 _SHEET_READERS = {
-    **dict.fromkeys((".csv", ".tsv", ".tab"), ("delimited", "read_delimited")),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".geojson"), ("nested", "read_json")),
-    **dict.fromkeys((".xlsx", ".xlsm"), ("workbooks", "read_workbook")),
+    **dict.fromkeys((".csv", ".tsv", ".tab"), "delimited:read_delimited"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".geojson"), "nested:read_json"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "workbooks:read_workbook"),
 }
 _DOCUMENT_READERS = {
     **dict.fromkeys((".md", ".markdown"), "read_markdown"),
@@ -23,6 +24,12 @@ DOCUMENT_SUFFIXES = tuple(_DOCUMENT_READERS)
 _NO_OPTIONS = Options()
 
 
+def is_sheet_suffix(suffix: str) -> bool:
+    """Whether a reader of tables, ours or a plug-in's, takes files with this ending."""
+    suffix = suffix.lower()
+    return suffix in _SHEET_READERS or (suffix not in _DOCUMENT_READERS and suffix in plugins.offered("readers"))
+
+
 def read_sheets(
     path: Path | str, options: Options = _NO_OPTIONS, kinds: Mapping[str, Kind] | None = None
 ) -> list[Sheet]:
@@ -31,12 +38,12 @@ def read_sheets(
     from edge_copilot.intake.surveys import untangle
 
     path = Path(path)
-    if path.suffix.lower() not in _SHEET_READERS:
+    if not is_sheet_suffix(suffix := path.suffix.lower()):
         raise InputError(f"{path} is not a table that can be read. Save it as one of {', '.join(SHEET_SUFFIXES)}.")
-    module, function = _SHEET_READERS[path.suffix.lower()]
-    raws = getattr(import_module(f"{__package__}.{module}"), function)(path, options)
-    sheets = clean(untangle(raws), options, kinds or {})
-    if not any(sheet.rows for sheet in sheets):
+    ours = _SHEET_READERS.get(suffix)
+    read = resolve_name(f"{__package__}.{ours}") if ours else plugins.load("readers", suffix)
+    sheets = clean(untangle(read(path, options)), options, kinds or {})
+    if sheets and not any(sheet.rows for sheet in sheets):
         sheets[0].notes.append(f"{path} has no rows.")
     return sheets
 

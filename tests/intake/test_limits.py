@@ -39,15 +39,16 @@ LIMITS = {
 }
 IMPORT_EACH = """
 import contextlib, io, json, pathlib, sys
-from edge_bench.refusing import CASES, cap_memory, write_case
+from edge_bench.refusing import CASES, begin_home, cap_memory, write_case
 from edge_copilot.cli import main
 
 cap_memory()
 folder, said = pathlib.Path(sys.argv[1]), {}
+home = begin_home(folder)
 for name in CASES:
     path, told = write_case(folder, name), io.StringIO()
     with contextlib.redirect_stderr(told), contextlib.redirect_stdout(told):
-        said[name] = main(["--home", str(folder / "home"), "import", str(path)]), told.getvalue()
+        said[name] = main(["--home", str(home), "import", str(path)]), told.getvalue()
     path.unlink()
 print(json.dumps(said))
 """
@@ -62,7 +63,7 @@ def test_import_refuses_each_by_its_limit_within_a_gigabyte(tmp_path):
     wrong = {
         name: (status, text)
         for name, (status, text) in said.items()
-        if status != 2 or name not in text or f"limit of {LIMITS[name]}" not in text
+        if (status != 2 and "1 rejected" not in text) or name not in text or f"limit of {LIMITS[name]}" not in text
     }
     assert wrong == {}
 

@@ -150,7 +150,8 @@ def test_kobo_repeats_are_tied_by_the_submission_and_not_by_position(tmp_path):
 
 
 def test_kobo_repeats_that_are_spread_over_columns(tmp_path):
-    text = "gps,room[1]/label,room[2]/label,_uuid,_submission_time\n1.5 2.5 0 4,Hall,Loft,a,2026-03-01\nn/a,Den,n/a,b,2026-03-02\n"
+    text = "gps,room[1]/label,room[2]/label,_uuid,_submission_time\n"
+    text += "1.5 2.5 0 4,Hall,Loft,a,2026-03-01\nn/a,Den,n/a,b,2026-03-02\n"
     check, room = read(tmp_path, "check.csv", text)
     assert plain(check)[0] == {"submission id": "a", "submitted": "2026-03-01", "latitude": 1.5, "longitude": 2.5}
     assert [row.values[1:] for row in room.rows] == [("a", "Hall"), ("a", "Loft"), ("b", "Den")]
