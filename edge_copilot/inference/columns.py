@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from edge_copilot.inference.headings import Heading, read_heading
-from edge_copilot.inference.vocabulary import EVENTS, THINGS, UNITS, singular, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, singular, words_of
 from edge_copilot.packs.schema import ColumnType
 
 Role = Literal[
@@ -19,6 +19,7 @@ MOST_CATEGORIES = 2000
 SAMPLE = 200
 _POINT = re.compile(r"(?:POINT ?)?\(?-?\d{1,3}\.\d{3,}(?:, ?| )-?\d{1,3}\.\d{3,}(?: [-\d.]+){0,2}\)?")
 _CODE = re.compile(r"(?=.*\d)[\w:./-]{2,60}")
+_DONE = {verb: noun for noun, verb in ENGLISH["date_verbs"].items() if noun not in words_of("findings")}
 _STORED: dict[str, ColumnType] = {
     "number": "number", "year": "number", "lat": "number", "lon": "number", "bool": "bool", "date": "date",
     "time": "time",
@@ -91,7 +92,12 @@ class Column:
 
     @property
     def event(self) -> str:
-        return next((noun for noun in reversed(self.nouns) if noun in EVENTS), "")
+        nouns = [_DONE.get(noun, noun) for noun in self.nouns] if self.kind in ("date", "time") else self.nouns
+        return next((noun for noun in reversed(nouns) if noun in EVENTS), "")
+
+    @property
+    def names_people(self) -> bool:
+        return self.heading.has("person") or self.heading.words[-1] == "by"
 
     @property
     def stored(self) -> ColumnType:
@@ -127,13 +133,17 @@ class Column:
         if heading.has("year") and self._within(1500, 2200, 0.9 if heading.words[-1] == "year" else 0.02):
             return "year"
         if self._named_as_id() or (self.thing and self.nouns == list(heading.words) == [self.thing]):
-            return "category" if heading.ends("kind") and self._repeats() else "id"
+            return "category" if self._is_a_code() else "id"
         if heading.ends("place") or heading.ends("person") or (heading.has("place") and heading.ends("id")):
             return "category" if self.distinct <= MOST_CATEGORIES else "text"
         if heading.ends("kind") and not heading.has("merit") and not heading.ends("weak") and self._repeats():
             return "category"
         counted = heading.has("counting") or heading.has("merit") or self.nouns[-1] != heading.words[-1]
         return "bool" if self.counts.keys() == {0, 1} and not counted else "number"
+
+    def _is_a_code(self) -> bool:
+        """A defect code says what sort, where a site code says which one."""
+        return self.heading.ends("kind") and self._repeats() and not THINGS.intersection(self.nouns[-2:])
 
     def _repeats(self) -> bool:
         return self.distinct <= MOST_CATEGORIES and self.distinct <= 0.7 * self.filled
@@ -144,15 +154,17 @@ class Column:
             return "point"
         if heading.has("contact"):
             return "text"
-        grouping = heading.has("place") or heading.has("person") or heading.ends("kind") or heading.words[-1] == "by"
-        if self._named_as_id() and not (heading.ends("kind") and self._repeats()) and self.mean_words < 3:
+        grouping = heading.has("place") or self.names_people or heading.ends("kind")
+        if self._named_as_id() and not self._is_a_code() and self.mean_words < 3:
             return "id"
         if heading.has("address") and not grouping:
             return (
                 "category" if self.distinct <= 20 and self._repeats() and "address" not in heading.words else "address"
             )
-        if not grouping and (heading.ends("name") or self.nouns[-1] in THINGS):
+        if not grouping and (heading.ends("name") or heading.words[-1] in THINGS):
             return "name"
+        if self.without_remarks is not None:
+            return "category"
         if self.mean_words > 25 or (heading.ends("prose") and not (self._repeats() and self._is_a_choice())):
             return "prose"
         if self._repeats() or (self.distinct <= (MOST_CATEGORIES if grouping else 12) and self.mean_words < 4):
@@ -160,6 +172,15 @@ class Column:
         if all(map(_CODE.fullmatch, sample)):
             return "id"
         return "prose" if self.mean_words > 5 else "text"
+
+    @cached_property
+    def without_remarks(self) -> "Column | None":
+        """The same column as a category, if it is one but for remarks in square brackets after some values."""
+        remarked = sum(" [" in text and text.endswith("]") for text in self.sample)
+        if self.kind != "text" or remarked < max(2, len(self.sample) / 20):
+            return None
+        bare = replace(self, values=[value and str(value).partition(" [")[0].strip() for value in self.values])
+        return bare if bare.role == "category" and bare.distinct <= self.distinct / 2 else None
 
     def _is_a_choice(self) -> bool:
         """A description may be picked from a list. Notes are typed, however often they repeat."""

@@ -3,7 +3,19 @@
 from typing import Any
 
 from edge_copilot.inference.columns import Column
-from edge_copilot.inference.fields import Declared, declare, field_name, is_money, label_of, position_in, year_as_date
+from edge_copilot.inference.fields import (
+    Declared,
+    declare,
+    field_name,
+    is_money,
+    label_of,
+    parameters_in,
+    position_in,
+    settle_ranks,
+    terms_of,
+    year_as_date,
+    years_in,
+)
 from edge_copilot.inference.links import range_ends
 from edge_copilot.inference.phrasing import Phrasing
 from edge_copilot.inference.tables import Link, Table
@@ -96,8 +108,13 @@ class Declaring:
         for link in table.links:
             if link.parent.part in ("lookup", "range") and not (table.known and link.parent.known):
                 self._add_explained(table, link, fields, had)
+        fields |= parameters_in(table, fields)
+        settle_ranks(fields)
         fields = {name: _tidy(name, field) for name, field in fields.items() if field}
-        return {"fields": fields} if words is None else self._head(table, words, fields) | {"fields": fields}
+        columns = {name: table.columns.get(field.get("column", "")) for name, field in fields.items()}
+        terms = [term for name, column in columns.items() if column for term in terms_of(name, column, table)]
+        body = {"fields": fields, **({"terms": terms} if terms else {})}
+        return body if words is None else self._head(table, words, fields) | body
 
     def _add_links(self, table: Table, fields: dict[str, Declared]) -> None:
         for link in table.links:
@@ -105,6 +122,7 @@ class Declaring:
                 continue
             name = self.asset if link.parent.part == "things" else field_name(link.parent.noun, fields)
             field: Declared = {"column": next(iter(link.pairs))} if link.direct else {"match": link.pairs}
+            field |= {"words": "who"} if link.parent.noun in words_of("person") else {}
             fields[name] = fields.get(name) or {"link": topic, **field}
         above = table.link_to("records")
         if above and not table.known and self.asset not in fields and (thing := above.parent.link_to("things")):
@@ -123,11 +141,11 @@ class Declaring:
         if column is None or (column.role == "year" and dated is not table):
             return
         label = label_of(column, dated)
-        words = ", ".join(dict.fromkeys([label, "date", f"{table.noun} date"]))
+        words = ", ".join(dict.fromkeys([*[label] * (label not in words_of("reserved")), "date", f"{table.noun} date"]))
         at: Declared = {"column": column.name, "type": column.role, "label": label, "words": words}
         if column.role == "year":
             fields["year_value"] = {"column": column.name, "type": "number", "hidden": True}
-            at = {"type": "date", "label": label, "sql": year_as_date("year_value", column)}
+            at = {"type": "date", "label": label, "sql": year_as_date("year_value")}
         elif above and dated is not table:
             at["through"] = next(name for name, f in fields.items() if f.get("link") == self.topics[above.parent])
         fields["at"] = at
@@ -149,7 +167,16 @@ class Declaring:
     def _add_column(self, column: Column, table: Table, fields: dict[str, Declared]) -> None:
         label = label_of(column, table)
         name = field_name(f"{table.noun} {label}" if label == "name" else label, fields)
-        fields[name] = field = declare(column, table, self.phrasing)
+        if bare := column.without_remarks:
+            whole = field_name(f"{label} with remark", fields)
+            fields[whole] = {"column": column.name, "words": f"{label} with remark"}
+            sql = f"trim(substr(t.{whole}, 1, instr(t.{whole} || ' [', ' [')))"
+            fields[name] = {"sql": sql} | declare(bare, table, self.phrasing)
+            del fields[name]["column"]
+            fields[name].pop("values", None)
+            return
+        field = declare(column, table, self.phrasing)
+        fields |= years_in(name, field, column, fields) if column.role == "year" else {name: field}
         if column.role == "point":
             field["hidden"] = True
             if not table.having("lat") and "latitude" not in fields:
@@ -198,6 +225,8 @@ class Declaring:
             f.get("column", name): name for name, f in fields.items() if not f.get("through") and not f.get("sql")
         }
         named = {column: by_column[column.name] for column in table.own if column.name in by_column}
+        remarked = {column: slug(label_of(column, table)) for column in named if column.without_remarks}
+        named |= {column: name for column, name in remarked.items() if name in fields}
         if needed := [f"t.{quoted(by_column[name])} NOT NULL" for name in table.needs if name in by_column]:
             topic["where"] = " OR ".join(needed)
         topic["show"] = ", ".join(_shown(table, fields, named, self.asset))
@@ -206,7 +235,7 @@ class Declaring:
         ]
         if texts := [column for column in texts if column in named]:
             topic["text"] = named[max(texts, key=lambda column: column.filled * column.mean_words)]
-        if money := [name for column, name in named.items() if is_money(column)]:
+        if table.part == "records" and (money := [name for column, name in named.items() if is_money(column)]):
             topic["amount"] = money[0]
         return topic
 
@@ -228,7 +257,7 @@ def _shown(table: Table, fields: dict[str, Declared], named: dict[Column, str], 
 
 def _tidy(name: str, field: Declared) -> Declared:
     """Leave out what goes without saying."""
-    usual = {"type": "text", "label": name.replace("_", " "), "words": ""}
+    usual = {"type": "text", "label": name.replace("_", " "), "words": "", "about": ""}
     return {key: value for key, value in field.items() if usual.get(key) != value}
 
 

@@ -1,17 +1,19 @@
 """How a column is declared as a field."""
 
+import json
 from statistics import median
 from typing import Any
 
-from edge_copilot.inference.columns import Column
-from edge_copilot.inference.phrasing import Phrasing, plain_words, value_words
+from edge_copilot.inference.columns import MOST_CATEGORIES, Column
+from edge_copilot.inference.headings import spelt_out
+from edge_copilot.inference.phrasing import Phrasing, names_findings, plain_words, value_words, yes_and_no
 from edge_copilot.inference.tables import Table
-from edge_copilot.inference.vocabulary import ENGLISH, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, THINGS, words_of
 from edge_copilot.store.database import quoted
 from edge_copilot.store.sheets import slug
 
 Declared = dict[str, Any]
-LONGEST_NAME, MOST_DESCRIBED = 48, 5000
+LONGEST_NAME, MOST_PARAMETERS = 48, 40
 _TYPES = {"year": "number", "id": "text", "name": "text", "address": "text", "prose": "text", "point": "text"}
 
 
@@ -32,7 +34,8 @@ def label_of(column: Column, table: Table) -> str:
 def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     role, heading = column.role, column.heading
     # Other names than the row's own, such as an owner's, repeat as any category does.
-    grouped = role in ("name", "id") and column.distinct <= min(0.5 * column.filled, 2000)
+    grouped = role in ("name", "id") and column.distinct <= min(0.5 * column.filled, MOST_CATEGORIES)
+    grouped = grouped and not any(text.isdigit() and len(text) < 5 for text in column.sample)
     kind = "category" if grouped else _TYPES.get(role, role)
     field: Declared = {"column": column.name, "type": kind, "label": label_of(column, table)}
     words = phrasing.field_words(column, table)
@@ -40,12 +43,14 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
         field |= _of_number(column)
     elif role in ("year", "date", "time"):
         field |= _ranks(column)
-    elif role == "category" and heading.has("person"):
+    elif role == "category" and column.names_people:
         words.append("who")
     worded = role == "category" and column.mean_words >= 4 and (heading.has("prose") or bool(column.event))
     if (worded or role == "address") and column.mean_words < 60:
         field["describes"] = True
     field["words"] = ", ".join(words)
+    if role in ("number", "date", "time"):
+        field["about"] = ", ".join(phrasing.qualifiers(column, table))
     if kind == "category" and not worded and (values := value_words(column)):
         field["values"] = {value: ", ".join(others) for value, others in values.items()}
     return field
@@ -85,5 +90,71 @@ def position_in(name: str, column: Column) -> dict[str, Declared]:
     return {"latitude": {"type": "lat", "sql": lat}, "longitude": {"type": "lon", "sql": lon}}
 
 
-def year_as_date(name: str, column: Column) -> str:
+def years_in(name: str, field: Declared, column: Column, taken: Declared) -> dict[str, Declared]:
+    """A year as a number, and as a date for "built before 1950". Zero stands for none."""
+    words = field["words"].split(", ")
+    verbs = [word for word in words if "year" not in spelt_out(word.split())]
+    found = {name: field | {"words": ", ".join(word for word in words if word not in verbs) or field["label"]}}
+    if min(column.counts) < 1000:
+        raw = field_name(f"{name} as written", taken)
+        number = {key: value for key, value in found[name].items() if key != "column"}
+        found = {raw: {"column": column.name, "type": "number", "hidden": True}}
+        found[name] = number | {"sql": f"iif(t.{raw} >= 1000, t.{raw}, NULL)"}
+    if verbs:
+        dated = {
+            "type": "date",
+            "label": verbs[0],
+            "words": ", ".join(verbs),
+            "brings": name,
+            "sql": year_as_date(name),
+        }
+        found[field_name(verbs[0], taken | found)] = dated
+    return found
+
+
+def parameters_in(table: Table, fields: dict[str, Declared]) -> dict[str, Declared]:
+    """Where each row is one measurement, such as pH or nitrate, each thing measured is a number of its own."""
+    names = {field.get("column"): name for name, field in fields.items()}
+    what = next((c for c in table.having("category") if c.heading.has("parameter") and c.name in names), None)
+    value = next((c for c in table.having("number") if c.heading.has("measurement") and c.name in names), None)
+    if not what or not value or what.known or what.kind != "text" or what.distinct > MOST_PARAMETERS:
+        return {}
+    units = next((c.values for c in table.own if c.heading.ends("units")), [None] * table.size)
+    found: dict[str, Declared] = {}
+    for text in {str(text).casefold(): text for text in what.values if text}.values():
+        own = {unit for said, unit in zip(what.values, units, strict=True) if said == text and unit}
+        literal = text.replace("'", "''").replace(";", "' || char(59) || '")
+        found[field_name(text, fields | found)] = {
+            "type": "number",
+            "label": text,
+            **({"unit": str(own.pop())} if len(own) == 1 else {}),
+            "words": ", ".join(f"{text.replace(',', ' ')} {after}".strip() for after in ("", value.heading.label)),
+            "expected": f"{names[what.name]} = {json.dumps(text)}",
+            "sql": f"iif(t.{quoted(names[what.name])} = '{literal}', t.{quoted(names[value.name])}, NULL)",
+        }
+    return found
+
+
+def terms_of(name: str, column: Column, table: Table) -> list[Declared]:
+    if names_findings(column, table):
+        return [{"words": column.event, "where": f"not {name} missing", "noun": True}]
+    sides = zip(yes_and_no(column, table), (("true", "false"), ("false", "true")), strict=True)
+    return [
+        {"words": ", ".join(dict.fromkeys(words)), "where": f"{name} = {value}", "opposite": f"{name} = {other}"}
+        for words, (value, other) in (sides if column.role == "bool" else ())
+        if set(words) - {" ".join(plain_words(column, table))}
+    ]
+
+
+def settle_ranks(fields: dict[str, Declared]) -> None:
+    """Where several fields are lengths, the longest is told by the one that is called just that."""
+    for word, ranks in ENGLISH["ranks"].items():
+        sharing = [field for field in fields.values() if field.get("most") == ranks["most"]]
+        plain = [field for field in sharing if set(field["label"].split()) - THINGS - words_of("weak") == {word}]
+        for field in sharing if len(plain) == 1 else ():
+            for key in ranks if field is not plain[0] else ():
+                del field[key]
+
+
+def year_as_date(name: str) -> str:
     return f"iif(t.{quoted(name)} BETWEEN 1000 AND 9000, printf('%d-01-01', t.{quoted(name)}), NULL)"

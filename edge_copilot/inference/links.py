@@ -1,6 +1,7 @@
 """Which columns of one table name the rows of another."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.tables import Link, Table
@@ -104,7 +105,7 @@ def range_ends(table: Table) -> tuple[Column, Column] | None:
     if not low or not high or low is high or table.size > 50 or len(table.own) < 3 or table.having("date", "time"):
         return None
     bands = sorted(zip(low.values, high.values, strict=True))
-    apart = all(one[0] <= one[1] <= other[0] for one, other in zip(bands, bands[1:], strict=False))
+    apart = all(one[0] <= one[1] <= other[0] for one, other in pairwise(bands))
     return (low, high) if apart else None
 
 

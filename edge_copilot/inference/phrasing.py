@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from edge_copilot.agent import tokens
+from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import keys
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.tables import Table, event_in, thing_in
@@ -20,7 +21,9 @@ _SYNONYMS = [[tuple(phrase.split()) for phrase in listed(group)] for group in EN
 
 @cache
 def _operators() -> frozenset[Key]:
-    lists = [*tokens.ENGLISH["operators"].values(), *tokens.ENGLISH["joins"].values()]
+    operators = tokens.ENGLISH["operators"].items()
+    lists = [text for name, text in operators if name.partition(".")[0] in words_of("shadowed")]
+    lists += tokens.ENGLISH["joins"].values()
     return frozenset(keys(phrase) for text in lists for phrase in listed(text))
 
 
@@ -54,6 +57,9 @@ def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
     bare = tuple(word for word in words if singular(word) not in (table.noun, *THINGS))
     strong = tuple(word for word in bare if word not in weak)
     yield from (bare, strong, heading.main)
+    for measure, units in ENGLISH["measures"].items():
+        if heading.unit in listed(units) and measure not in words:
+            yield from ((*strong, measure), (measure,))
     if column.role == "bool":
         return
     if len(words) in (2, 3) and words[-1] in words_of("aspects") | {"date", "number"}:
@@ -62,6 +68,9 @@ def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
         verbs = tuple(ENGLISH["date_verbs"].get(word, word) for word in strong if word != "year")
         yield from (verbs, tuple(word for word in verbs if word not in words_of("latest")))
         yield tuple(word for word in words if word not in words_of("latest"))
+        for said in (column.event, ENGLISH["date_verbs"].get(column.event)) if column.event else ():
+            for before in ((), ("last",)) if heading.has("latest") else ((),):
+                yield from ((*before, said), (*before, said, "date")) if said else ()
         return
     main = [word for word in heading.main if word in strong]
     head = main[: main.index("of")] if "of" in main else main
@@ -71,7 +80,7 @@ def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
             yield tuple(head[:-1])
     for order in (strong, (*(word for word in heading.aside if word in strong), *main)):
         for length in range(2, len(order)) if len(order) <= 4 else (2,):
-            subsets = combinations(order, length) if len(order) <= 4 else zip(order, order[1:], strict=False)
+            subsets = combinations(order, length) if len(order) <= 4 else pairwise(order)
             yield from (subset for subset in subsets if not head or head[-1] in subset or len(order) > 2)
 
 
@@ -107,8 +116,9 @@ class Phrasing:
             sure = [noun for noun in said if noun and keys(noun) not in self._values]
         else:
             guesses, sure = listed(EVENTS.get(table.noun.split()[-1], {}).get("words", "")), []
-            guesses += [f"{noun} {table.noun}" for noun in (*table.title_nouns, *self.hints) if noun not in THINGS][-3:]
-            guesses = [guess for guess in guesses if len(set(guess.split())) == len(guess.split())]
+            guesses += [table.columns[table.time].event] if table.time and not table.link_to("records") else []
+        before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
+        guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not any(keys(noun)[0] in v for v in self._values)]
         words = list(dict.fromkeys([table.noun, *sure, *filter(self._free, guesses)]))
         self._nouns |= set(map(keys, words))
         irregular = keys(table.nouns) != keys(table.noun)
@@ -125,7 +135,45 @@ class Phrasing:
             sure += [f"{table.noun} {whole[0][0]}", f"{whole[0][0]} of {table.noun}"]
         elif column.role == "number" and len(whole[0]) == 1 and table.part == "records":
             sure.append(f"{table.noun} {whole[0][0]}")
-        return list(dict.fromkeys([*sure, *guesses]))[:MOST_PHRASES]
+        words = list(dict.fromkeys([*sure, *guesses]))[:MOST_PHRASES]
+        # Alone, such a noun is what is counted.
+        return [word for word in words if not (names_findings(column, table) and singular(word) == column.event)]
+
+    @staticmethod
+    def qualifiers(column: Column, table: Table) -> list[str]:
+        """The words of a header, which may stand apart from the rest: "chlorine at the deep end"."""
+        strong = [word for word in plain_words(column, table) if word not in words_of("weak") and word.isalpha()]
+        found = [" ".join(said) for word in strong for said in [(word,), *_swapped((word,))]] if len(strong) > 1 else []
+        nouns = {keys(noun) for noun in (*THINGS, *EVENTS)}
+        return [word for word in dict.fromkeys(found) if keys(word) not in _operators() and keys(word) not in nouns]
+
+
+def names_findings(column: Column, table: Table) -> bool:
+    """Whether a visit has a finding just where this column has a value."""
+    own = column.event in words_of("findings") and column.event != table.noun and column.filled < table.size
+    return own and column.role in ("category", "id") and set(column.nouns) - {column.event} <= words_of("weak")
+
+
+def yes_and_no(column: Column, table: Table) -> tuple[list[str], list[str]]:
+    """More ways to say a yes-or-no column, and ways to deny it."""
+    words = [w for w in plain_words(column, table) if singular(w) != table.noun and w not in words_of("flagging")]
+    if not words:
+        return [], []
+    subject, last = " ".join(words[:-1]), words[-1]
+    sides = next((pair for pair in ENGLISH["opposites"] if last in listed(pair["yes"])), {"yes": last, "no": ""})
+    yes, no = listed(sides["yes"]), listed(sides["no"])
+    if not subject or singular(subject) in THINGS:
+        return yes, no
+    if len(words) == 2 and subject.endswith(("s", "ed")) and is_word(subject.removesuffix("s") + "ing"):
+        return [f"{subject} the {last}", f"{subject} a {last}"], []
+    if words[-2] in words_of("weak"):
+        return [], []
+
+    def said(states: list[str], verbs: str, bare: bool = True) -> list[str]:
+        apart = [f"{subject} {verb} {states[0]}" for verb in listed(ENGLISH["linking"][verbs])] if states else []
+        return apart + [each for state in states if bare for each in (f"{subject} {state}", f"{state} {subject}")]
+
+    return said([last, *yes], "yes"), said([last], "no", bare=False) + said(no, "yes")
 
 
 def value_words(column: Column) -> dict[str, list[str]]:
@@ -133,9 +181,9 @@ def value_words(column: Column) -> dict[str, list[str]]:
     if column.kind != "text" or column.distinct > 60:
         return {}
     found: dict[str, list[str]] = {text: [] for text in column.counts}
-    for codes in ENGLISH["codes"]:
-        if len(found) > 1 and found.keys() <= codes.keys():
-            found = {text: listed(codes[text]) for text in found}
+    sets = [codes for codes in ENGLISH["codes"] if len(found) > 1 and found.keys() <= codes.keys()]
+    if sets and not column.heading.has("lettered"):
+        found = {text: listed(sets[-1 if column.heading.has("merit") else 0][text]) for text in found}
     for text, words in found.items():
         plain = " ".join(re.findall(r"[^\W_]+", text.replace("w/", "with ").replace("&", " and ")))
         parts = [part.strip() for part in re.split(r"[()]| [-–] |: ", text) if part.strip()]

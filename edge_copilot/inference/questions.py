@@ -25,7 +25,11 @@ def questions_for(session: Session) -> list[str]:
                 question, plan = template["ask"].format_map(filling), template["plan"].format_map(filling)
             except KeyError:
                 continue
-            rivals = planner.read(linker.link(question, today)).rivals
+            try:
+                rivals = planner.read(linker.link(question, today)).rivals
+            except LookupError:
+                # A suggestion is not worth the import.
+                continue
             if {format_plan(replace(reading.plan, visual="")) for reading in rivals} == {format_plan(parse_plan(plan))}:
                 found.append(question)
                 break
@@ -40,7 +44,7 @@ def _fields(topic: Topic, kind: str) -> list[str]:
         for field in fields
         if field.type == kind
         and not (field.hidden or field.describes)
-        and words_of("year").isdisjoint(field.title.split())
+        and (words_of("year") | words_of("counting") | {"average"}).isdisjoint(field.title.split())
     ]
 
 

@@ -1,4 +1,4 @@
-"""Taking apart a flat file: the things that its rows repeat, the visits that they repeat, and a column for each year."""
+"""Taking apart a flat file: the things and the visits that its rows repeat, and a column for each year."""
 
 import re
 from collections import defaultdict
@@ -77,8 +77,11 @@ def _details(groups: Groups) -> list[Column]:
     linking = {name for link in table.links if link.parent.part == "records" for name in link.pairs}
     for column in table.own:
         heading, likely = column.heading, _describes_a_thing(column)
-        of_visit = column.event or heading.has("person") or (heading.has("passing") and not likely)
-        if column.name not in (*groups.names, table.key, table.time, *linking) and not of_visit:
+        of_visit = column.event or column.names_people or (heading.has("passing") and not likely)
+        if column.role in ("lat", "lon", "point"):
+            # A position taken afresh at each visit is never quite the same.
+            details.append(column)
+        elif column.name not in (*groups.names, table.key, table.time, *linking) and not of_visit:
             steady = groups.steady(column, 0.3 if likely else 0.06)
             details += [column] if steady or (steady is None and likely) else []
     return details
@@ -90,14 +93,14 @@ def split_things(table: Table, hints: list[str]) -> Table | None:
     options = []
     for column in table.having("id", "name", "address", "category"):
         heading = column.heading
-        other = heading.has("person") or heading.has("place") or column.event or column.name == table.key
+        other = column.names_people or heading.has("place") or column.event or column.name == table.key
         by_title = bool(column.nouns[-1:]) and column.nouns[-1] in table.title_nouns and not heading.has("kind")
         if other or column.filled < 0.8 * table.size or (column.role == "category" and not by_title):
             continue
         groups = Groups(table, [column.name])
         details = _details(groups)
-        certain = sum(bool(groups.steady(detail, 0.3)) for detail in details)
-        own = bool(column.thing) + (named in column.nouns or by_title)
+        certain = sum(bool(groups.steady(detail, tolerance)) for detail in details for tolerance in (0.3, 0.01))
+        own = bool(column.thing and (heading.ends("id") or not column.numeric)) + (named in column.nouns or by_title)
         rank = {"id": 2, "address": -1}.get(column.role, 1) + own + certain - 3 * heading.has("kind")
         options.append((rank, -len(options), groups, details))
     if not options:
@@ -109,7 +112,7 @@ def split_things(table: Table, hints: list[str]) -> Table | None:
     if addresses and groups.steady(addresses[0], 0.02) is False:
         groups = Groups(table, [key.name, addresses[0].name])
         details = _details(groups)
-    noun = noun_of_things(table.title_nouns, key, [c for c in details if c.role == "name"], hints)
+    noun = noun_of_things(table.title_nouns, key, details, hints)
     things = groups.table_of(details, noun, f"{noun}_id")
     things.part = "things"
     things.links = [link for link in table.links if link.pairs.keys() <= {column.name for column in details}]
@@ -117,8 +120,13 @@ def split_things(table: Table, hints: list[str]) -> Table | None:
     return things
 
 
-def noun_of_things(title: list[str], key: Column | None, names: list[Column], hints: list[str]) -> str:
-    columns = [*([key] if key else []), *names]
+def noun_of_things(title: list[str], key: Column | None, details: list[Column], hints: list[str]) -> str:
+    most = key.distinct if key else max(column.filled for column in details)
+    columns = [
+        *([key] if key else []),
+        *(column for column in details if column.role == "name" and column.distinct >= most / 2),
+    ]
+    kinds = [column for column in details if column.role == "category"]
     empty = words_of("weak") | words_of("id") | words_of("licence") | words_of("name")
     unknown = [noun for column in columns for noun in column.nouns if noun not in empty and noun.isalpha()]
     options = [
@@ -127,9 +135,12 @@ def noun_of_things(title: list[str], key: Column | None, names: list[Column], hi
         thing_in(title),
         *(column.thing for column in columns),
         thing_in(hints),
+        *(column.thing for column in kinds if column.heading.ends("aspects")),
         *(noun for noun in unknown if noun.isascii() and len(noun) > 2 and not event_in([noun])),
     ]
-    return next(filter(None, options), "site")
+    # Where only some of them are restaurants, that word must go on picking those.
+    partial = {text for column in kinds if column.distinct > 1 for text in column.texts} - set(title)
+    return next((noun for noun in options if noun and noun not in partial), "site")
 
 
 def split_visits(table: Table) -> Table | None:
@@ -185,7 +196,7 @@ def split_years(table: Table) -> Table | None:
         table.moved |= {column.name for column in years}
     size = max(columns[name].filled for name in measures)
     noun = event_in([*said, *(columns[name].event for name in measures if not columns[name].numeric)])
-    yearly = Table(table.title, table.files, columns, size, noun or "yearly record", split_from=table, by_year=True)
+    yearly = Table(table.title, table.files, columns, size, noun or "record", split_from=table, by_year=True)
     yearly.key, yearly.time, yearly.links = _free("id", yearly), "year", [Link(table, {table.key: table.key})]
     return yearly
 

@@ -90,7 +90,7 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
         own = [
             noun for noun in best.title_nouns[-1:] if not event_in([noun]) and not any(map(year_column, best.columns))
         ]
-        best.noun = noun_of_things(best.title_nouns, best.columns.get(best.key), names, hints)
+        best.noun = noun_of_things(best.title_nouns, best.columns.get(best.key), best.own, hints)
         best.noun = own[0] if own and best.noun == "site" and "site" not in best.title_nouns else best.noun
     best.noun = best.noun or next(iter(best.title_nouns[-1:]), "record")
     return []

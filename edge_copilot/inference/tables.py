@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal
 
 from edge_copilot.inference.columns import Column
@@ -90,7 +91,7 @@ def thing_in(nouns: list[str]) -> str:
 
 
 def event_in(nouns: list[str]) -> str:
-    events = [noun for noun in nouns if noun in EVENTS]
+    events = [noun for noun in (*nouns, *map(" ".join, pairwise(nouns))) if noun in EVENTS]
     # "Inspection reports" are inspections.
     return next((noun for noun in reversed(events) if EVENTS[noun]), events[-1] if events else "")
 
@@ -106,7 +107,8 @@ def main_date(table: Table) -> Column | None:
         return named - 4 * heading.has("side_date") + 3 * column.filled / table.size
 
     years = [column for column in table.having("year") if column.event or column.heading.words == ("year",)]
-    dates = [column for column in table.having("date", "time") if not column.heading.has("lasting")]
+    happened = bool(event_in(table.title_nouns))
+    dates = [column for column in table.having("date", "time") if happened or not column.heading.has("lasting")]
     return max(dates or years, key=fit, default=None)
 
 

@@ -50,6 +50,8 @@ def _merge(
         if key not in table:
             inline = isinstance(table, tomlkit.items.InlineTable)
             table[key] = value if inline else _item(key, value, path, notes)
+        elif key == "terms":
+            table[key].extend(value)
         elif isinstance(value, dict) and isinstance(table[key], dict):
             _merge(table[key], value, (*path, key), notes)
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from edge_copilot import plugins
 from edge_copilot.datafiles import build
 from edge_copilot.errors import PackError
 from edge_copilot.packs.schema import Field, Pack, Rule, Topic
@@ -30,13 +31,19 @@ _BUILTIN = Path(__file__).parent
 
 
 def builtin_names() -> list[str]:
+    return [*_shipped(), *sorted(set(plugins.offered("packs")) - set(_shipped()))]
+
+
+def _shipped() -> list[str]:
     return sorted(file.parent.name for file in _BUILTIN.glob("*/pack.toml"))
 
 
 def builtin_files(name: str) -> dict[str, str]:
-    if name not in builtin_names():
+    if name in _shipped():
+        return read_pack_folder(_BUILTIN / name)
+    if name not in plugins.offered("packs"):
         raise PackError(f"This release has no pack {name!r}. It has: {', '.join(builtin_names())}.")
-    return read_pack_folder(_BUILTIN / name)
+    return read_pack_folder(Path(plugins.load("packs", name)))
 
 
 def read_pack_folder(folder: Path) -> dict[str, str]:
@@ -179,9 +186,12 @@ def _check(pack: Pack) -> None:
 def _check_rules(pack: Pack) -> None:
     for topic in pack.topics.values():
         rule, where = topic.rule, f"topics.{topic.name}.rule"
+        if rule and rule.kind not in _RULE_NEEDS and rule.kind not in plugins.offered("rule_kinds"):
+            known = ", ".join([*_RULE_NEEDS, *plugins.offered("rule_kinds")])
+            raise PackError(f"{where}.kind must be one of {known}, not {rule.kind!r}.")
         if rule and rule.kind == "deadline" and rule.unit not in ("", "hours", "days"):
             raise PackError(f"{where} is a deadline, so its unit must be hours or days.")
-        if rule and (lacking := [key for key in _RULE_NEEDS[rule.kind] if not getattr(rule, key)]):
+        if rule and (lacking := [key for key in _RULE_NEEDS.get(rule.kind, ()) if not getattr(rule, key)]):
             raise PackError(f"{where} is a {rule.kind}, so it needs the key {lacking[0]!r}.")
         _known([rule.notice] if rule else [], pack.notices, where, "notice")
     patterns = [p for s in pack.settings.values() for p in (*s.cues, s.near, s.unless, s.before, s.after)]

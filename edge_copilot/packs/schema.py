@@ -12,7 +12,6 @@ from edge_copilot.packs.form_schema import Form, Procedure, RuleWords
 
 ColumnType = Literal["text", "number", "bool", "date", "time", "json"]
 FieldType = Literal["id", "text", "category", "number", "bool", "date", "time", "lat", "lon"]
-RuleKind = Literal["threshold", "deadline", "permit", "recurrence", "precedence", "requirement"]
 RECORDS_SUFFIX = ".records.jsonl"
 
 
@@ -135,7 +134,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Rule:
-    kind: RuleKind
+    kind: str
     statement: str
     measure: str = ""
     unit: str = ""
