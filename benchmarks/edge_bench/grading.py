@@ -42,7 +42,7 @@ class Grade:
 
 def grade(case: Case, answer: Mapping[str, Any]) -> Grade:
     status, expect = answer.get("status"), case.expect
-    result = status == expect.status and _holds(expect, answer)
+    result = status in either(expect.status) and _holds(expect, answer)
     text = _contains(answer.get("text") or "", expect.says) if expect.says else None
     visual = (answer.get("visual") or {}).get("type") == case.visual if case.visual else None
     citations = _contains("\n".join(answer.get("citations") or []), case.cites) if case.cites else None

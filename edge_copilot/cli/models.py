@@ -31,17 +31,24 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
 
 def _pull(args: argparse.Namespace) -> int:
     import edge_models
+    from edge_models import large_embedding, machine
     from edge_models.library import embedding_model
 
     model = edge_models.pull(args.name)
     print(f"Ready: {model.label}, in {model.path}")
-    if model != embedding_model() and (current := edge_models.resolve()) != model:
+    if model not in (embedding_model(), large_embedding.model()) and (current := edge_models.resolve()) != model:
         print(f"{current.label} stays in use. To switch, run `edge-copilot models use {model.name}`.")
     if args.name is None:
         try:
             print(f"Ready for search: {edge_models.pull(embedding_model().name).label}")
         except edge_models.ModelError as error:
             print(f"Search will go by keywords alone. {error}", file=sys.stderr)
+            return 0
+        try:
+            if large_embedding.entry().fits(machine.total_memory()):
+                print(f"Ready for `index`: {edge_models.pull(large_embedding.entry().name).label}")
+        except edge_models.ModelError as error:
+            print(f"Search will go without its larger model. {error}", file=sys.stderr)
     return 0
 
 
@@ -70,6 +77,7 @@ def _use(args: argparse.Namespace) -> int:
 
 def _list(_: argparse.Namespace) -> int:
     import edge_models
+    from edge_models import large_embedding
     from edge_models.catalog import embedding_entry, entries
     from edge_models.library import embedding_model
 
@@ -80,13 +88,12 @@ def _list(_: argparse.Namespace) -> int:
     for model in edge_models.installed():
         state = "in use" if model == edge_models.resolve() else "installed"
         rows[model.name] = (model.name, state, f"{model.path.stat().st_size / 1e9:.1f} GB", model.label)
-    search, size = embedding_model(), f"{embedding_entry().download_size / 1e9:.1f} GB download"
-    rows[search.name] = (
-        search.name,
-        "in use" if search.path.is_file() else "not installed",
-        size,
-        f"{search.label}, for search",
-    )
+    for entry, present in (
+        (embedding_entry(), embedding_model().path.is_file()),
+        (large_embedding.entry(), large_embedding.is_installed()),
+    ):
+        size = f"{entry.download_size / 1e9:.1f} GB download"
+        rows[entry.name] = (entry.name, "in use" if present else "not installed", size, f"{entry.label}, for search")
     widths = [max(map(len, column)) for column in zip(*rows.values(), strict=True)]
     for row in rows.values():
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

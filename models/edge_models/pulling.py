@@ -7,7 +7,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from edge_models import catalog, machine
+from edge_models import catalog, large_embedding, machine
 from edge_models.catalog import Entry
 from edge_models.library import Model, embedding_model, model_named, models_folder, require_space, whole_file
 from edge_models.requests import ModelError
@@ -42,6 +42,8 @@ def pull(name: str | None = None, say: Callable[[str], None] = _to_stderr, progr
 def _pull_named(name: str, say: Callable[[str], None], progress: bool) -> Model:
     from edge_models.download import Refused
 
+    if name == large_embedding.entry().name:
+        return large_embedding.pull(say, progress)
     if name == embedding_model().name:
         return _install(catalog.embedding_entry(), say, progress)
     entry = catalog.entries().get(name)

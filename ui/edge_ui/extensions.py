@@ -42,6 +42,7 @@ def load(target: str) -> Any:
 # Listed in Settings. Each is a Screen, made with the Visit.
 SCREENS: list[Extension] = [
     # screens
+    Extension("benchmark.title", "screens.benchmark:DeviceScreen", ft.Icons.SPEED),
     Extension("learning.title", "screens.learning:LearningScreen", ft.Icons.SCHOOL_OUTLINED),
 ]
 

@@ -13,6 +13,7 @@ from threading import Event, Thread, Timer
 from typing import IO, Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 from edge_models import Cancelled, ModelError
+from edge_models.hosts import can_start_children
 
 from edge_bench.device.rig import Rig, Setup
 from edge_copilot.errors import CopilotError
@@ -26,12 +27,6 @@ class Crashed(CopilotError):
     """A measurement's process died, hung or raised something unforeseen."""
 
 
-def can_start_python() -> bool:
-    """A phone cannot, and in a packed app `sys.executable` is the app."""
-    packed = getattr(sys, "frozen", False) or hasattr(sys, "getandroidapilevel") or sys.platform == "ios"
-    return not packed and os.path.basename(sys.executable or "").lower().startswith("python")  # noqa: PTH119
-
-
 class Child:
     """After a crash, the next call starts a new process. Where none can be started, the rig runs in this one."""
 
@@ -40,7 +35,7 @@ class Child:
         self._cancel = cancel or Event()
         self._process: subprocess.Popen[bytes] | None = None
         self._replies: SimpleQueue[tuple[bool, Any] | None] = SimpleQueue()
-        self._here = None if can_start_python() else Rig(setup)
+        self._here = None if can_start_children() else Rig(setup)
 
     def __enter__(self) -> Self:
         return self

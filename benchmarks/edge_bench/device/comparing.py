@@ -32,11 +32,14 @@ class Row:
     def result(self) -> Result:
         return self.judged.result
 
+    @property
+    def when(self) -> str:
+        return f"{self.result.at[:16].replace('T', ' ')} UTC"
+
     def names(self) -> list[str]:
         result = self.result
         what = f"{result.model.name} {result.model.quantization}".strip(), result.backend.upper()
-        when = result.at[:16].replace("T", " ")
-        return [self.device, str(result.device.cores), *what, when, result.suite.name, self.judged.verdict]
+        return [self.device, str(result.device.cores), *what, self.when, result.suite.name, self.judged.verdict]
 
 
 @dataclass(frozen=True)

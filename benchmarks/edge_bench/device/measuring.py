@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from statistics import median
 
 from edge_models import Cancelled, ModelError
+from edge_models.hosts import can_start_children
 
 from edge_bench.device import sensors
-from edge_bench.device.child import PATIENCE_SECONDS, Child, can_start_python
+from edge_bench.device.child import PATIENCE_SECONDS, Child
 from edge_bench.device.results import Moment, Speed, Sustained
 from edge_bench.device.rig import Rig, Sample, Setup
 from edge_bench.device.scoring import Marked
@@ -55,7 +56,7 @@ def one_off_question(cases: Sequence[Case], marks: Sequence[Marked]) -> Case:
 
 def one_off(setup: Setup, case: Case, seconds: float) -> float | None:
     """Seconds from starting `edge-copilot ask` to its result, or None if it gave none."""
-    if not can_start_python():
+    if not can_start_children():
         return None
     options = {"user": case.user, "today": case.today, "model": setup.model.path}
     command = [sys.executable, "-P", "-m", "edge_copilot", f"--home={setup.home}", "ask", "--json"]

@@ -9,7 +9,7 @@ from edge_models import Generate, Message, Prompt
 
 from edge_bench.device.rig import Rig
 from edge_bench.device.scoring import Marked, marked
-from edge_bench.suites import Case
+from edge_bench.suites import Case, either
 from edge_copilot.datafiles import wording
 from edge_copilot.errors import CopilotError
 from edge_copilot.query.session import Session
@@ -53,7 +53,7 @@ class SqlPeer:
         except (CopilotError, apsw.Error, KeyError):
             rows = None
         if not rows and case.expect.status != "answered":
-            return {"status": case.expect.status}
+            return {"status": either(case.expect.status)[0]}
         if rows is None:
             return {"status": "clarify"}
         value = rows[0][0] if len(rows) == 1 and len(rows[0]) == 1 else None

@@ -64,7 +64,7 @@ def figures_of(result: Result, day: Day) -> Figures:
 
 
 def _day_charge(result: Result, day: Day) -> float | None:
-    """The share of a charge that a day takes, if each question keeps the device under full load until it is answered."""
+    """The share of a charge that a day takes, if the device is under full load while each question is answered."""
     waits = [case.answer_seconds for case in result.cases if case.answer_seconds is not None]
     if not waits or not result.sustained or result.sustained.drain_per_hour is None:
         return None

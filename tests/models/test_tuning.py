@@ -1,0 +1,63 @@
+import pytest
+from edge_models import Generate, Message, Prompt, machine, runtime
+from edge_models.llama import Engine
+from edge_models.lookup import guess
+from edge_models.tuning import Settings, default_settings, keep_settings, settings_for
+from needs import need_model
+
+TUNED = Settings(3, 5, 32, 7)
+
+
+@pytest.fixture
+def tuned(folder, tmp_path, monkeypatch):
+    monkeypatch.delenv("EDGE_COPILOT_THREADS", raising=False)
+    (tmp_path / "a.gguf").write_text("GGUF")
+    keep_settings(tmp_path / "a.gguf", TUNED)
+    return tmp_path / "a.gguf"
+
+
+def test_tuned_settings_hold_for_one_model_on_the_same_cores(tuned, monkeypatch):
+    assert settings_for(tuned) == TUNED
+    assert settings_for(tuned.with_name("other.gguf")) == default_settings()
+    monkeypatch.setenv("EDGE_COPILOT_THREADS", "2")
+    assert settings_for(tuned) == Settings(2, 2, 32, 7)
+    monkeypatch.setattr(machine, "usable_cores", lambda: 999)
+    assert settings_for(tuned) == Settings(2, 2)
+
+
+@pytest.mark.parametrize(("old", "new"), [("32", "0"), ("32", '"32"'), ('"format": 1', '"format": 2'), ("{", "[")])
+def test_a_damaged_file_means_the_defaults(tuned, folder, old, new):
+    (folder / "tuning.json").write_text(
+        (folder / "tuning.json").read_text().replace(f" {old}" if old == "32" else old, new)
+    )
+    assert settings_for(tuned) == default_settings()
+
+
+def test_a_longer_match_guesses_further():
+    source = [*range(10), 3, 4, *range(20, 40)]
+    assert guess(source, [3, 4]) == (5, 6, 7)
+    assert guess(source, [7, 8, 9, 3, 4]) == tuple(range(20, 27))
+    assert guess(source, [4]) == guess(source, [38, 39]) == guess(source, [50, 4]) == ()
+
+
+def test_guessing_writes_the_same_words_in_fewer_steps(monkeypatch):
+    said = "Repeat this: The north gate was locked by the night guard, who then walked home along the river."
+    request = Generate(Prompt((), (Message("user", said),), "The north gate"), 24)
+    steps, feed = [], Engine.feed
+    monkeypatch.setattr(Engine, "feed", lambda *given, **named: steps.append(1) or feed(*given, **named))
+    model = runtime.LlamaRuntime(need_model("smollm2-135m"), None)
+    guessed, with_guesses = model.generate(request), len(steps)
+    monkeypatch.setattr(runtime, "guess", lambda *_: ())
+    assert model.generate(request) == guessed
+    model.close()
+    assert "walked home" in guessed.text
+    assert with_guesses < len(steps) - with_guesses - 8
+
+
+def test_wrong_guesses_leave_no_trace_and_timing_disturbs_nothing(open_tiny, tmp_path, monkeypatch):
+    tiny, request = open_tiny(), Generate(Prompt((Message("system", "x" * 30),), (Message("user", "abc"),)), 12)
+    monkeypatch.setattr(runtime, "guess", lambda *_: ())
+    plain = tiny.generate(request)
+    monkeypatch.setattr(runtime, "guess", lambda *_: (7, 8, 9))
+    assert min(tiny.time_tokens(20, 8, 4, tmp_path / "scratch")) > 0
+    assert tiny.generate(request).text == plain.text
