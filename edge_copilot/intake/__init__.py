@@ -2,11 +2,12 @@
 
 from edge_copilot.intake.archives import Unpacked, unpacked
 from edge_copilot.intake.formats import DOCUMENT_SUFFIXES, SHEET_SUFFIXES, is_sheet_suffix, read_document, read_sheets
-from edge_copilot.intake.sheets import Column, Kind, Options, Row, SetAside, Sheet, Value
+from edge_copilot.intake.sheets import Ambiguous, Column, Kind, Options, Row, SetAside, Sheet, Value
 
 __all__ = [
     "DOCUMENT_SUFFIXES",
     "SHEET_SUFFIXES",
+    "Ambiguous",
     "Column",
     "Kind",
     "Options",

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 from edge_copilot.errors import InputError
 from edge_copilot.intake import limits
 from edge_copilot.intake.formats import DOCUMENT_SUFFIXES, is_sheet_suffix
+from edge_copilot.intake.sheets import Ambiguous
 
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, UnicodeError)
 _ENCRYPTED = 0x1
@@ -89,6 +90,8 @@ def unpacked(paths: Iterable[Path]) -> Iterator[Unpacked]:
             yield result
         except InputError as error:
             error.args = (result.shown(str(error)),)
+            if isinstance(error, Ambiguous):
+                error.doubt = result.shown(error.doubt)
             raise
 
 

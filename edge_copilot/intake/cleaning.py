@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from datetime import time
 from typing import Any
 
-from edge_copilot.errors import InputError
 from edge_copilot.intake import dates
-from edge_copilot.intake.kinds import Survey, survey
-from edge_copilot.intake.sheets import Column, Kind, Options, RawSheet, Row, Sheet, Value
+from edge_copilot.intake.kinds import Survey, misfit, survey
+from edge_copilot.intake.sheets import Ambiguous, Column, Kind, Options, RawSheet, Row, Sheet, Value
 from edge_copilot.intake.words import one_line, words
 
 _EXAMPLES = 3
+_WANTED = {"number": "a number", "date": "a date", "yes_no": "yes or no"}
 # Ids that a program made may differ in nothing but the case of a letter.
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{10,}")
 
@@ -21,12 +21,13 @@ _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{10,}")
 @dataclass(frozen=True)
 class _Convention:
     option: str
+    field: str
     meanings: dict[str, str]
 
 
 _CONVENTIONS = {
-    "date": _Convention("--dates", {"dmy": "the day first", "mdy": "the month first"}),
-    "number": _Convention("--decimal", {".": "a decimal point", ",": "a decimal comma"}),
+    "date": _Convention("--dates", "date_order", {"dmy": "the day first", "mdy": "the month first"}),
+    "number": _Convention("--decimal", "decimal", {".": "a decimal point", ",": "a decimal comma"}),
 }
 
 
@@ -88,6 +89,8 @@ class _Cleaner:
 
     def _values(self, column: Survey) -> tuple[Kind, Mapping[str, Value]]:
         if column.family == "text":
+            if found := misfit(column):
+                self._note(column, f"kept as text, since {self._at(column, found[1])} is not {_WANTED[found[0]]}.")
             return "text", self._texts(column)
         way = self._convention(column) if column.family in _CONVENTIONS else ""
         values = {text: ways[way] for text, ways in column.readings.items() if way in ways}
@@ -102,11 +105,11 @@ class _Cleaner:
     def _convention(self, column: Survey) -> str:
         """The order of day and month, or the decimal mark."""
         convention, chosen = _CONVENTIONS[column.family], self.chosen[column.family]
-        proofs = _proofs(column)
+        proofs, usual = _proofs(column), self.raw.usual_decimal if column.family == "number" else ""
         open_text = next((text for text, ways in column.readings.items() if len(set(ways.values())) > 1), None)
         if len(proofs) == 1:
             way, proof = proofs.popitem()
-            if chosen and chosen != way:
+            if (chosen or usual or way) != way:
                 self._note(column, f"read with {convention.meanings[way]}, because of {self._at(column, proof)}.")
             return way
         if proofs and open_text is None:
@@ -117,20 +120,21 @@ class _Cleaner:
         if chosen or open_text is None:
             return chosen or next(iter(convention.meanings))
         elsewhere = self.proven[column.family]
-        usual = self.raw.usual_decimal if column.family == "number" and not elsewhere else ""
+        usual = usual if elsewhere <= {usual} else ""
         choices = " or ".join(
             f"{convention.option} {way} for {meaning}" for way, meaning in convention.meanings.items()
         )
         if not proofs and (len(elsewhere) == 1 or usual):
             way = usual or next(iter(elsewhere))
             reason = "as is usual in such a file" if usual else "like the rest of the file"
-            self._note(column, f"{open_text!r} was read with {convention.meanings[way]}, {reason}. Use {choices}.")
+            # Where the format and the file's other numbers agree, there is no doubt to tell of.
+            if not (usual and elsewhere):
+                self._note(column, f"{open_text!r} was read with {convention.meanings[way]}, {reason}. Use {choices}.")
             return way
         both = " and ".join(self._at(column, text) for text in proofs.values())
-        raise InputError(
-            f'{self.raw.label}, column "{column.raw.header}": {self._at(column, open_text)} can be read in two ways'
-            f"{f', since the column has both {both}' if both else ''}. Import with {choices}."
-        )
+        doubt = f'{self.raw.label}, column "{column.raw.header}": {self._at(column, open_text)} can be read in two ways'
+        doubt += f", since the column has both {both}." if both else "."
+        raise Ambiguous(doubt, f"Import with {choices}.", convention.field, convention.meanings)
 
     def _dates(self, column: Survey, moments: dict[str, Any]) -> tuple[Kind, Mapping[str, Value]]:
         # Midnight throughout is how many programs write a plain date.
@@ -168,9 +172,8 @@ class _Cleaner:
                 self.odd[index].append((column.raw.header, text))
         count = sum(column.counts[text] for text in odd)
         examples = ", ".join(self._at(column, text) for text in list(odd)[:_EXAMPLES])
-        wanted = {"number": "a number", "date": "a date"}.get(column.family, "yes or no")
         self._note(
             column,
-            f"{count:,} of {column.counts.total():,} cells cannot be read as {wanted}, and count as missing: "
-            f"{examples}{' and others' if len(odd) > _EXAMPLES else ''}.",
+            f"{count:,} of {column.counts.total():,} cells cannot be read as {_WANTED[column.family]}, "
+            f"and count as missing: {examples}{' and others' if len(odd) > _EXAMPLES else ''}.",
         )

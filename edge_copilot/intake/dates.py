@@ -16,7 +16,7 @@ _EPOCH_SECONDS = (1e8, 4.1e9)
 _LONGEST = 60
 
 _CLOCK = re.compile(
-    r"(?:T|,? (?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\.?)?"
+    r"(?:[T:]|,? (?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\.?)?"
     r" ?(?:(Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?)$",
     re.IGNORECASE,
 )
@@ -25,7 +25,7 @@ _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
 _SPELLINGS = [
     re.compile(_WEEKDAY + spelling, re.IGNORECASE)
     for spelling in (
-        r"(?P<year>\d{4})(?P<gap>[-/.])(?P<month>\d{1,2}|[a-z]{3,9})(?P=gap)(?P<day>\d{1,2})",
+        r"(?P<year>\d{4})(?P<gap>[-/.]| (?=[a-z]))(?P<month>\d{1,2}|[a-z]{3,9})(?P=gap)(?P<day>\d{1,2})",
         r"(?P<first>\d{1,2})(?P<gap>[-/]|\. ?)(?P<second>\d{1,2})(?P=gap)(?P<year>\d{4}|\d\d)",
         _DAY + r"(?:[-/ ]|\. | of )?(?P<month>[a-z]{3,9})\.?,?[-/ ]?(?P<year>\d{4}|\d\d)",
         rf"(?P<month>[a-z]{{3,9}})\.?[-/ ]{_DAY}(?:, ?|[-/ ])(?P<year>\d{{4}}|\d\d)",

@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from edge_copilot.intake import limits
-from edge_copilot.intake.layout import GridRow, lay_out, within_columns
+from edge_copilot.intake.grids import GridRow
+from edge_copilot.intake.layout import lay_out, within_columns
 from edge_copilot.intake.sheets import Options, RawSheet, SetAside
 from edge_copilot.intake.text import read_text, unfenced
 from edge_copilot.intake.words import FORMULA_START
@@ -35,8 +36,9 @@ def read_delimited(path: Path, options: Options) -> list[RawSheet]:
     sheet.usual_decimal = "." if separator == "," else ""
     # Unlike str.splitlines(), this leaves U+2028 and form feeds inside their cells.
     lines = [line.decode() for line in text.encode().splitlines(keepends=True)]
+    quote = _quote(text[:_SAMPLE_CHARACTERS], separator)
     del text
-    return [lay_out(sheet, list(_rows(sheet, lines, separator)), counted=True)]
+    return [lay_out(sheet, list(_rows(sheet, lines, separator, quote)), counted=True)]
 
 
 def _separator(sample: str, usual: str) -> str:
@@ -52,6 +54,13 @@ def _separator(sample: str, usual: str) -> str:
     return best if agreeing(best) else usual
 
 
+def _quote(sample: str, separator: str) -> str:
+    """Some databases put text between apostrophes, on every row."""
+    edge = re.escape(separator)
+    between = re.findall(rf"(?:^|(?<={edge}))'[^'\n]*'(?={edge}|\r?$)", sample, re.MULTILINE)
+    return "'" if len(between) > sample.count("\n") / 2 and f'{separator}"' not in sample else '"'
+
+
 class _Cells(dict[str, str]):
     """One string for all the cells that are alike, without the apostrophe that kept it from being a formula."""
 
@@ -60,14 +69,14 @@ class _Cells(dict[str, str]):
         return self[cell]
 
 
-def _rows(sheet: RawSheet, lines: list[str], separator: str) -> Iterator[GridRow]:
+def _rows(sheet: RawSheet, lines: list[str], separator: str, quote: str) -> Iterator[GridRow]:
     """Each row with the line that it starts on. A broken quotation costs its own line, and not the rest of the file."""
     shared = _Cells()
     start = faults = 0
     while start < len(lines):
         first = start
         rest = (lines[index] for index in range(first, len(lines)))
-        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(rest, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
         try:
             for cells in reader:
                 if len(cells) > limits.COLUMNS:
@@ -79,7 +88,7 @@ def _rows(sheet: RawSheet, lines: list[str], separator: str) -> Iterator[GridRow
             start, faults = start + 1, faults + reader.line_num - (start - first)
             limits.check(f"Line {start} of {sheet.label}", len(line), limits.CELL_CHARACTERS, "characters")
             limits.check(sheet.label, faults, 2 * limits.ROWS, "lines inside broken quotations")
-            if line.count('"') % 2:
+            if quote == '"' and line.count(quote) % 2:
                 sheet.set_aside.append(SetAside(start, "a quotation mark is not closed", line.rstrip()))
             else:
-                yield start, list(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+                yield start, list(next(csv.reader([line], delimiter=separator, quotechar=quote, skipinitialspace=True)))

@@ -23,6 +23,7 @@ _FAMILIES: dict[Kind, Family] = {
 # A column keeps its kind with this share of odd cells. Any minority will do if they are a few marks, such as "ND".
 _ODD_SHARE = 0.1
 _FEW_MARKS = 3
+_SAMPLE = 200
 _ZERO_LED = re.compile(r"0\d+|\+\d{8,}")
 _CODE = re.compile(r"(?=.*\d)[A-Za-z\d][A-Za-z\d/-]*")
 
@@ -53,6 +54,18 @@ def survey(raw: RawColumn) -> Survey:
             column.family = family
             break
     return column
+
+
+def misfit(column: Survey) -> tuple[str, str] | None:
+    """For text that is mostly dates or amounts: which of those, and a cell that kept it from being read so."""
+    if column.raw.kind or names_an_id(column.raw.header) or any(map(_ZERO_LED.fullmatch, column.counts)):
+        return None
+    common = dict(column.counts.most_common(_SAMPLE))
+    for family, read in (("date", read_moment), ("number", read_amount)):
+        odd = [text for text in common if not read(text)]
+        if odd and 2 * sum(map(common.__getitem__, odd)) <= sum(common.values()) and not _CODE.fullmatch(odd[0]):
+            return family, odd[0]
+    return None
 
 
 def _read_all(column: Survey, read: Callable[[str], Any], fixed: bool) -> dict[str, Any] | None:
@@ -125,7 +138,7 @@ def _numbers(column: Survey, fixed: bool) -> bool:
 
 def _plain(column: Survey) -> bool:
     """Whether nothing would be lost by reading these ids as numbers, as it would from 4.10 or 12E3."""
-    return all(re.fullmatch(r"-?\d{1,15}(\.0)?", text) for text in column.counts)
+    return all(re.fullmatch(r"-?(\d{1,15}(\.0)?|\d{1,3}(,\d{3}){1,4})", text) for text in column.counts)
 
 
 _READERS: dict[Family, Callable[[Survey, bool], bool]] = {"yes_no": _yes_or_no, "date": _dates, "number": _numbers}

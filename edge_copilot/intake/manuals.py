@@ -35,6 +35,10 @@ def read_plain(path: Path, options: Options, notes: list[str]) -> str:
     lines = [line.rstrip() for line in tidy(read_markdown(path, options, notes)).split("\n")]
     if not any(lines) or any(re.match(r"#{1,6} ", line) for line in lines):
         return "\n".join(lines) + "\n"
+    for separator, suffix in (("\t", ".tsv"), (",", ".csv"), (";", ".csv")):
+        counts = {line.count(separator) for line in lines[:20] if line}
+        if len(lines) > 3 and len(counts) == 1 and min(counts) > 1:
+            notes.append(f"{path} was read as a document. If it is a table, rename it to end in {suffix}.")
     marked = []
     for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         text = line.strip()

@@ -74,7 +74,7 @@ class _Sheets:
             raise InputError(f"{self.path} holds a single value, and no records.")
         elif wrapper := next((key for key in value if key.lower() in words("wrappers") and _wraps(value, key)), None):
             _check_coordinates(self.path, value)
-            self.add_value(name, value[wrapper])
+            self.add_value(name, _with_header(value, value[wrapper]))
         elif not any(map(names_an_id, value)) and (lists := [key for key in value if _is_records(value[key])]):
             for key in lists:
                 self.add_value(one_line(key), value[key])
@@ -139,6 +139,18 @@ def _wraps(value: Record, key: str) -> bool:
         return any(inner.lower() in words("wrappers") and _wraps(held, inner) for inner in held)
     named = key == "features" or not any(name.lower() == "id" for name in value)
     return named and isinstance(held, list) and all(isinstance(item, dict | list) for item in held[:1])
+
+
+def _with_header(envelope: Record, rows: Any) -> Any:
+    """Rows that are plain lists, as records under the names that their envelope gives."""
+    if not (isinstance(rows, list) and rows and all(isinstance(row, list) for row in rows)):
+        return rows
+    for key, names in _flat(envelope):
+        listed = key.rpartition(" ")[2].lower() in words("header_keys") and isinstance(names, list)
+        if listed and all(len(row) == len(names) for row in rows):
+            headers = [str(name.get("name") or name.get("id") if isinstance(name, dict) else name) for name in names]
+            return [dict(zip(headers, row, strict=True)) for row in rows] if len(set(headers)) == len(names) else rows
+    return rows
 
 
 def _keyed_alike(values: list[Any]) -> bool:

@@ -31,6 +31,14 @@ class Options:
             raise InputError(f"--encoding {self.encoding} is not known. Try utf-8, cp1252 or cp1251.") from error
 
 
+class Ambiguous(InputError):
+    """A value that can be read in two ways. `choices` has the meaning of each value of the `option` that settles it."""
+
+    def __init__(self, doubt: str, advice: str, option: str, choices: dict[str, str]) -> None:
+        super().__init__(f"{doubt} {advice}")
+        self.doubt, self.option, self.choices = doubt, option, choices
+
+
 @dataclass(frozen=True)
 class Column:
     header: str

@@ -41,16 +41,17 @@ def one_line(cell: Value) -> str:
     return " ".join(as_text(cell).split())
 
 
-def _header_words(header: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(header)}
+def _header_words(header: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(header)]
 
 
 def names_an_id(header: str) -> bool:
-    found = _header_words(header)
-    return bool(found & words("id_words")) and not found & words("count_words")
+    """As "permit no" does, and "permit fee" does not."""
+    found = _header_words(header) or [""]
+    return found[-1] in words("id_words") or found[0] == "id"
 
 
 def names_a_date(header: str) -> bool:
-    found = _header_words(header)
-    dated = bool(found & words("date_words")) or header.lower().endswith("date")
-    return dated and not found & (words("amount_words") | words("id_words"))
+    found = set(_header_words(header))
+    hinted = bool(found & words("date_words")) and not found & words("amount_words") and not names_an_id(header)
+    return hinted or header.lower().endswith("date")

@@ -8,7 +8,8 @@ from typing import Any
 
 from edge_copilot.errors import InputError
 from edge_copilot.intake import limits
-from edge_copilot.intake.layout import GridRow, lay_out
+from edge_copilot.intake.grids import GridRow
+from edge_copilot.intake.layout import lay_out
 from edge_copilot.intake.office import chunks, measure, parsing
 from edge_copilot.intake.sheets import Options, RawSheet, Value
 

@@ -209,6 +209,7 @@ def test_ids_stay_as_written(tmp_path, format, header, cells):
         ["02/01/2024", "25/03/2024", "05/11/2024", "01/12/2024"],
         ["1/2/24", "3/25/24", "11/5/24", "12/1/24"],
         ["02.01.2024", "25.03.2024", "5.11.2024", "1.12.2024"],
+        ["2024 Jan 02 12:00:00 AM", "25MAR2024:00:00:00", "2024年11月5日", "Dec. 1, 2024"],
         ["20240102", "20240325", "20241105", "20241201"],
         ["2024/01/02", "Monday, March 25th, 2024", "05-NOV-24", "1 December 2024"],
         ["01/02/2024 12:00:00 AM", "03/25/2024 12:00:00 AM", "2024-11-05T00:00:00.000", "2024-12-01 00:00"],
@@ -316,6 +317,31 @@ def test_a_damaged_line_costs_only_itself(tmp_path):
         (3, "it has 7 cells, and the header has 6"),
         (4, "it has 2 cells, and the header has 6"),
     ]
+
+
+def test_text_between_apostrophes(tmp_path):
+    (path := tmp_path / "visits.csv").write_text("id,place\n1,'North, upper'\n2,'South'\n")
+    assert [row.values for row in read_sheets(path)[0].rows] == [(1, "North, upper"), (2, "South")]
+
+
+@pytest.mark.parametrize("format", GRIDS)
+@pytest.mark.parametrize("title", [[], [["By result"]]])
+def test_a_second_table_does_not_pass_for_records(tmp_path, format, title):
+    second = [*title, ["outcome", "visits", "share"], ["Pass", 3, 0.75], ["Fail", 1, 0.25]]
+    (sheet,) = read_sheets(save(tmp_path, format, [HEADER, *ROWS, [], *second]))
+    assert [row.values for row in sheet.rows] == CLEAN
+    assert ["second table" in each.cause for each in sheet.set_aside] == [True] * len(second)
+
+
+def test_only_the_last_word_of_a_header_makes_an_id(tmp_path):
+    assert column(tmp_path, ["$4.10", "$5"], "Permit Fee")[:2] == ("number", [4.1, 5])
+    assert column(tmp_path, ["45293"], "Permit Date")[:2] == ("date", ["2024-01-02"])
+
+
+def test_a_column_that_is_only_partly_numbers_says_why_it_is_text(tmp_path):
+    kind, _, sheet = column(tmp_path, ["1.5", "too deep", "3", "dry"])
+    assert kind == "text"
+    assert "since 'too deep' on line 3 is not a number" in sheet.notes[0]
 
 
 def test_a_workbook_is_read_as_it_is_shown(tmp_path):

@@ -53,6 +53,7 @@ def test_a_parent_with_no_id_gets_one_that_does_not_depend_on_its_place(tmp_path
         ([["a", "b"], [1, "x"]], {"f": [{"a": 1, "b": "x"}]}),
         ('{"a": 1}\n{"a": 2}\n', {"f": [{"a": 1}, {"a": 2}]}),
         ('[{"a": NaN}, {"a": 2}]', {"f": [{"a": None}, {"a": 2}]}),
+        ({"meta": {"columns": [{"name": "a"}, {"name": "b"}]}, "data": [["x", "z"]]}, {"f": [{"a": "x", "b": "z"}]}),
         ({"features": [{"attributes": {"a": 1}}]}, {"f": [{"a": 1}]}),
     ],
 )
