@@ -9,6 +9,7 @@ from edge_copilot.agent.speaker import speaker_of
 from edge_copilot.datafiles import wording
 from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
+from edge_copilot.query.describe import capitalised
 from edge_copilot.query.session import Session
 from edge_copilot.query.text import parse_plan
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from edge_copilot.copilot import Copilot
 
 WORDS = wording(__package__, "english.toml")
+_MOST_PANELS = 4
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ def board_of(session: Session, topic: str, key: str) -> Board:
     else:
         panels, field = pack.app.group_board, next(n for n, f in pack.assets.carried.items() if f.link == topic)
     plans = [(panel.title, parse_plan(panel.plan)) for panel in panels]
+    plans = plans or (_plain_board(pack) if field == "id" else [])
     # A record carries the group that its asset had at the time, as it does in any other answer.
     narrowed = [
         (title, within(pack, plan, p.Compare(field, "=", key)))
@@ -84,6 +87,20 @@ def board_of(session: Session, topic: str, key: str) -> Board:
         for title, plan in plans
     ]
     return Board(key if name == key else f"{name} ({key})", narrowed)
+
+
+def _plain_board(pack: Pack) -> list[tuple[str, p.Plan]]:
+    """For a pack that names no board: the asset's card, and a trend for each kind of record."""
+    panels = [(WORDS["card"], p.Plan(pack.assets.topic))]
+    for topic in pack.topics.values():
+        if topic.dated and pack.assets.field in topic.fields and not topic.rule:
+            numbers = [field for field in topic.fields.values() if field.type == "number" and not field.hidden]
+            if numbers:
+                title, measure, bucket = numbers[0].title, p.Measure("mean", numbers[0].name), "day"
+            else:
+                title, measure, bucket = topic.nouns, p.Measure("count"), "year"
+            panels.append((capitalised(title), p.Plan(topic.name, measure=measure, groups=(p.Group("at", bucket),))))
+    return panels[:_MOST_PANELS]
 
 
 def _subjects(pack: Pack) -> list[str]:

@@ -17,6 +17,8 @@ from edge_copilot.store.journal import thing
 from edge_copilot.store.log import DOCUMENT, RECORD
 from edge_copilot.store.rows import BadRecord, column_name, dig
 
+_MOST_VALUES = 2000
+
 
 @dataclass(frozen=True)
 class RecordView:
@@ -121,3 +123,10 @@ def asset_photos(session: Session, asset: str) -> list[tuple[str, Path]]:
             digests = photos_in(sheet, item.content).values() if item else ()
             found += [(str(record), blob_path(session.store.home, digest)) for digest in digests]
     return found
+
+
+def values_on_record(session: Session, topic: str, name: str) -> list[str]:
+    """A field's values, the commonest first."""
+    column = quoted(name)
+    sql = f"SELECT {column} FROM {quoted(topic)} WHERE {column} NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1"
+    return [str(value) for (value,) in session.fetch(f"{sql} LIMIT {_MOST_VALUES}")]

@@ -18,7 +18,7 @@ from edge_copilot.query.plan import Plan
 from edge_copilot.query.result import Result
 from edge_copilot.query.text import format_plan, parse_plan
 from edge_copilot.visuals import Visual, fitting_visuals, render
-from edge_ui import dialogs, extensions, sources, visuals
+from edge_ui import answer_text, dialogs, extensions, sources, visuals
 from edge_ui import widgets as w
 from edge_ui.visit import Visit
 from edge_ui.visuals.marks import Row
@@ -28,7 +28,7 @@ from edge_ui.words import Words
 say = Words("answers")
 # How an answer came to have another plan: a reading was picked, a chip was changed, or an extension ran one.
 Rework = Literal["reading", "chip", "extension"]
-_CITATIONS_SHOWN, _LEAD_LINES, _LETTER = 3, 4, 9
+_CITATIONS_SHOWN = 3
 _VISUALS = {
     "card": ft.Icons.CROP_LANDSCAPE,
     "table": ft.Icons.TABLE_ROWS_OUTLINED,
@@ -88,6 +88,10 @@ async def board(visit: Visit, panels: list[tuple[str, Plan]]) -> ft.Control:
     return ft.ResponsiveRow(list[ft.Control](cards), spacing=12, run_spacing=12)
 
 
+def _announced(words: ft.Control) -> ft.Control:
+    return ft.Semantics(content=words, live_region=True, container=True)
+
+
 class AnswerView:
     """`turn` has the message that was asked, and its chat. An answer opened from a board or from Today has none."""
 
@@ -102,9 +106,10 @@ class AnswerView:
         self.control, self.answer = w.column(), Answer("answered", "")
         # Once the person has changed the reading, the model's sentences are about another result.
         self.changed = False
-        self._words = w.column()
+        self._words, self._rest = w.column(), w.column()
         self._chips: list[Choice] = []
         self._pinned: set[str] = set()
+        self._pin_place = ft.Container()
 
     async def show(self, answer: Answer) -> None:
         result, chips = answer.result, []
@@ -127,33 +132,23 @@ class AnswerView:
                 self._draw()
 
     def _write(self) -> None:
-        lead, result = self.answer.text, self.answer.result
-        if result and result.plan and result.headline and result.headline in lead:
-            lead = lead[: lead.index(result.headline) + len(result.headline)]
-        rest = self.answer.text[len(lead) :].strip()
-        self._words.controls = [*self._lead(lead), *([w.text(rest)] if rest else [])]
-
-    def _lead(self, lead: str) -> list[ft.Control]:
-        """A headline that lists a chart's values must not push the chart off the screen."""
-        answer, result = self.answer, self.answer.result
-        opening, found, values = lead.partition(f"{answer.reading}: ")
-        charted = result and answer.visual and len(result.rows) > 1 and any(c.role == "group" for c in result.columns)
-        if found and charted and len(lead) * _LETTER > _LEAD_LINES * self.room:
-            listed = w.text(values, max_lines=2, overflow=ft.TextOverflow.ELLIPSIS)
-            return [w.column([w.text(opening + found.strip(), w.Style.BODY_LARGE), listed], 0)]
-        return [w.text(lead, w.Style.BODY_LARGE if len(lead) < 160 else w.Style.BODY_MEDIUM)]
+        lead, rest = answer_text.parted(self.answer)
+        self._words.controls = [answer_text.headline(self.answer, lead, self.room)]
+        self._rest.controls, self._rest.visible = [_announced(w.text(rest))], bool(rest)
 
     def _draw(self) -> None:
         answer, result = self.answer, self.answer.result
-        self._words = w.column()
+        self._words, self._rest = w.column(), w.column()
         self._write()
-        parts: list[ft.Control] = [ft.Semantics(content=self._words, live_region=True, container=True)]
+        drawn = picture(self.visit, result, answer.visual, self.room) if result else []
+        # Sentences go below a chart, which they would push off a phone, but above a table, which would hide them.
+        chart = answer.visual and answer.visual.type not in ("card", "table")
+        parts = [_announced(self._words), *([*drawn, self._rest] if chart else [self._rest, *drawn])]
         parts += [
             w.button(option.reading, partial(self.run, parse_plan(option.plan), "reading"), kind="tonal")
             for option in answer.options
         ]
         if result and result.plan:
-            parts += picture(self.visit, result, answer.visual, self.room)
             parts += [] if answer.reading in answer.text else [w.small(say("read_as", reading=answer.reading))]
             parts.append(w.flow(map(self._chip, self._chips), 6))
         if answer.citations:
@@ -229,15 +224,12 @@ class AnswerView:
         if result.plan and self.answer.visual:
             fitting = fitting_visuals(result) if result.rows else []
             for visual in fitting if len(fitting) > 1 else ():
-                here = ft.Colors.SECONDARY_CONTAINER if visual.type == self.answer.visual.type else None
+                here = visual.type == self.answer.visual.type
+                paint = ft.Colors.SECONDARY_CONTAINER if here else None
                 name, icon = say(f"visuals.{visual.type}"), _VISUALS[visual.type]
-                tools.append(w.icon_button(name, icon, partial(self._switch, visual), bgcolor=here))
-            pinned = self._plan_to_pin() in self._pinned
-            pin = (say("unpin"), ft.Icons.PUSH_PIN) if pinned else (say("pin"), ft.Icons.PUSH_PIN_OUTLINED)
-            tools += [
-                w.icon_button(*pin, self._pin),
-                w.icon_button(say("save_chart"), ft.Icons.DOWNLOAD, self._save_chart),
-            ]
+                tools.append(w.icon_button(name, icon, partial(self._switch, visual), bgcolor=paint, selected=here))
+            self._pin_place = ft.Container(self._pin_button())
+            tools += [self._pin_place, w.icon_button(say("save_chart"), ft.Icons.IMAGE_OUTLINED, self._save_chart)]
             if result.value is not None and parse_plan(result.plan).measure:
                 tools.append(w.button(say("records"), partial(open_row, self.visit, result, []), kind="plain"))
         return [*tools, w.button(say("explain"), self._explain, kind="plain")]
@@ -252,12 +244,17 @@ class AnswerView:
         visual = "" if self.answer.visual.type == "card" else self.answer.visual.type
         return format_plan(replace(parse_plan(self.answer.result.plan), visual=visual))
 
+    def _pin_button(self) -> ft.Control:
+        if self._plan_to_pin() in self._pinned:
+            return w.icon_button(say("unpin"), ft.Icons.PUSH_PIN, self._pin)
+        return w.icon_button(say("pin"), ft.Icons.PUSH_PIN_OUTLINED, self._pin)
+
     async def _pin(self) -> None:
         assert self.answer.result
         plan, title = self._plan_to_pin(), self.answer.result.title
         await self.visit.kept(lambda kept: kept.unpin(plan) if plan in self._pinned else kept.pin(plan, title))
         self._pinned ^= {plan}
-        self._draw()
+        self._pin_place.content = self._pin_button()
 
     async def _save_chart(self) -> None:
         result, visual = self.answer.result, self.answer.visual
@@ -266,19 +263,6 @@ class AnswerView:
         await ft.FilePicker().save_file(file_name=f"chart-{result.id}.png", src_bytes=image)
 
     async def _explain(self) -> None:
-        answer, result, used = self.answer, self.answer.result, self.answer.tokens
-        assert result
-        facts = {
-            "reading": answer.reading,
-            "plan": result.plan,
-            "checks": say("checks_with_model" if used.prompt else "checks_without_model"),
-            "caveats": " ".join(result.remarks),
-            "result": say("result_size", id=result.id, rows=len(result.rows), records=len(result.sources)),
-            "model": answer.model or say("no_model"),
-            "tokens": say("tokens_used", prompt=used.prompt, cached=used.cached, generated=used.generated),
-            "time": say("time_taken", first=answer.seconds_to_result, whole=answer.seconds) if answer.seconds else "",
-            "sql": result.sql,
-        }
-        added = [each.button(self) for each in extensions.ON_EXPLANATION if each.when(answer)]
-        lines = w.column(w.labelled(say(f"facts.{name}"), value) for name, value in facts.items() if value)
-        dialogs.Dialog[None](self.visit.page, say("explain"), width=760).show(ft.SelectionArea(lines), w.flow(added))
+        added = [each.button(self) for each in extensions.ON_EXPLANATION if each.when(self.answer)]
+        dialog = dialogs.Dialog[None](self.visit.page, say("explain"), width=760)
+        dialog.show(*([w.flow(added)] if added else []), answer_text.explanation(self.answer))

@@ -1,7 +1,13 @@
 """Getting data onto the device: from a remote, or from files. The first start and the Sync screen share these."""
 
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
 import flet as ft
 
+from edge_copilot.intake import Ambiguous, Options
 from edge_copilot.store.importer import ImportReport
 from edge_ui import dialogs
 from edge_ui import widgets as w
@@ -56,17 +62,37 @@ class DataActions:
             return
         if not (path := await dialogs.browse(self.page, say("import_path"), folders=True, suffixes=[])):
             return
+        options = Options()
+        while True:
+            try:
+                report = await self._load(path, options)
+                break
+            except Ambiguous as doubt:
+                if not (way := await self._which_way(doubt)):
+                    return
+                options = replace(options, **way)
+        self.device.syncer.changed()
+        await dialogs.Dialog[None](self.page, say("imported"), width=680).show(*_told(report))
+        await self._then()
+
+    async def _load(self, path: Path, options: Options) -> ImportReport:
         state: tuple[str, float | None] = say("looking"), None
 
         def progress(done: int, total: int) -> None:
             nonlocal state
             state = say("files_done", done=done, total=total), done / max(total, 1)
 
-        work = self.device.writing(lambda copilot: copilot.import_files([path], progress=progress))
-        report = await with_progress(self.page, self.files, work, lambda: state)
-        self.device.syncer.changed()
-        await dialogs.Dialog[None](self.page, say("imported"), width=680).show(*_told(report))
-        await self._then()
+        work = self.device.writing(lambda copilot: copilot.import_files([path], progress=progress, options=options))
+        return await with_progress(self.page, self.files, work, lambda: state)
+
+    async def _which_way(self, doubt: Ambiguous) -> dict[str, Any] | None:
+        """For a date or a number that can be read in two ways. Nothing has been written yet."""
+        dialog = dialogs.Dialog[dict[str, Any]](self.page, say("which_way"), leave=say("cancel"))
+        ways = [
+            w.button(say("with_way", way=meaning), partial(dialog.close, {doubt.option: way}))
+            for way, meaning in doubt.choices.items()
+        ]
+        return await dialog.show(w.text(doubt.doubt), w.flow(ways))
 
 
 def set_aside(lines: list[tuple[str, int, str]]) -> ft.Control:
@@ -81,7 +107,7 @@ def set_aside(lines: list[tuple[str, int, str]]) -> ft.Control:
 def _told(report: ImportReport) -> list[ft.Control]:
     return [
         w.text(", ".join(say(f"counts.{name}", count=count) for name, count in report.counts().items()) + "."),
-        # U        *([w.heading(say("understood")), *map(w.small, report.understood)] if report.understood else []),
         *(w.note(each, "warning") for each in report.warnings),
         set_aside(list(report.set_aside)),
+        *([w.heading(say("understood")), w.small("\n".join(report.understood))] if report.understood else []),
     ]

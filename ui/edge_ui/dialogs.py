@@ -1,7 +1,9 @@
 """Dialogs that can be awaited. Closing one in any other way answers None."""
 
 import asyncio
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from string import ascii_uppercase
@@ -16,6 +18,7 @@ say = Words("frame")
 T = TypeVar("T")
 _SEARCH_FROM, _MOST_LISTED = 13, 60
 _AT_ONCE_SECONDS = 0.25
+_MOUNTS = ("media/*", "media/*/*", "run/media/*/*", "Volumes/*", "storage/*")
 
 
 class Dialog(Generic[T]):
@@ -23,7 +26,8 @@ class Dialog(Generic[T]):
         self.page, self.body = page, w.column(tight=True)
         self._answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
         self.control = ft.AlertDialog(
-            title=w.text(title, w.Style.TITLE_MEDIUM),
+            title=w.heading(title),
+            semantics_label=title,
             content=ft.Container(self.body, width=width),
             actions=[w.button(leave, self.close, kind="plain")],
             scrollable=True,
@@ -129,7 +133,12 @@ async def ask_digits(page: ft.Page, title: str, *, secret: bool = False) -> str 
 async def ask_texts(page: ft.Page, title: str, advice: str, labels: Sequence[str], agree: str) -> list[str] | None:
     dialog = Dialog[list[str]](page, title, leave=say("cancel"))
     boxes = [w.field(label, autocorrect=False) for label in labels]
-    dialog.offer(agree, lambda: dialog.close([box.value.strip() for box in boxes]))
+
+    async def done() -> None:
+        await dialog.close([box.value.strip() for box in boxes])
+
+    dialog.offer(agree, done)
+    boxes[-1].on_submit = w.handler(done)
     return await dialog.show(w.text(advice), *boxes)
 
 
@@ -147,6 +156,14 @@ def _listing(folder: Path, suffixes: Sequence[str] | None) -> list[tuple[str, Pa
     return [(str(drive), drive) for drive in drives if drive != folder and drive.exists()] + listed
 
 
+def _drives() -> list[tuple[str, Path]]:
+    """Where Linux, macOS and Android mount a stick or a card. Windows' letters are above each drive's top folder."""
+    with suppress(OSError):
+        mounted = [path for pattern in _MOUNTS for path in Path("/").glob(pattern) if os.path.ismount(path)]
+        return [(say("drive", name=path.name), path) for path in sorted(mounted)]
+    return []
+
+
 async def browse(page: ft.Page, title: str, *, folders: bool, suffixes: Sequence[str] | None = None) -> Path | None:
     """A path on this device, which a browser's own picker never reveals. Empty `suffixes` allow any file."""
     dialog = Dialog[Path](page, title, leave=say("cancel"))
@@ -156,6 +173,7 @@ async def browse(page: ft.Page, title: str, *, folders: bool, suffixes: Sequence
         if await asyncio.to_thread(path.is_file):
             return await dialog.close(path)
         entries = await asyncio.to_thread(_listing, path, suffixes)
+        entries = [*(await asyncio.to_thread(_drives) if path == Path.home() else []), *entries]
         box.value = str(path)
         listed.controls = [searchable([(name, "", partial(enter, inner)) for name, inner in entries])]
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import flet as ft
 
+from edge_copilot.browsing.sources import values_on_record
 from edge_copilot.field.desk import Desk
 from edge_copilot.field.entry import link_options
 from edge_copilot.field.forms import Sheet, Slot
@@ -35,7 +36,7 @@ class FormView:
                 slots,
                 key=lambda s: 2 if s.column == sheet.source.time else int(s.type != "number" or bool(s.input.implies)),
             )
-            if sheet.form.name == visit.pack.app.round_form
+            if visit.pack.app.round_form in (sheet.form.name, "")
             else slots
         )
         self._boxes = {s.column: self._box(s, last) for s in self.slots if not (self._choices(s) or s.field.link)}
@@ -91,7 +92,17 @@ class FormView:
             box.helper = say("empty_means_now", hint=hint) if slot.column == self.sheet.source.time else hint
         else:
             box.multiline, box.max_lines = True, 5
+            if slot.field.type == "category":
+                name = say("used_before", label=slot.title)
+                box.suffix_icon = w.icon_button(name, ft.Icons.ARROW_DROP_DOWN, partial(self._pick_known, slot))
         return box
+
+    async def _pick_known(self, slot: Slot) -> None:
+        """So that a value which is on record already needs no keyboard, and is spelled the same."""
+        known = await self.visit.device.reading(lambda c: values_on_record(c.session, slot.topic, slot.field.name))
+        if value := await dialogs.choose(self.visit.page, self._label(slot), [(each, each) for each in known]):
+            self._boxes[slot.column].value = value
+            await self._set(slot, value)
 
     def _activate(self, slot: Slot | None) -> None:
         self._active, self.pad.visible = slot, slot is not None

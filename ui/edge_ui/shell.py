@@ -13,7 +13,7 @@ from edge_ui import widgets as w
 from edge_ui.device import Device
 from edge_ui.screens.ask import AskScreen
 from edge_ui.screens.assets import AssetScreen, AssetsScreen
-from edge_ui.screens.people import PeopleScreen
+from edge_ui.screens.people import VISITOR, PeopleScreen
 from edge_ui.screens.record import RecordScreen
 from edge_ui.screens.settings import SettingsScreen
 from edge_ui.screens.sync import SyncScreen, sync_news
@@ -51,7 +51,7 @@ class _Tab:
 
     def __init__(self, place: str, go: w.Action, stretch: bool) -> None:
         name = say(f"places.{place}")
-        self._place, self._label = place, w.small(name, color=ft.Colors.ON_SURFACE)
+        self._place, self._label = place, w.small(name, color=ft.Colors.ON_SURFACE, no_wrap=True)
         icon = ft.Icon(_PLACES[place], color=ft.Colors.ON_SURFACE)
         self._pill = ft.Container(icon, width=56, height=32, border_radius=16)
         face = ft.Column(
@@ -61,6 +61,8 @@ class _Tab:
 
     def mark(self, place: str) -> None:
         here = place == self._place
+        assert isinstance(self.control.content, ft.Semantics)
+        self.control.content.selected = here
         self._pill.bgcolor = ft.Colors.SECONDARY_CONTAINER if here else None
         self._label.weight = ft.FontWeight.W_700 if here else None
 
@@ -139,11 +141,14 @@ class Shell:
             "sync": SyncScreen(visit),
         }
         await self.set("last_user", user)
-        await self.go("record" if await visit.kept(lambda kept: kept.drafts()) else "today")
+        await self.set(f"{VISITOR}{user}", name)
+        drafts, pinned = await visit.kept(lambda kept: (kept.drafts(), kept.pinned()))
+        await self.go("record" if drafts else "today" if pinned or pack.app.round or pack.app.attention else "ask")
 
     async def set(self, name: str, value: str) -> None:
         self.settings[name] = value
-        theme.apply(self.page, self.settings)
+        if name in theme.SETTINGS:
+            theme.apply(self.page, self.settings)
         await self.device.keep_setting(name, value)
 
     async def go(self, place: str) -> None:
@@ -219,7 +224,8 @@ class Shell:
             parts.append(
                 say("to_send", count=device.syncer.waiting) if device.syncer.waiting else say("nothing_to_send")
             )
-        return " · ".join(parts)
+        # A line may break between the parts, or inside a long one.
+        return " · ".join(part.replace(" ", "\N{NO-BREAK SPACE}") if len(part) < 24 else part for part in parts)
 
     async def _watch(self) -> None:
         """Other threads never touch the page, since that stalls Flet's window. Their state is read from here."""

@@ -3,6 +3,7 @@
 import flet as ft
 
 TOUCH = 48
+SETTINGS = ("theme", "text")
 FALLBACK_FONT = "DejaVu Sans"
 # Okabe and Ito's palette, as in saved charts. Each shows on both themes.
 # Green comes last, since on a map of states it would read as "all is well".

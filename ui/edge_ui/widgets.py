@@ -98,10 +98,12 @@ def icon_button(label: str, icon: ft.IconData, action: Action, **options: Any) -
 
 
 def option(label: str, chosen: bool, action: Action) -> ft.Control:
-    return button(label, action, ft.Icons.CHECK if chosen else None, "main" if chosen else "outline")
+    """One of several. A screen reader is told which is in use."""
+    face = button(label, action, ft.Icons.CHECK if chosen else None, "main" if chosen else "outline")
+    return ft.MergeSemantics(ft.Semantics(content=face, selected=chosen))
 
 
-def tappable(content: ft.Control, label: str, action: Action, expand: bool = False) -> ft.Control:
+def tappable(content: ft.Control, label: str, action: Action, expand: bool = False) -> ft.Container:
     """Any content as one button, which a screen reader calls by its label."""
     named = ft.Semantics(content=content, label=label, button=True, exclude_semantics=True)
     return ft.Container(named, on_click=handler(action), ink=True, border_radius=8, expand=expand or None)

@@ -34,7 +34,10 @@ def _new_chat() -> str:
 def _bubble(message: str) -> ft.Control:
     words = w.text(message, color=ft.Colors.ON_PRIMARY)
     box = ft.Container(words, bgcolor=ft.Colors.PRIMARY, padding=12, border_radius=16, margin=ft.Margin.only(left=40))
-    return ft.Column([box], horizontal_alignment=ft.CrossAxisAlignment.END)
+    # A heading, so that a screen reader can jump from one question to the next.
+    return ft.Column(
+        [ft.Semantics(content=box, header=True, container=True)], horizontal_alignment=ft.CrossAxisAlignment.END
+    )
 
 
 class AskScreen(Screen):
@@ -53,7 +56,10 @@ class AskScreen(Screen):
         tools = [
             w.button(say("threads"), self._pick_thread, ft.Icons.HISTORY),
             w.button(say("new_thread"), self._start, ft.Icons.ADD),
-            *(w.button(each.title, partial(self._on_thread, each), each.icon) for each in extensions.ON_THREAD),
+            *(
+                w.icon_button(each.title, each.icon or ft.Icons.MORE_HORIZ, partial(self._on_thread, each))
+                for each in extensions.ON_THREAD
+            ),
         ]
         self.body.controls = [w.flow(tools), self._thread]
 

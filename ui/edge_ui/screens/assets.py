@@ -18,7 +18,13 @@ from edge_ui.visit import Screen, Visit
 from edge_ui.words import Words
 
 say = Words("today")
-_LISTED, _PHOTOS = 6, 6
+_LISTED, _PHOTOS = 3, 6
+
+
+def _line(key: str, details: list[str]) -> tuple[str, str]:
+    """People know a thing by its id, unless that is a bare number."""
+    first, *rest = [details[0], key, *details[1:]] if key.isdigit() and details else [key, *details]
+    return first, " · ".join(rest)
 
 
 class AssetsScreen(Screen):
@@ -37,15 +43,15 @@ class AssetsScreen(Screen):
         assert result
         details = zip(cells(result, "id"), *(cells(result, name) for name in reversed(show)), strict=True)
         items = [
-            (str(key), " · ".join(str(cell) for cell in rest if cell), partial(visit.shell.open_asset, str(key)))
+            (*_line(str(key), [str(cell) for cell in rest if cell]), partial(visit.shell.open_asset, str(key)))
             for key, *rest in details
         ]
         self.body.controls = [
             w.title(capitalised(topic.nouns)),
-            w.card(dialogs.searchable(items, most=_LISTED if len(items) > 12 else 12)),
+            w.card(dialogs.searchable(items, most=_LISTED if placed and len(items) > 12 else 12)),
         ]
         if placed:
-            self.body.controls.insert(1, w.card(*picture(visit, result, answer.visual, visit.room)))
+            self.body.controls.append(w.card(*picture(visit, result, answer.visual, visit.room)))
 
 
 class AssetScreen(Screen):
@@ -63,8 +69,7 @@ class AssetScreen(Screen):
             )
         self.body.controls = [w.title(found.title), w.flow(actions)]
         visit.page.update()
-        panels = found.panels or [(say("card"), Plan(visit.pack.assets.topic, (Compare("id", "=", key),)))]
-        self.body.controls.append(await board(visit, panels))
+        self.body.controls.append(await board(visit, found.panels))
         if topics := await read(lambda copilot: asset_topics(copilot.session)):
             await self._show_history(
                 topics, visit.pack.forms[visit.pack.app.round_form].topic if visit.pack.app.round_form else topics[0]

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from edge_ui.shell import Shell
 
 say = Words("frame")
+# The start of a setting's name, for each person who has used this device. The data may list nobody.
+VISITOR = "visitor "
 
 
 async def choose_pin(page: ft.Page, device: Device, user: str, title: str, current: str = "") -> bool:
@@ -39,19 +41,23 @@ class PeopleScreen(Screen):
         people = await self.device.reading(lambda c: c.session.names.get(c.session.pack.people, {}))
         required = await self.device.private(lambda copilot: Pins(copilot.private).required)
         last = self.shell.settings.get("last_user")
-        known = {last: last, **people} if last else people
+        visitors = [name.removeprefix(VISITOR) for name in self.shell.settings if name.startswith(VISITOR)]
+        known = {user: user for user in (*visitors, last) if user} | people
         order = sorted(known.items(), key=lambda person: (person[0] != last, person[1]))
         items = [(name, user if user != name else "", partial(self._admit, user, name)) for user, name in order]
-        others = [w.button(say("someone_else"), self._someone_else, ft.Icons.PERSON_ADD_OUTLINED)]
+        others = [
+            w.button(say("someone_else" if known else "give_id"), self._someone_else, ft.Icons.PERSON_ADD_OUTLINED)
+        ]
         others += [] if required else [w.button(say("no_name"), partial(self._admit, "", say("guest")), kind="plain")]
-        listed = [w.card(dialogs.searchable(items, say("find_name"), most=12))] if items else []
+        listed = (
+            [w.card(dialogs.searchable(items, say("find_name"), most=12))] if items else [w.text(say("nobody_listed"))]
+        )
         self.body.controls = [w.title(say("talking_as")), *listed, w.flow(others)]
 
     async def _someone_else(self) -> None:
         advice = say("id_advice")
-        if (
-            typed := await dialogs.ask_texts(self.page, say("someone_else"), advice, [say("your_id")], say("continue"))
-        ) and typed[0]:
+        typed = await dialogs.ask_texts(self.page, say("talking_as"), advice, [say("your_id")], say("continue"))
+        if typed and typed[0]:
             await self._admit(
                 typed[0], await self.device.reading(lambda c: c.session.name_of(c.session.pack.people, typed[0]))
             )

@@ -53,7 +53,13 @@ class WelcomeScreen(Screen):
                     w.text(say("demo_advice")),
                     self._demo,
                 ),
-                w.card(w.heading(say("get_data")), self._data.remotes, self._data.files),
+                w.card(
+                    w.heading(say("get_data")),
+                    w.text(say("from_fleet")),
+                    self._data.remotes,
+                    w.text(say("from_files")),
+                    self._data.files,
+                ),
             ]
         self.body.controls = [w.title(say("welcome")), *first, self._models.control]
 

@@ -6,8 +6,9 @@ from edge_copilot.query.result import Result
 from edge_copilot.visuals import Visual
 from edge_copilot.visuals.cells import cells, is_number
 from edge_ui.visuals.bars import bars, heatmap
+from edge_ui.visuals.maps import places
 from edge_ui.visuals.marks import OnRow
-from edge_ui.visuals.plots import line, places
+from edge_ui.visuals.plots import line
 from edge_ui.visuals.tables import Table, card
 
 

@@ -5,7 +5,9 @@ from functools import partial
 import flet as ft
 
 from edge_copilot.formatting import format_cell
+from edge_copilot.query.plan import Compare
 from edge_copilot.query.result import Column, Result
+from edge_copilot.query.text import parse_plan
 from edge_copilot.visuals.cells import heading, shown, table_columns
 from edge_ui import widgets as w
 from edge_ui.theme import TOUCH
@@ -34,10 +36,16 @@ class Table:
     def __init__(self, result: Result, room: float, on_row: OnRow) -> None:
         self.result, self.room, self.on_row, self.rows = result, room, on_row, list(result.rows)
         self.columns = [(result.columns.index(column), column) for column in table_columns(result)]
-        # A column with nothing in it only pushes the others off a small screen.
+        # A column with nothing in it, or with what the reading already says, only pushes others off a small screen.
+        plan = parse_plan(result.plan)
+        fixed = {c.field for c in plan.where if isinstance(c, Compare) and c.op == "="}
+        self.columns = [(i, c) for i, c in self.columns if c.role != "detail" or c.kind != "id" or c.name not in fixed]
         self.columns = [
             (i, c) for i, c in self.columns if c.role != "detail" or any(r[i] is not None for r in self.rows)
         ]
+        # What was asked for comes first, where it shows without scrolling.
+        asked = {name: place for place, name in enumerate(plan.show)}
+        self.columns[1:] = sorted(self.columns[1:], key=lambda pair: asked.get(pair[1].name, len(asked)))
         self.sorted_by, self.descending = -1, False
         self._pages = Pages(len(self.rows), _ROWS, self._draw)
         self.control = self._pages.control
