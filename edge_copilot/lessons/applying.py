@@ -90,6 +90,7 @@ class Taught:
         self._matches: dict[str, list[Match]] = {}
         self._reworded: list[Lesson] = []
         self._used: list[Lesson] = []
+        self._as_typed: dict[str, str] = {}
 
     def _lookup(self, keys: Sequence[str]) -> list[Lesson]:
         shared = [offer.lesson for offer in fleet.offers(self._copilot.store, keys)]
@@ -144,7 +145,9 @@ class Taught:
         matches = [match for match in self.meanings(text) if match.lesson.kind == "synonym"]
         self._reworded, tokens = [match.lesson for match in matches], tokenise(text) if matches else []
         edits = [(m.start, m.end, self._inflected(m.lesson.means, tokens[m.end - 1].word)) for m in matches]
-        return edited(Linked(text, tokens, [], []), edits)
+        reworded = edited(Linked(text, tokens, [], []), edits)
+        self._as_typed = {key_of(tokenise(reworded)): text} if edits else {}
+        return reworded
 
     def _inflected(self, means: str, said: str) -> str:
         """A plural asks for a list, so it must stay one."""
@@ -168,16 +171,20 @@ class Taught:
 
     def example(self, question: str) -> p.Plan | None:
         """The plan that this very question was shown to have."""
-        found = [match.lesson for match in self.matches(question, "example")]
+        found = self._examples(question)[:1]
         self._used += found
         return found[0].plan if found else None
+
+    def _examples(self, question: str) -> list[Lesson]:
+        typed = self._as_typed.get(key_of(tokenise(question)), question) if self._as_typed else question
+        return [match.lesson for text in (typed, question) for match in self.matches(text, "example")]
 
     def with_defaults(self, question: str, plan: p.Plan) -> p.Plan:
         for lesson in (match.lesson for match in self.matches(question, "default")):
             named = {"id", *p.fields_in(lesson.plan.where)}
             shared = plan.measure.where if plan.measure else ()
             spoken = {*p.fields_in(plan.where + plan.then + shared), *(group.field for group in plan.groups)}
-            if plan.topic == lesson.plan.topic and not named & spoken and not self.matches(question, "example"):
+            if plan.topic == lesson.plan.topic and not named & spoken and not self._examples(question):
                 plan = replace(plan, where=(*plan.where, *lesson.plan.where))
                 self._used.append(lesson)
         return plan

@@ -113,10 +113,18 @@ class Lessons:
 
     def turn(self, name: str, *, on: bool) -> Lesson:
         """A lesson of the device or the fleet is turned on or off for this person alone."""
-        lesson = replace(self.find(name).lesson, state="on" if on else "off")
-        with transaction(self.copilot.private.db):
-            self.book.put(lesson)
-            return self.book.add(lesson) if on else lesson
+        found = self.find(name)
+        lesson = replace(found.lesson, state="on" if on else "off")
+        if found.whose != "own" and not on:
+            self.book.put(replace(lesson, origin=say("turned_off")))
+        elif lesson.origin == say("turned_off") and on:
+            # A copy that was on would outlive the fleet's withdrawing it.
+            self.book.delete(lesson.id)
+        elif found.whose == "own":
+            (self.book.add if on else self.book.put)(lesson)
+        elif not found.in_force:
+            raise InputError(say("not_in_force", id=lesson.id, state=found.state))
+        return lesson
 
     def delete(self, name: str) -> Lesson:
         found = self.find(name)
@@ -130,6 +138,9 @@ class Lessons:
         found = self.find(name)
         if found.whose != "own" or found.lesson.state != "on":
             raise InputError(say("not_on" if found.whose == "own" else "not_yours", id=found.lesson.id))
+        said = self.copilot.linker.link(found.lesson.words, self.copilot.session.clock(self.today).today).likeliest()
+        if found.lesson.kind == "example" and any(span.sense.kind in ("me", "my") for span in said):
+            raise InputError(say("personal", id=found.lesson.id))
         if found.shared in ("", "refused"):
             self._act(found.lesson, "waiting")
         return found.lesson

@@ -46,7 +46,8 @@ def catalogue(linker: Linker) -> list[Meaning]:
         taken = [name.casefold() for name in names.values()]
         unique = set(taken) if len(set(taken)) == len(taken) else set()
         for key, name in names.items():
-            words = name if name.casefold() in unique else f"{linker.pack.topics[topic].noun} {key}"
+            by_id = key if key[:1].isalpha() else f"{linker.pack.topics[topic].noun} {key}"
+            words = name if name.casefold() in unique and name.replace(" ", "").isalpha() else by_id
             found.append(Meaning(words, Sense("entity", topic, ids=(key,)), topic))
     found += [Meaning(words, Sense("period"), "period") for words in phrases(_TRIED["periods"])]
     return [*found, *(Meaning(words, Sense("operator")) for words in operators)]

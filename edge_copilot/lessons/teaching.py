@@ -7,14 +7,17 @@ from datetime import date
 from typing import TYPE_CHECKING, Literal
 
 from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.message import read_message
 from edge_copilot.agent.references import REFERENCE
+from edge_copilot.agent.tokens import keys
 from edge_copilot.answer import Answer
 from edge_copilot.errors import InputError
-from edge_copilot.lessons.applying import told
+from edge_copilot.lessons.applying import Taught, told
 from edge_copilot.lessons.book import Book
 from edge_copilot.lessons.lesson import MOST_WORDS, Lesson, say
 from edge_copilot.lessons.meanings import Meaning, catalogue
 from edge_copilot.lessons.trying import Reader
+from edge_copilot.memory import Turn
 from edge_copilot.query import plan as p
 from edge_copilot.query.text import format_condition, format_plan, parse_plan
 
@@ -59,6 +62,17 @@ class Teacher:
         except InputError:  # too long to be a lesson, which must not cost the answer
             return None
 
+    def question_in(self, turn: Turn) -> str:
+        """A turn's question in the asker's own words, standing alone. Empty if it can't be had so."""
+        reader, taught = self._reader, Taught(self._copilot, self._reader.user, self._reader.day)
+        reworded = taught.reworded(turn.message)
+        if len(read_message(self._copilot.linker.link(reworded, reader.day)).questions) > 1:
+            return ""
+        if reworded == turn.message:
+            return turn.question
+        # What was remembered has a lesson's words in it, and that lesson may be the fault.
+        return turn.message if keys(reader.link(turn.message).text) == keys(turn.question) else ""
+
     def _gives(self, question: str, lesson: Lesson, plan: p.Plan) -> bool:
         self._tried += 1
         return self._tried <= MOST_TRIED and _gist(plan) in map(_gist, self._reader.plans(question, [lesson]))
@@ -66,7 +80,8 @@ class Teacher:
     def _meaning(self, question: str, linked: Linked, plan: p.Plan, suggested: str) -> Lesson | None:
         written = set(re.findall(r"\w+", format_plan(plan).casefold()))
         likely = [each.words for each in catalogue(self._copilot.linker) if _may_give(each, written)]
-        for words in self._suspects(linked):
+        taught = Taught(self._copilot, self._reader.user, self._reader.day).meanings(question)
+        for words in dict.fromkeys([*self._suspects(linked), *(match.lesson.words for match in taught)]):
             nothing = Lesson("synonym", words, "")
             if self._gives(question, nothing, plan):
                 # Leaving a word out once may mean only that the wider answer would do.

@@ -1,5 +1,6 @@
 """Reading a question by code alone, as it would be read with other lessons. Nothing is run or stored."""
 
+import logging
 from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 from edge_copilot.agent.interpreter import unknown_phrases
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.message import read_message
-from edge_copilot.agent.planner import Planner, Readings
+from edge_copilot.agent.planner import Planner
 from edge_copilot.agent.senses import Span
 from edge_copilot.agent.speaker import speaker_of
 from edge_copilot.lessons.applying import Taught
@@ -31,12 +32,13 @@ class Reader:
         question = (read_message(linked).questions or [reworded])[-1]
         return linked if question == reworded else linker.link(question, self.day, taught.senses(question))
 
-    def read(self, text: str, trying: Sequence[Lesson] = ()) -> Readings:
-        return self.planner.read(self.link(text, trying))
-
     def plans(self, text: str, trying: Sequence[Lesson] = ()) -> list[p.Plan]:
         """The likeliest plan, and any that are as likely."""
-        readings = self.read(text, trying)
+        try:
+            readings = self.planner.read(self.link(text, trying))
+        except Exception:  # most meanings that are tried make nonsense, and none may cost an answer or a round
+            logging.getLogger(__name__).debug("A reading failed", exc_info=True)
+            return []
         return [reading.plan for reading in readings.rivals] if readings.found else []
 
     def unknown(self, linked: Linked) -> list[Span]:

@@ -1,5 +1,6 @@
 """Teaching from an answer, and opening its trace."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -26,16 +27,22 @@ say = Words("learning")
 
 
 def _asked(copilot: Copilot, view: AnswerView) -> Turn | None:
-    """The turn as it was remembered, with its question made to stand alone. None if the message had several."""
+    """The turn as it was remembered, with its question made to stand alone."""
     turns = copilot.memory(view.visit.user).turns(view.turn.chat) if view.turn else []
-    same = [turn for turn in turns if view.turn and turn.message == view.turn.message]
-    return same[0] if same and len({turn.question for turn in same}) == 1 else None
+    return next((turn for turn in turns if view.turn and turn.message == view.turn.message), None)
+
+
+def _unknown_words(copilot: Copilot, view: AnswerView) -> str:
+    reader = Reader(copilot, view.visit.user, view.visit.device.today)
+    linked = reader.link(view.turn.message if view.turn else "")
+    return next(map(linked.said, reader.unknown(linked)), "") if linked.tokens else ""
 
 
 def _learn(copilot: Copilot, view: AnswerView, plan: Plan, how: How) -> Lesson | None:
     turn = _asked(copilot, view)
     teacher = Teacher(copilot, view.visit.user, view.visit.device.today)
-    return teacher.learn(turn.question, plan, how) if turn and turn.question else None
+    question = teacher.question_in(turn) if turn else ""
+    return teacher.learn(question, plan, how) if question else None
 
 
 async def _announce(view: AnswerView, lesson: Lesson) -> None:
@@ -54,9 +61,9 @@ async def reworked(view: AnswerView, before: Answer, how: str) -> None:
 
 async def teach(view: AnswerView) -> None:
     visit, result = view.visit, view.answer.result
-    turn = await visit.device.private(lambda copilot: _asked(copilot, view))
+    unknown = await visit.device.reading(lambda copilot: _unknown_words(copilot, view))
     dialog = dialogs.Dialog[Lesson](visit.page, say("teach.title"))
-    words = w.field(say("teach.words"), turn.unclear if turn else "", autocorrect=False)
+    words = w.field(say("teach.words"), unknown, autocorrect=False)
     means = w.field(say("teach.means"), autocorrect=False)
 
     def from_plan(plan: Plan, copilot: Copilot) -> Lesson:
@@ -72,11 +79,11 @@ async def teach(view: AnswerView) -> None:
             return from_plan(plans[0], copilot)
         raise InputError(say("teach.no_plan"))
 
-    async def save(job: Any) -> None:
+    async def save(job: Callable[[Copilot], Lesson]) -> None:
         await dialog.close(await visit.device.reading(job))
 
     dialog.offer(say("teach.save"), partial(save, from_words))
-    shown = partial(from_plan, parse_plan(result.plan)) if view.changed and result and turn else None
+    shown = partial(from_plan, parse_plan(result.plan)) if view.changed and result and view.turn else None
     as_shown = [w.button(say("teach.as_shown"), partial(save, shown), kind="tonal")] if shown else []
     if lesson := await dialog.show(*as_shown, w.text(say("teach.advice")), words, means):
         await _ask_again(view)

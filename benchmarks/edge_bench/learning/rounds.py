@@ -15,7 +15,7 @@ from edge_bench.learning.scratch import Scratch
 from edge_bench.learning.screening import Screen
 from edge_bench.learning.searching import Search, is_shown
 from edge_bench.learning.suspects import Suspect, suspects
-from edge_bench.learning.trials import Trials
+from edge_bench.learning.trials import Effect, Trials
 from edge_bench.suites import Case
 from edge_copilot import Copilot
 from edge_copilot.lessons.book import Book, in_force
@@ -24,7 +24,8 @@ from edge_copilot.store.database import transaction
 
 FORMAT = 1
 # Phrases of known words are often innocent, so a round gives up on them after this many in vain.
-_MOST_IN_VAIN = 8
+_MOST_IN_VAIN = 6
+_FIXED_FOR_EACH_MISLED = 3
 
 
 @dataclass
@@ -38,7 +39,8 @@ class Progress:
     asked: dict[str, Outcome] = field(default_factory=dict)
     # The same as `last` for the cases that are learned from, kept up to date as lessons come and go.
     known: dict[str, Outcome] = field(default_factory=dict)
-    tried: list[str] = field(default_factory=list)
+    # For each phrase, the cases that it was tried on. It is worth another try only with a new one.
+    tried: dict[str, list[str]] = field(default_factory=dict)
     changed: dict[str, str] = field(default_factory=dict)
     reports: list[dict[str, Any]] = field(default_factory=list)
 
@@ -83,6 +85,7 @@ class Rounds:
         self._progress = self._saved() or Progress()
         self._live = Live(reports=tuple(self._progress.reports), resumed=bool(self._progress != Progress()))
         self._seconds_to_ask = 0.0
+        self._refused: dict[str, tuple[Suspect, Lesson]] = {}
 
     def run(self, *, afresh: bool = False) -> Live:
         if afresh:
@@ -164,17 +167,17 @@ class Rounds:
         return False
 
     def _review(self) -> None:
-        """Reject the lessons that do harm, and prune those that no longer help."""
+        """Reject the lessons that do harm, and prune those that no longer help. This run's own are just tried."""
         for lesson in in_force(self._book.own()):
             cases = self._trials.affected(lesson)
-            if not cases:
+            if not cases or any(lesson.id in report["lessons"] for report in self._progress.reports):
                 continue
             self._tell(doing=say("reviewing", words=lesson.words))
             effect = self._trials.of_keeping(lesson, self._lessons(), self._progress.known)
             helps = effect.fixed or any(
                 before.misleading and not effect.with_it[key].misleading for key, before in effect.without_it.items()
             )
-            if len(effect.broken) > len(effect.fixed) or any(effect.without_it[c.id].right for c in effect.broken):
+            if effect.broken or len(effect.misled) > len(effect.fixed):
                 self._progress.known |= effect.without_it
                 self._retire(lesson, "rejected", "harmed")
             elif not helps and len(cases) > 1:
@@ -198,15 +201,24 @@ class Rounds:
             self._scratch.reset(self._lessons())
             proposals = Search(Screen(self._scratch.copilot), suspect, self._scratch.helper(), going_on).proposals()
             kept = self._keep_best(suspect, proposals)
-            progress.tried += [suspect.evidence] if going_on() else []
+            # Once a meaning is found, a longer or shorter form of the phrase would only find it again.
+            alike = [each for each in waiting if proposals and not kept and each.overlaps(suspect)]
+            for each in (suspect, *alike) if going_on() else ():
+                progress.tried[each.key] = [case.id for case in each.clean]
             self._save()
             in_vain += not kept and not suspect.unknown
-            waiting = self._suspects() if kept else waiting
+            waiting = self._suspects()
+        # What a lesson made wrong may have been the fault of another word, which is known by now.
+        refused, self._refused = self._refused, {}
+        for suspect, lesson in refused.values():
+            if going_on() and lesson.claim not in (other.claim for other in self._lessons()):
+                self._keep_best(suspect, [lesson])
 
     def _suspects(self) -> list[Suspect]:
         self._scratch.reset(self._lessons())
         found = suspects(self._scratch.copilot, self._training, self._progress.known)
-        return [suspect for suspect in found if suspect.evidence not in self._progress.tried]
+        tried = self._progress.tried
+        return [each for each in found if any(case.id not in tried.get(each.key, ()) for case in each.clean)]
 
     def _keep_best(self, suspect: Suspect, proposals: list[Lesson]) -> bool:
         origin, others = say("from_round", round=self._live.round, suite=self._name), self._lessons()
@@ -214,15 +226,24 @@ class Rounds:
         for proposal in proposals:
             lesson = replace(proposal, origin=origin, for_all=True)
             effect = self._trials.of_adding(lesson, others, self._progress.known)
-            if broken := (effect.broken[0].question if effect.broken else self._trials.bent_example(lesson, others)):
-                refused.append((lesson, broken))
+            harmed = effect.broken or ([] if self._can_bear(effect) else effect.misled)
+            if question := harmed[0].question if harmed else self._trials.bent_example(lesson, others):
+                refused.append((lesson, question))
             elif is_shown(lesson, suspect, effect.fixed):
                 self._progress.known |= effect.with_it
                 self._changed(self._book.add(replace(lesson, fixed=tuple(case.question for case in effect.fixed))))
                 return True
         for lesson, question in refused[:1]:
-            self._retire(lesson, "rejected", "broke", question=question)
+            self._refused[suspect.key] = suspect, lesson
+            if not any(each.id == lesson.id and each.state == "rejected" for each in self._book.own([lesson.key])):
+                self._retire(lesson, "rejected", "broke", question=question)
         return False
+
+    def _can_bear(self, effect: Effect) -> bool:
+        """A true meaning can bare another fault in a question, but misleading answers may never rise in all."""
+        after = sum(each.misleading for each in (self._progress.known | effect.with_it).values())
+        at_first: int = self._progress.reports[0]["learning"]["misleading"]
+        return after <= at_first and len(effect.fixed) >= _FIXED_FOR_EACH_MISLED * len(effect.misled)
 
     def _retire(self, lesson: Lesson, state: State, why: str, **details: object) -> None:
         lesson = replace(lesson, state=state, origin=say(why, origin=lesson.origin, round=self._live.round, **details))

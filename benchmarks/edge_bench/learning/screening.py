@@ -38,10 +38,7 @@ class Screen:
     def plans(self, case: Case, lesson: Lesson) -> list[p.Plan]:
         if (case.user, case.today) not in self._readers:
             self._readers[case.user, case.today] = Reader(self.copilot, case.user, case.today)
-        try:
-            return self._readers[case.user, case.today].plans(case.question, [lesson])
-        except Exception:  # most meanings make nonsense of a question, and none may stop a round
-            return []
+        return self._readers[case.user, case.today].plans(case.question, [lesson])
 
     def _run(self, plan: p.Plan, today: date | None) -> Result | None:
         try:

@@ -15,7 +15,9 @@ from edge_copilot.lessons.meanings import Meaning, catalogue, with_noun
 from edge_copilot.query import plan as p
 
 # A meaning must first put right one of a few probes. Larger families are solved for, not tried one by one.
-_PROBES, _LIKELIEST, _LARGEST_FAMILY, _MOST_PROPOSED = 3, 40, 25, 4
+_PROBES, _LIKELIEST, _LARGEST_FAMILY, _MOST_PROPOSED = 3, 15, 25, 3
+# A search ends with the stage that puts right more than this share of the cases.
+_MOST = 0.6
 # The evidence that a lesson needs, in bits, and more if it bends known words or was fitted to the answers.
 ENOUGH, MORE = 8, 4
 
@@ -39,10 +41,13 @@ class Search:
     def proposals(self) -> list[Lesson]:
         """Best first. Of equals, the one tried first is nearest in meaning, or simplest."""
         clean = sorted(self.suspect.clean, key=lambda case: (-min(bits(case), 6), len(case.question)))
-        for lesson in self._hits(clean):
-            cases = [*self.suspect.failing, *self.suspect.passing]
-            self._fits[lesson] = fits = {case.id: self.screen.fits(case, lesson) for case in cases}
-            if all(fits[case.id] for case in clean) and self._is_sound(lesson):
+        cases = [*self.suspect.failing, *self.suspect.passing]
+        for stage in self._stages(clean):
+            for lesson in stage:
+                self._fits[lesson] = fits = {case.id: self.screen.fits(case, lesson) for case in cases}
+                if all(fits[case.id] for case in clean) and self._is_sound(lesson):
+                    break
+            if any(self._is_sound(each) and len(self._fixed(each)) > _MOST * len(clean) for each in self._fits):
                 break
         return sorted(filter(self._is_sound, self._fits), key=self._merit, reverse=True)[:_MOST_PROPOSED]
 
@@ -55,20 +60,25 @@ class Search:
     def _is_sound(self, lesson: Lesson) -> bool:
         return is_shown(lesson, self.suspect, self._fixed(lesson)) and self._merit(lesson) > 0
 
-    def _hits(self, clean: list[Case]) -> Iterator[Lesson]:
-        """Lessons that put one case right, from the cheapest way of finding them to the dearest."""
+    def _stages(self, clean: list[Case]) -> Iterator[Iterator[Lesson]]:
+        """Ways to find lessons that put one case right, from the cheapest to the dearest."""
         meanings, linker = self._ranked(clean[0]), self.screen.copilot.linker
         sizes = Counter(meaning.family for meaning in meanings)
-        rest = [each for each in meanings[_LIKELIEST:] if not each.family or sizes[each.family] <= _LARGEST_FAMILY]
-        nouns = list(filter(None, (with_noun(each, linker) for each in [*meanings[:_LIKELIEST], *rest])))
-        for index, probe in enumerate(clean[:_PROBES]):
-            yield from self._tried(probe, meanings[:_LIKELIEST])
-            yield from self._solved(clean, meanings, numbers=False) if not index else ()
-            yield from self._tried(probe, rest)
-            yield from self._solved(clean, meanings, numbers=True) if not index else ()
-            yield from self._tried(probe, nouns) if not index else ()
-            if any(self._is_sound(each) and 2 * len(self._fixed(each)) > len(clean) for each in self._fits):
-                return
+        # Topics and states are few, and are the commonest things to have another word for.
+        plain = [each for each in meanings if each.sense.kind in ("topic", "filter", "filler") and not each.family]
+        first = list(dict.fromkeys([*meanings[:_LIKELIEST], *plain]))
+        rest = [each for each in meanings if each not in first and sizes[each.family or "-"] <= _LARGEST_FAMILY]
+        nouns = list(filter(None, (with_noun(each, linker) for each in meanings if each in first or each in rest)))
+        yield self._tried(clean[0], first)
+        yield self._solved(clean, meanings, numbers=False)
+        yield self._tried(clean[0], rest)
+        yield self._solved(clean, meanings, numbers=True)
+        # The first case may fail for another reason too.
+        for probe in clean[1:_PROBES]:
+            yield self._tried(probe, first)
+        if self.suspect.unknown:
+            yield self._tried(clean[0], nouns)
+            yield from (self._tried(probe, rest) for probe in clean[1:2])
 
     def _tried(self, probe: Case, meanings: list[Meaning]) -> Iterator[Lesson]:
         unread: Counter[str] = Counter()
@@ -103,5 +113,7 @@ class Search:
         cosines = [found for each in said if (found := copilot.searcher.similar(each, [m.words for m in general]))]
         for meaning, *found in zip(general, *cosines, strict=True):
             nearness[meaning] += max(found, default=0)
-        # Plain nouns are few, and are the commonest thing to have another word for.
-        return sorted(meanings, key=lambda each: -nearness[each] - 0.2 * (each.sense.kind == "topic"))
+        verb = words.endswith(("ed", "ing"))
+        for meaning in (each for each in meanings if each.sense.kind == "topic"):
+            nearness[meaning] += 0.15 if (meaning.sense.role == "verb") == verb else -0.15
+        return sorted(meanings, key=lambda each: -nearness[each])

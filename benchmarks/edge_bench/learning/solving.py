@@ -23,7 +23,7 @@ from edge_copilot.query.text import format_plan
 
 _TEXT, _NUMBER = "?", 7654321
 # Sums of two are tried only among this few values, or one would always fit by chance.
-_MOST_PAIRED, _MOST_FOUND, _MOST_MEMBERS, _MOST_CASES, _MOST_ROWS = 12, 6, 100, 4, 200_000
+_MOST_PAIRED, _MOST_FOUND, _MOST_MEMBERS, _MOST_CASES, _MOST_ROWS = 12, 6, 100, 3, 200_000
 
 
 def slots(pack: Pack, *, numbers: bool) -> Iterator[tuple[str, Field]]:

@@ -13,10 +13,11 @@ from edge_copilot.lessons.trying import Reader
 
 @dataclass(frozen=True)
 class Effect:
-    """What having a lesson does. A case is `broken` if it was right and is not, or has become misleading."""
+    """Having a lesson has `broken` a case that was right, and `misled` on one that was only unanswered."""
 
     fixed: list[Case]
     broken: list[Case]
+    misled: list[Case]
     with_it: dict[str, Outcome]
     without_it: dict[str, Outcome]
 
@@ -25,7 +26,8 @@ def _effect(cases: list[Case], after: dict[str, Outcome], before: dict[str, Outc
     pairs = [(case, after[case.id], before[case.id]) for case in cases]
     return Effect(
         [case for case, new, old in pairs if new.right and not old.right],
-        [case for case, new, old in pairs if (old.right and not new.right) or new.misleading > old.misleading],
+        [case for case, new, old in pairs if old.right and not new.right],
+        [case for case, new, old in pairs if new.misleading and not old.misleading and not old.right],
         {case.id: new for case, new, _ in pairs},
         {case.id: old for case, _, old in pairs},
     )
@@ -72,4 +74,5 @@ class Trials:
         """One of the pack's own examples that it would have read otherwise, if there is any."""
         self._scratch.reset(others)
         reader, examples = Reader(self._scratch.copilot, "", None), self._scratch.copilot.session.pack.examples
-        return next((each for each in examples if reader.plans(each) != reader.plans(each, [lesson])), "")
+        worded = (each for each in examples if f" {lesson.key} " in f" {key_of(tokenise(each))} ")
+        return next((each for each in worded if reader.plans(each) != reader.plans(each, [lesson])), "")
