@@ -54,7 +54,7 @@ def import_with_progress(
             replace=replace,
             force=force,
             progress=progress,
-            **({"options": options} if options and options != Options() else {}),
+            options=options,
         )
 
 

@@ -114,6 +114,11 @@ class Column:
     def _within(self, low: float, high: float, share: float = 0.98) -> bool:
         return sum(count for value, count in self.counts.items() if low <= value <= high) >= share * self.filled
 
+    def _are_years(self) -> bool:
+        """Zero stands for none."""
+        years = sum(count for value, count in self.counts.items() if 1000 <= value <= 2200)
+        return years >= max(1, 0.9 * (self.filled - self.counts[0]))
+
     def _named_as_id(self) -> bool:
         heading = self.heading
         if heading.has("contact") or heading.has("place") or heading.has("address"):
@@ -130,7 +135,7 @@ class Column:
             return "text"
         if self.kind == "number" or heading.unit:
             return "number"
-        if heading.has("year") and self._within(1500, 2200, 0.9 if heading.words[-1] == "year" else 0.02):
+        if heading.has("year") and self._are_years():
             return "year"
         if self._named_as_id() or (self.thing and self.nouns == list(heading.words) == [self.thing]):
             return "category" if self._is_a_code() else "id"

@@ -22,7 +22,7 @@ _SECTIONS = (
     "sources|topics|forms|shelves|assets|settings|notices|facts|lookups|procedures|rule_words|app|units|conversions"
 )
 _NAMED_KEY = re.compile(rf"\bpack\.([\w.-]*\w)|\b((?:{_SECTIONS})(?:\.[\w-]+)*)(?= |,|:)")
-_NAMED_VALUE = re.compile(r"""['"]([^'"]+)['"]|no such \w+: (?:\w+\.)?(\w+)|format (\d+)""")
+_NAMED_VALUE = re.compile(r"""(?<!\w)['"]([^'"]+)['"]|no such \w+: (?:\w+\.)?(\w+)|format (\d+)""")
 
 
 def use_checked(store: Store, files: dict[str, str], folder: Path) -> None:
@@ -35,10 +35,7 @@ def use_checked(store: Store, files: dict[str, str], folder: Path) -> None:
 
 def _try(store: Store) -> None:
     pack = store.pack
-    try:
-        session = Session(store)
-    except PackError as error:
-        raise PackError(f"topics.{pack.assets.topic}: {error}") from error
+    session = Session(store)
     for topic in pack.topics.values():
         where = f"topics.{topic.name}"
         try:

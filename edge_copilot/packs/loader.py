@@ -65,7 +65,7 @@ def load_pack(files: dict[str, str]) -> Pack:
 @lru_cache(maxsize=4)
 def _load(serialised: str) -> Pack:
     data: dict[str, Any] = {"sql": {}}
-    for name, text in json.loads(serialised).items():
+    for name, text in sorted(json.loads(serialised).items(), key=lambda file: file[0] != "pack.toml"):
         if name.endswith(".sql"):
             data["sql"][PurePosixPath(name).stem] = text
             continue

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from edge_copilot.errors import InputError
-from edge_copilot.intake import DOCUMENT_SUFFIXES, SHEET_SUFFIXES
+from edge_copilot.intake import DOCUMENT_SUFFIXES, is_sheet_suffix
 from edge_copilot.packs import Pack, Source, builtin_files, builtin_names, load_pack
 from edge_copilot.store.log import DOCUMENT
 from edge_copilot.store.reading import (
@@ -111,7 +111,7 @@ def matching_builtin(files: list[str]) -> str | None:
 
 
 def is_table(path: str) -> bool:
-    return path.lower().endswith(SHEET_SUFFIXES) and not path.endswith(NOT_READ)
+    return is_sheet_suffix(f".{path.rpartition('.')[2].lower()}") and not path.endswith(NOT_READ)
 
 
 def _holds_its_records(pack: Pack, file: Found) -> bool:

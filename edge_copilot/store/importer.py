@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edge_copilot.errors import InputError
-from edge_copilot.intake import Options, Sheet, read_sheets, unpacked
+from edge_copilot.intake import DOCUMENT_SUFFIXES, Options, Sheet, read_document, read_sheets, unpacked
 from edge_copilot.packs import builtin_files, builtin_names, load_pack, read_pack_folder
 from edge_copilot.store.finding import (
     NOT_READ,
@@ -68,6 +68,7 @@ class _Import:
         self.store, self.files, self.named, self.options = store, files, named, options
         self.report = ImportReport()
         self.sheets: dict[str, list[Sheet]] = {}
+        self.found: dict[str, Found | None] = {}
         self.saves_pack = True
 
     def choose_pack(self, given: Path | None) -> None:
@@ -153,6 +154,10 @@ class _Import:
                 self.report.set_aside.append(SetAside(path, 0, str(error).replace(path, "it").rstrip(".")))
         if pack and not (pack.inferred and tables):
             return None
+        # What is wrong with a document says more than that records must come first.
+        for path in self.named if not pack and not tables else ():
+            if path.lower().endswith(DOCUMENT_SUFFIXES):
+                read_document(path, self.options)
         from edge_copilot.inference import Inference
 
         inference = Inference(store)

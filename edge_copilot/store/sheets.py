@@ -96,6 +96,7 @@ def _fit(sheet: Sheet, source: Source, pack: Pack) -> float:
         listed = at is not None and len({row.values[at] for row in sheet.rows}) == len(sheet.rows)
         if not listed or not (named or mine == theirs) or pack.sources[source.split_from].time in names:
             return 0
+        return 2
     if (source.time and source.time not in names and not source.undated) or not shared:
         return 0
     alike = shared / len(mine | theirs)
