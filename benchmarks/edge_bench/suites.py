@@ -100,7 +100,9 @@ def _expected(said: Any) -> Expected:
     _require(not unknown, f'"expect" has the unknown key {unknown[:1]}; its keys are {keys} and ordered')
     _require(said.keys() & set(_EXPECTATIONS), f'"expect" needs one or more of {keys}')
     status, rows, ordered = said.get("status", "answered"), said.get("rows", []), said.get("ordered", False)
-    _require(status and all(one in STATUSES for one in either(status)), f'"status" must be one of {", ".join(STATUSES)}')
+    _require(
+        status and all(one in STATUSES for one in either(status)), f'"status" must be one of {", ".join(STATUSES)}'
+    )
     _require(_is_number(said.get("value", 0)), '"value" must be a number')
     _require(isinstance(ordered, bool), '"ordered" must be true or false')
     _require(

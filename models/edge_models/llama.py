@@ -22,6 +22,9 @@ Tokens = tuple[int, ...]
 Logits = NDArray[np.float32]
 
 BATCH = LARGEST_BATCH
+# On a CPU, small batches cost little more for each token, and leave more to reuse. A GPU wants large ones.
+_CPU_BATCH = 64
+_USUAL_ROOM = 1024
 LANES = 32  # llama.cpp's sequences. Lane 0 holds the prompt; the others share its cells and try continuations.
 
 _LOG_ERROR = 4  # GGML_LOG_LEVEL_ERROR in ggml.h; the binding's own table of levels is out of date
@@ -201,30 +204,22 @@ class Engine:
     def __init__(self, path: Path, context_size: int, gpu: bool, tuned: Settings | None = None) -> None:
         self._library = library = _library()
         tuned = tuned or default_settings()
-        self.tuned = tuned = replace(tuned, gpu_layers=(tuned.gpu_layers or ALL_LAYERS) if gpu else 0)
+        layers, batch = (tuned.gpu_layers or ALL_LAYERS, BATCH) if gpu else (0, _CPU_BATCH)
+        self.tuned = tuned = replace(tuned, gpu_layers=layers, batch=tuned.batch or batch)
         self.vocabulary = Vocabulary(path, weights=True, gpu_layers=tuned.gpu_layers)
         self.gpu = gpu
         model = self.vocabulary.model
         self.context_size: int = min(context_size, library.llama_model_n_ctx_train(model) or context_size)
-        settings = library.llama_context_default_params()
-        settings.n_ctx = self.context_size
-        settings.n_batch = settings.n_ubatch = BATCH
-        settings.n_seq_max = LANES
-        settings.kv_unified = True
-        settings.swa_full = True  # otherwise a sliding window forgets cells that trimming needs again
-        settings.n_threads, settings.n_threads_batch = tuned.decode_threads, tuned.prefill_threads
-        settings.offload_kqv = settings.op_offload = gpu
-        if not gpu:  # on a CPU, flash attention is the slower way to read a few tokens after a long prefix
-            settings.flash_attn_type = library.LLAMA_FLASH_ATTN_TYPE_DISABLED
-        self._context = library.llama_init_from_model(model, settings)
-        if not self._context:
-            self.vocabulary.close()
-            raise _failure(f"Cannot start the model {path}")
-        self._memory = library.llama_get_memory(self._context)
+        self._path, self._context, self.room = path, None, 0
         self._batch = library.llama_batch_init(BATCH, 0, 1)
+        try:
+            self.make_room(0)
+        except ModelError:
+            self.close()
+            raise
         # All that a saved state depends on, apart from the weights and the tokens.
         build = (library.__version__, library.llama_print_system_info())
-        self.settings = repr((build, tuned, self.context_size, settings.flash_attn_type, LANES))
+        self.settings = repr((build, tuned, self.context_size, LANES))
         self.rewinds = not (library.llama_model_is_recurrent(model) or library.llama_model_is_hybrid(model))
         self.layers: int = library.llama_model_n_layer(model)
 
@@ -234,6 +229,34 @@ class Engine:
         buffer = ctypes.create_string_buffer(128)
         self._library.llama_model_desc(self.vocabulary.model, buffer, len(buffer))
         return buffer.value.decode(errors="replace").split(" ", 2)[-1]
+
+    def make_room(self, tokens: int) -> bool:
+        """Size the attention memory for a request. True if that emptied it.
+
+        Most requests fit in a quarter of the context. Memory for it all takes longer to start and, since its rows
+        then lie far apart, longer to read for every token.
+        """
+        room = min(_USUAL_ROOM, self.context_size) if tokens <= _USUAL_ROOM else self.context_size
+        if room == self.room:
+            return False
+        self._free_context()
+        library, tuned = self._library, self.tuned
+        settings = library.llama_context_default_params()
+        settings.n_ctx = room
+        settings.n_batch = settings.n_ubatch = BATCH
+        settings.n_seq_max = LANES
+        settings.kv_unified = True
+        settings.swa_full = True  # otherwise a sliding window forgets cells that trimming needs again
+        settings.n_threads, settings.n_threads_batch = tuned.decode_threads, tuned.prefill_threads
+        settings.offload_kqv = settings.op_offload = self.gpu
+        if not self.gpu and not tuned.flash_attention:
+            settings.flash_attn_type = library.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        _errors.clear()
+        self._context = library.llama_init_from_model(self.vocabulary.model, settings)
+        if not self._context:
+            raise _failure(f"Cannot start the model {self._path}")
+        self._memory, self.room = library.llama_get_memory(self._context), room
+        return True
 
     def feed(self, runs: Sequence[Run], logits: bool = True) -> list[Logits]:
         """Evaluate the runs together and, if asked, give the logits that follow each."""
@@ -292,11 +315,15 @@ class Engine:
         return False
 
     def close(self) -> None:
-        if self._context:
+        if self.vocabulary.model:
             self._library.llama_batch_free(self._batch)
-            self._library.llama_free(self._context)
-            self._context = None
+        self._free_context()
         self.vocabulary.close()
+
+    def _free_context(self) -> None:
+        if self._context:
+            self._library.llama_free(self._context)
+        self._context, self.room = None, 0
 
 
 class Encoder:

@@ -8,12 +8,9 @@ import time
 from threading import Event
 
 from edge_models.chat import shared_length
-from edge_models.llama import BATCH, LANES, Engine, Logits, Run, Tokens
+from edge_models.llama import LANES, Engine, Logits, Run, Tokens
 from edge_models.prefixes import PrefixStore
 from edge_models.requests import Cancelled
-
-# On a CPU, small batches cost little more for each token, and leave more to reuse. A GPU wants large ones.
-_PREFIX_STEP, _TURN_STEP = 64, 16
 
 
 def check_cancelled(cancel: Event | None) -> None:
@@ -28,21 +25,24 @@ class Reader:
         self._engine, self._store = engine, store
         # Spent on prefixes that are now on disk, and so never spent again.
         self.seconds_preparing = 0.0
-        self._prefix_step, self._turn_step = (BATCH, BATCH) if engine.gpu else (_PREFIX_STEP, _TURN_STEP)
+        self._step = engine.tuned.batch
         self._prefix: Tokens | None = None
         self._batches: list[Tokens] = []
         self._logits: Logits | None = None  # what follows the last of the batches, if known
         self._lanes: list[Tokens] = []  # what lanes 1 and up hold after the prompt
         self._length = self._free_cells = 0
 
-    def read(self, tokens: Tokens, fixed: int, cancel: Event | None) -> tuple[Logits, int]:
-        """The logits after `tokens`, and how many of them were cached. The first `fixed` are kept on disk."""
+    def read(self, tokens: Tokens, fixed: int, cancel: Event | None, reply: int = 0) -> tuple[Logits, int]:
+        """The logits after `tokens`, and how many of them were cached.
+
+        The first `fixed` are kept on disk, and up to `reply` more may follow.
+        """
+        if self._engine.make_room(len(tokens) + reply) or self._store is None:
+            self.forget()
         fixed = min(fixed, len(tokens) - 1)
-        prefix, wanted = tokens[:fixed], _cut(tokens[fixed:], self._turn_step)
+        prefix, wanted = tokens[:fixed], _cut(tokens[fixed:], self._step)
         self._length = len(tokens)
         self._drop_lanes()
-        if self._store is None:
-            self.forget()
         kept = shared_length(self._batches, wanted) if prefix == self._prefix else 0
         known = self._logits if kept == len(wanted) == len(self._batches) else None
         if known is None:
@@ -113,9 +113,9 @@ class Reader:
 
     def _compute(self, prefix: Tokens, cancel: Event | None) -> None:
         self._engine.clear()
-        for number, batch in enumerate(_cut(prefix, self._prefix_step)):
+        for number, batch in enumerate(_cut(prefix, self._step)):
             check_cancelled(cancel)
-            self._engine.feed([Run(0, number * self._prefix_step, batch)], logits=False)
+            self._engine.feed([Run(0, number * self._step, batch)], logits=False)
 
     def _nearest(self, path: Tokens) -> tuple[int, int]:
         """The lane that holds the most of `path`, and how much."""
@@ -134,7 +134,7 @@ class Reader:
         for lane in range(len(self._lanes)):
             self._engine.trim(lane + 1, 0)
         self._lanes = []
-        self._free_cells = self._engine.context_size - self._length
+        self._free_cells = self._engine.room - self._length
 
 
 def _cut(tokens: Tokens, step: int) -> list[Tokens]:

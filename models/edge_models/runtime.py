@@ -89,7 +89,8 @@ class LlamaRuntime:
             self._check_size(request.prompt, max(request.options, key=len))
             encoded = self._chat.encode(request.prompt)
             options = [self._chat.complete(encoded, request.prompt.lead + option) for option in request.options]
-            self._check_fits(len(encoded.head) + max(map(len, options)))
+            longest = max(map(len, options))
+            self._check_fits(len(encoded.head) + longest)
             forced = common_start(options)
             tokens = encoded.head + forced
             usage = Usage()
@@ -99,7 +100,7 @@ class LlamaRuntime:
                 check_cancelled(cancel)
                 if paths != [forced]:
                     return self._reader.explore([path[len(forced) :] for path in paths])
-                logits, cached = self._reader.read(tokens, encoded.fixed, cancel)
+                logits, cached = self._reader.read(tokens, encoded.fixed, cancel, longest - len(forced))
                 usage = Usage(len(tokens), cached)
                 return [logits]
 
@@ -116,8 +117,8 @@ class LlamaRuntime:
             lead = request.prompt.lead.rstrip(" ")
             tokens = encoded.head + self._chat.complete(encoded, lead)
             self._check_fits(len(tokens) + 1)
-            logits, cached = self._reader.read(tokens, encoded.fixed, cancel)
             limit = min(request.max_tokens, self.context_size - len(tokens))
+            logits, cached = self._reader.read(tokens, encoded.fixed, cancel, limit)
             text, finished, count = self._write(logits, tokens[encoded.fixed :], limit, request.stop, cancel)
         if lead != request.prompt.lead:
             text = text.removeprefix(" ")
@@ -137,10 +138,9 @@ class LlamaRuntime:
             tokens = tuple(Random(0).choices(range(self._vocabulary.size), k=depth + prompt))
             own, self._reader = self._reader, Reader(self._engine, PrefixStore(scratch, self._engine, self._model.path))
             try:
-                if depth:
-                    self._reader.read((*tokens[:depth], 0), depth, None)
+                self._reader.read((*tokens[:depth], 0), depth, None, prompt + reply - 1)
                 started = time.perf_counter()
-                logits, _ = self._reader.read(tokens, depth, None)
+                logits, _ = self._reader.read(tokens, depth, None, reply)
                 first = time.perf_counter()
                 for token in self._tokens(logits, (), reply + 1):
                     self._vocabulary.spell(token)
@@ -148,6 +148,7 @@ class LlamaRuntime:
             finally:
                 self._reader = own
                 own.forget()
+                self._engine.make_room(0)
 
     def close(self) -> None:
         with self._lock:

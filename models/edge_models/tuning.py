@@ -19,16 +19,19 @@ _FILE = "tuning.json"
 
 @dataclass(frozen=True)
 class Settings:
-    """`batch` is the most tokens read at a time. GPU layers count only in a build that has a GPU."""
+    """`batch` is the most tokens read at a time, and 0 leaves that to the backend. GPU layers count only in a build
+    that has a GPU, and `flash_attention` only without one."""
 
     prefill_threads: int
     decode_threads: int
-    batch: int = LARGEST_BATCH
+    batch: int = 0
     gpu_layers: int = ALL_LAYERS
+    # Off, because on x86 it is the slower way to add a few tokens to a long prefix, which most requests do.
+    flash_attention: bool = False
 
     def __post_init__(self) -> None:
-        sizes = self.prefill_threads, self.decode_threads, self.batch
-        whole = all(type(number) is int for number in (*sizes, self.gpu_layers))
+        sizes = self.prefill_threads, self.decode_threads, self.batch or 1
+        whole = all(type(number) is int for number in (*sizes, self.batch, self.gpu_layers))
         if not whole or not all(1 <= size <= LARGEST_BATCH for size in sizes) or not -1 <= self.gpu_layers < 2**16:
             raise ValueError(f"These settings cannot be used: {self}")
 

@@ -183,7 +183,7 @@ def test_tuning_finds_each_setting_and_is_not_fooled_by_one_lucky_try(monkeypatc
     def seconds(settings):
         if settings.gpu_layers == -1:
             return float("inf")
-        lucky = luck.pop() if settings.batch == 64 and luck else 1
+        lucky = luck.pop() if settings.batch == 32 and luck else 1
         return lucky * (40 - settings.gpu_layers - settings.prefill_threads + abs(settings.decode_threads - 4))
 
     assert search(start, 24, seconds) == (replace(start, decode_threads=4, gpu_layers=18), float("inf"), 14)

@@ -60,7 +60,7 @@ def test_a_run_on_the_homes_own_records_leaves_them_alone(model, demo_home, tmp_
     assert min(said[name] for name in ("prefill_tps", "decode_tps", "one_off_seconds", "sustained_kept")) > 0
     assert kept.peak_memory_bytes > model.path.stat().st_size
     assert (kept.model.quantization, len(kept.model.sha256), kept.cases[1].used_model) == ("Q8_0", 64, True)
-    assert [(speed.depth, len(speed.decode_tps.samples)) for speed in kept.speeds] == [(0, 2), (16, 2)]
+    assert [(speed.depth, len(speed.decode_tps.samples)) for speed in kept.speeds] == [(0, 2), (16, 1)]
     assert said["results"][0]["kinds"]["why"]["drafts_refused"]["of"] > 0
 
 
@@ -145,7 +145,7 @@ def test_what_tuning_finds_is_used_until_it_is_reset(model, in_process, tmp_path
     assert main(["bench", "tune", "--model", str(model.path)]) == 0
     assert in_use() == Settings(1, 1, 8, 0)
     assert main(["bench", "tune", "--reset", "--model", str(model.path)]) == 0
-    assert in_use() == replace(default_settings(), gpu_layers=0)
+    assert in_use() == replace(default_settings(), batch=64, gpu_layers=0)
 
 
 @pytest.mark.parametrize(

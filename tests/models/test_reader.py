@@ -7,6 +7,7 @@ import pytest
 from edge_models.llama import Engine, Run
 from edge_models.prefixes import PrefixStore
 from edge_models.reader import Reader
+from edge_models.tuning import Settings
 
 FIXED = 70
 
@@ -16,10 +17,9 @@ def noise(seed, length):
 
 
 @pytest.fixture
-def new_engine(tiny_model, monkeypatch):
-    monkeypatch.setenv("EDGE_COPILOT_THREADS", "1")
+def new_engine(tiny_model):
     engines = []
-    yield lambda: engines.append(Engine(tiny_model, 256, gpu=False)) or engines[-1]
+    yield lambda: engines.append(Engine(tiny_model, 256, False, Settings(1, 1, 16))) or engines[-1]
     for engine in engines:
         engine.close()
 

@@ -111,7 +111,7 @@ class SetAfter(Event):
         return self.checks < 0
 
 
-@pytest.mark.parametrize("checks", range(7))
+@pytest.mark.parametrize("checks", range(4))
 def test_cancelling_at_any_point_leaves_the_runtime_sound(open_tiny, tmp_path, checks):
     expected, tiny = open_tiny(tmp_path / "other").choose(CHOICE), open_tiny()
     with pytest.raises(Cancelled):

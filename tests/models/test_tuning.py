@@ -1,5 +1,5 @@
 import pytest
-from edge_models import Generate, Message, Prompt, machine, runtime
+from edge_models import Choose, Generate, Message, Prompt, machine, runtime
 from edge_models.llama import Engine
 from edge_models.lookup import guess
 from edge_models.tuning import Settings, default_settings, keep_settings, settings_for
@@ -25,7 +25,7 @@ def test_tuned_settings_hold_for_one_model_on_the_same_cores(tuned, monkeypatch)
     assert settings_for(tuned) == Settings(2, 2)
 
 
-@pytest.mark.parametrize(("old", "new"), [("32", "0"), ("32", '"32"'), ('"format": 1', '"format": 2'), ("{", "[")])
+@pytest.mark.parametrize(("old", "new"), [("32", "-1"), ("32", '"32"'), ('"format": 1', '"format": 2'), ("{", "[")])
 def test_a_damaged_file_means_the_defaults(tuned, folder, old, new):
     (folder / "tuning.json").write_text(
         (folder / "tuning.json").read_text().replace(f" {old}" if old == "32" else old, new)
@@ -61,3 +61,13 @@ def test_wrong_guesses_leave_no_trace_and_timing_disturbs_nothing(open_tiny, tmp
     monkeypatch.setattr(runtime, "guess", lambda *_: (7, 8, 9))
     assert min(tiny.time_tokens(20, 8, 4, tmp_path / "scratch")) > 0
     assert tiny.generate(request).text == plain.text
+
+
+def test_memory_grows_for_a_long_request_and_shrinks_again(open_tiny):
+    tiny, prefix = open_tiny(context_size=2048), (Message("system", "x" * 900),)
+    short, long = (Choose(Prompt(prefix, (Message("user", "y" * n),)), ("ab", "ac", "d")) for n in (5, 300))
+    first, grown, again = tiny.choose(short), tiny.choose(long), tiny.choose(short)
+    assert first.usage.prompt < 1024 < grown.usage.prompt
+    assert grown.usage.cached > 900
+    assert again.probabilities == first.probabilities
+    assert tiny.generate(Generate(short.prompt, 200)).usage.generated > 1024 - first.usage.prompt

@@ -52,23 +52,31 @@ def _speeds(setup: Setup, run: Run, program: Path | None, tell: Progress) -> dic
             tell(say("progress.peer_speeds", number=number + 1, rounds=rounds))
             samples[say("peers.ours")].append(ours(Rig.speed, 0, prompt, reply))
             if program:
-                samples[say("peers.llama_bench")].append(_llama_bench(program, setup, prompt, reply))
+                prefill = _llama_bench(program, setup, setup.settings.prefill_threads, prompt, 0)
+                # Ours writes after the prompt. Left to itself, llama-bench writes after nothing.
+                for name, depth in (("peers.llama_bench", prompt), ("peers.llama_bench_empty", 0)):
+                    decode = _llama_bench(program, setup, setup.settings.decode_threads, 0, reply, depth)
+                    samples[say(name)].append(Sample(prefill, decode))
             samples[say("peers.defaults")].append(defaults(_with_defaults, prompt, reply))
     return samples
 
 
-def _llama_bench(program: Path, setup: Setup, prompt: int, reply: int) -> Sample:
-    """With our threads, and otherwise its own defaults. It writes from an empty context, which is the easier task."""
-    settings = setup.settings
-    threads = ",".join(map(str, {settings.prefill_threads, settings.decode_threads}))
-    options = {"m": setup.model.path, "t": threads, "ngl": settings.gpu_layers, "p": prompt, "n": reply}
+def _llama_bench(program: Path, setup: Setup, threads: int, prompt: int, reply: int, depth: int = 0) -> float:
+    """Tokens a second in one test, with our threads and otherwise its own defaults."""
+    options = {
+        "m": setup.model.path,
+        "t": threads,
+        "ngl": setup.settings.gpu_layers,
+        "p": prompt,
+        "n": reply,
+        "d": depth,
+    }
     command = [str(program.absolute()), "-r", "1", "-o", "json"]
     command += (str(part) for name, value in options.items() for part in (f"-{name}", value))
     try:
         done = subprocess.run(command, capture_output=True, check=True, timeout=PATIENCE_SECONDS)
-        found = {(row["n_gen"], row["n_threads"]): float(row["avg_ts"]) for row in json.loads(done.stdout)}
-        return Sample(found[0, settings.prefill_threads], found[reply, settings.decode_threads])
-    except (OSError, subprocess.SubprocessError, ValueError, KeyError, TypeError) as error:
+        return float(json.loads(done.stdout)[0]["avg_ts"])
+    except (OSError, subprocess.SubprocessError, ValueError, LookupError, TypeError) as error:
         raise CopilotError(f"{program} gave no figures: {error}") from error
 
 

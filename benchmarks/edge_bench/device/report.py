@@ -21,7 +21,8 @@ _MOST_IDS = 20
 
 def describe_settings(settings: Settings) -> str:
     layers = "all" if settings.gpu_layers == ALL_LAYERS else settings.gpu_layers or "none"
-    return say("tuning.settings", **asdict(settings), layers=layers)
+    said = {"batch": settings.batch or "usual", "flash": "on" if settings.flash_attention else "off", "layers": layers}
+    return say("tuning.settings", **asdict(settings) | said)
 
 
 def heading(result: Result) -> str:

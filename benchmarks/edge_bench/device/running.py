@@ -34,7 +34,7 @@ BUSY = 0.1
 
 @dataclass(frozen=True)
 class Effort:
-    """A round reads `prompt` tokens and writes `reply` at each depth."""
+    """A round reads `prompt` tokens and writes `reply` at the first depth, and every other round at the rest too."""
 
     name: str
     depths: tuple[int, ...]
@@ -46,8 +46,8 @@ class Effort:
     case_seconds: float = 120
 
 
-QUICK = Effort("quick", depths=(0, 512, 1024), rounds=5, starts=3)
-FULL = Effort("full", depths=(0, 512, 1024, 2048), rounds=20, starts=5, sustained_seconds=600)
+QUICK = Effort("quick", depths=(0, 256, 512), rounds=5, starts=3)
+FULL = Effort("full", depths=(0, 256, 512, 2048), rounds=15, starts=5, sustained_seconds=600)
 
 
 @dataclass(frozen=True)
@@ -170,6 +170,7 @@ class _Trial:
         self.note(model=replace(self.result.model, quantization=loaded.quantization))
         if self.setup.settings.gpu_layers and not loaded.settings.gpu_layers:
             raise ModelError("The model would not start on the GPU.")
+        self.note(settings=loaded.settings)
         return round(loaded.seconds, 3)
 
     def _answers_and_speeds(self, child: Child) -> None:
@@ -180,7 +181,7 @@ class _Trial:
         samples: dict[int, list[Sample]] = defaultdict(list)
         for number in range(effort.rounds):
             self.tell(say("progress.round", number=number + 1, rounds=effort.rounds))
-            for depth in depths:
+            for depth in depths[:1] if number % 2 else depths:
                 samples[depth].append(child(Rig.speed, depth, effort.prompt, effort.reply))
             share = cases[len(marks) : len(cases) * (number + 1) // effort.rounds]
             marks += measuring.answer_all(child, share, effort.case_seconds)

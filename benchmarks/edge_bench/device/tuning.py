@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 from edge_models import Cancelled, Model, ModelError, machine
 from edge_models.tuning import ALL_LAYERS, LARGEST_BATCH, Settings, default_settings, keep_settings
@@ -15,8 +16,8 @@ from edge_bench.device.rig import Rig, Setup
 from edge_bench.device.running import Progress
 from edge_bench.device.words import say
 
-# A summary's request: tokens that are cached, read and written.
-_CACHED, _READ, _WRITTEN = 256, 128, 32
+# A typical request: tokens that are cached, read and written.
+_CACHED, _READ, _WRITTEN = 512, 64, 16
 _TRIES = 3
 # A smaller gain may be noise, and the defaults are the better tested.
 _WORTHWHILE = 0.03
@@ -72,7 +73,8 @@ def search(start: Settings, layers: int, seconds: Callable[[Settings], float]) -
     least = before
     for name, values in _choices(layers):
         for value in values:
-            other = replace(best, **{name: value})
+            change: dict[str, Any] = {name: value}
+            other = replace(best, **change)
             if other != best and (taken := seconds(other)) < least * (1 - _WORTHWHILE):
                 taken, least = max(taken, seconds(other)), min(least, seconds(best))
                 before = least if best == start else before
@@ -89,7 +91,8 @@ def _choices(layers: int) -> Iterator[tuple[str, list[int]]]:
     threads = sorted({n for n in (usable, usual, usual - 1, usual * 3 // 4, usual // 2, 4, 2) if 1 <= n <= usable})
     yield "prefill_threads", threads
     yield "decode_threads", threads
-    yield "batch", [LARGEST_BATCH, 64, 32, 16]
+    yield "batch", [LARGEST_BATCH, 32, 16]
+    yield "flash_attention", [True]
 
 
 def _typical_request(rig: Rig, sound: int) -> float:
