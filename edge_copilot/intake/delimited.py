@@ -14,6 +14,8 @@ from edge_copilot.intake.layout import lay_out, within_columns
 from edge_copilot.intake.sheets import Options, RawSheet, SetAside
 from edge_copilot.intake.text import read_text, unfenced
 from edge_copilot.intake.words import FORMULA_START
+from edge_copilot.store.reading import decode
+from edge_copilot.store.rows import BadRecord
 
 # Where two fit equally well, the first is the less likely to be there by chance.
 _SEPARATORS = "\t;,|"
@@ -39,6 +41,23 @@ def read_delimited(path: Path, options: Options) -> list[RawSheet]:
     quote = _quote(text[:_SAMPLE_CHARACTERS], separator)
     del text
     return [lay_out(sheet, list(_rows(sheet, lines, separator, quote)), counted=True)]
+
+
+def is_delimited(path: Path) -> bool:
+    """Whether a text starts with rows of one width, as prose never does."""
+    try:
+        with path.open("rb") as file:
+            # An even number of bytes, in case it is UTF-16.
+            sample, _ = decode(file.read(_SAMPLE_CHARACTERS // 2))
+    except (OSError, BadRecord):
+        return False
+    separator = _separator(sample, ",")
+    rows = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, quotechar=_quote(sample, separator))
+    found = [row for row in islice(rows, _SAMPLE_ROWS) if row]
+    width, count = next(iter(Counter(map(len, found)).most_common(1)), (0, 0))
+    # A sentence has a space after its comma, and a table in Markdown starts with a bar.
+    prose = any(len(row) == width and (not row[0] or (row[1:] and row[1].startswith(" "))) for row in found[:1])
+    return width > 1 and count >= max(2, 0.8 * len(found)) and not prose
 
 
 def _separator(sample: str, usual: str) -> str:

@@ -30,6 +30,13 @@ def is_sheet_suffix(suffix: str) -> bool:
     return suffix in _SHEET_READERS or (suffix not in _DOCUMENT_READERS and suffix in plugins.offered("readers"))
 
 
+def looks_like_table(path: Path | str) -> bool:
+    """Whether a .txt file is a table, as Excel's "Unicode text" and many public files are, and no document."""
+    from edge_copilot.intake.delimited import is_delimited
+
+    return Path(path).suffix.lower() == ".txt" and Path(path).is_file() and is_delimited(Path(path))
+
+
 def read_sheets(
     path: Path | str, options: Options = _NO_OPTIONS, kinds: Mapping[str, Kind] | None = None
 ) -> list[Sheet]:
@@ -38,7 +45,8 @@ def read_sheets(
     from edge_copilot.intake.surveys import untangle
 
     path = Path(path)
-    if not is_sheet_suffix(suffix := path.suffix.lower()):
+    suffix = ".csv" if looks_like_table(path) else path.suffix.lower()
+    if not is_sheet_suffix(suffix):
         raise InputError(f"{path} is not a table that can be read. Save it as one of {', '.join(SHEET_SUFFIXES)}.")
     ours = _SHEET_READERS.get(suffix)
     read = resolve_name(f"{__package__}.{ours}") if ours else plugins.load("readers", suffix)

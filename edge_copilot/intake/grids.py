@@ -78,7 +78,8 @@ def of_width(sheet: RawSheet, body: list[GridRow], named: int, width: int) -> li
 
 def without_totals(sheet: RawSheet, body: list[GridRow]) -> list[GridRow]:
     kept: list[GridRow] = []
-    totals, since = [], 0
+    totals: list[str] = []
+    since = 0
     for line, cells in body:
         opening = next((cell for cell in cells if cell not in (None, "")), "")
         named = isinstance(opening, str) and opening.strip(" :").lower() in words("totals")

@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +36,6 @@ def read_plain(path: Path, options: Options, notes: list[str]) -> str:
     lines = [line.rstrip() for line in tidy(read_markdown(path, options, notes)).split("\n")]
     if not any(lines) or any(re.match(r"#{1,6} ", line) for line in lines):
         return "\n".join(lines) + "\n"
-    for separator, suffix in (("\t", ".tsv"), (",", ".csv"), (";", ".csv")):
-        counts = {line.count(separator) for line in lines[:20] if line}
-        if len(lines) > 3 and len(counts) == 1 and min(counts) > 1:
-            notes.append(f"{path} was read as a document. If it is a table, rename it to end in {suffix}.")
     marked = []
     for before, line, after in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
         text = line.strip()
@@ -96,11 +93,28 @@ def read_pdf(path: Path, options: Options, notes: list[str]) -> str:
 def _measure_pages(path: Path, reader: Any) -> None:
     total = 0
     for number, page in enumerate(reader.pages, 1):
-        contents = page.get_contents()
-        size = len(contents.get_data()) if contents is not None else 0
+        size = 0
+        for stream in _streams(page):
+            size += len(stream.get_data())
+            limits.check_size(f"Page {number} of {path}", size, limits.PAGE_BYTES, "when unzipped")
         total += size
-        limits.check_size(f"Page {number} of {path}", size, limits.PAGE_BYTES, "when unzipped")
         limits.check_size(str(path), total, limits.FILE_BYTES, "when unzipped")
+
+
+def _streams(page: Any) -> Iterator[Any]:
+    """What is drawn on a page, and in the forms that it draws in turn. Pictures are never unzipped."""
+    if (contents := page.get_contents()) is not None:
+        yield contents
+    holders, seen = [page], set()
+    while holders:
+        holder = holders.pop()
+        resources = holder["/Resources"] if "/Resources" in holder else {}  # noqa: SIM401 (get() leaves a reference)
+        for reference in resources["/XObject"].values() if "/XObject" in resources else ():
+            drawn = reference.get_object()
+            if drawn and drawn.get("/Subtype") == "/Form" and id(drawn) not in seen:
+                seen.add(id(drawn))
+                holders.append(drawn)
+                yield drawn
 
 
 def _is_scan(page: Any, text: str) -> bool:

@@ -11,6 +11,8 @@ from edge_copilot.intake.words import words
 # A float holds 15 digits. A longer whole number is an id.
 _MOST_DIGITS = 15
 _LONGEST = 60
+# Most numbers, which take a fraction of the time when read apart.
+_PLAINLY_DECIMAL = re.compile(r"-?\d+\.(?:\d\d?|\d{4,})", re.ASCII)
 
 
 class Amount(NamedTuple):
@@ -38,6 +40,8 @@ def read_amount(text: str) -> Amount | None:
         return Amount({".": int(text), ",": int(text)}) if len(text.lstrip("0")) <= _MOST_DIGITS else None
     if len(text) > _LONGEST:
         return None
+    if _PLAINLY_DECIMAL.fullmatch(text):
+        return Amount({".": float(text)})
     if not text.isascii():
         text = "".join(c if c in "²³µ" else unicodedata.normalize("NFKC", c) for c in text).replace("−", "-")
     # Accountants put a loss in brackets.

@@ -28,7 +28,8 @@ def as_csv(result: Result) -> Exported:
     headers, _, rows = _table(result)
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_in_csv(cell) for cell in row] for row in [headers, *rows])
+    writer.writerow(map(_in_csv, headers))
+    writer.writerows(map(_in_csv, row) for row in rows)
     # Without the mark, Excel takes the file for the Windows code page.
     return Exported(text.getvalue().encode("utf-8-sig"))
 

@@ -6,7 +6,7 @@ import pytest
 from intake.saving import as_text, delimited, save, workbook
 
 from edge_copilot.errors import InputError
-from edge_copilot.intake import Options, read_sheets
+from edge_copilot.intake import Options, looks_like_table, read_sheets
 
 TEXT = ["csv", "tsv", "json", "jsonl", "geojson"]
 GRIDS = ["csv", "tsv", "xlsx"]
@@ -342,6 +342,14 @@ def test_a_column_that_is_only_partly_numbers_says_why_it_is_text(tmp_path):
     kind, _, sheet = column(tmp_path, ["1.5", "too deep", "3", "dry"])
     assert kind == "text"
     assert "since 'too deep' on line 3 is not a number" in sheet.notes[0]
+
+
+@pytest.mark.parametrize(("format", "encoding"), [("csv", "utf-8"), ("tsv", "utf-16")])
+def test_a_table_saved_as_txt_is_told_from_prose(tmp_path, format, encoding):
+    assert_clean(path := save(tmp_path, format, [HEADER, *ROWS], encoding).rename(tmp_path / "visits.txt"))
+    for prose in ["First, shake it.\nThen, paint it.\n", "Guide\n\nOne line.\nAnother.\n", "|a|b|\n|-|-|\n", ""]:
+        path.write_text(prose)
+        assert not looks_like_table(path)
 
 
 def test_a_workbook_is_read_as_it_is_shown(tmp_path):
