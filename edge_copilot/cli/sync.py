@@ -54,7 +54,7 @@ def _run(args: argparse.Namespace) -> int:
     if not 1 <= args.interval <= LONGEST_INTERVAL_SECONDS:
         raise InputError(f"--interval must be from 1 to {LONGEST_INTERVAL_SECONDS:,} seconds.")
     if args.code or (remote and remote.lower().startswith("https://") and "#" in remote):
-        remote = edge_sync.pair(home, remote or "", args.code)
+        remote = edge_sync.pair(home, remote or edge_sync.status(home).remote or "", args.code)
         print(f"Paired with {remote}.", file=sys.stderr)
     if args.watch:
         return _watch(home, remote, args)

@@ -15,6 +15,11 @@ from edge_copilot.store.log import RECORD, Change
 from edge_copilot.store.shared import Store
 
 
+@pytest.fixture(scope="module")
+def real_model():
+    return need_model("smollm2-135m").path
+
+
 @pytest.fixture
 def models(tmp_path, monkeypatch):
     monkeypatch.setenv("EDGE_COPILOT_MODELS", str(tmp_path / "models"))
@@ -36,8 +41,8 @@ def doctor(bridges_home, models, capsys):
     return run
 
 
-def test_a_real_model_runs_and_its_decay_is_noticed(doctor, models):
-    path = shutil.copy(need_model("smollm2-135m").path, models / "smollm2-135m.gguf")
+def test_a_real_model_runs_and_its_decay_is_noticed(real_model, doctor, models):
+    path = shutil.copy(real_model, models / "smollm2-135m.gguf")
     found = doctor(["install", "model", "backend", "memory", "clock", "store"])
     assert "ran the model" in found and "match their hashes" in found and "problem" not in found
     written = path.stat().st_mtime_ns
