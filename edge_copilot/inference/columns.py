@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
-from edge_copilot.inference.headings import Heading, read_heading
+from edge_copilot.inference.headings import Heading, explained, read_heading
 from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, singular, words_of
 from edge_copilot.packs.schema import ColumnType
 
@@ -36,12 +36,14 @@ class Column:
     unit: str = ""
     # What the file's format says of it: key, parent or system.
     given: str = ""
+    meaning: str = ""
     # Whether the pack has it already, so that nothing about it may change.
     known: bool = False
 
     @cached_property
     def heading(self) -> Heading:
         heading = read_heading(self.header, self.numeric)
+        heading = explained(heading, self.meaning, self.numeric) if self.meaning else heading
         return replace(heading, unit=UNITS.get(self.unit.lower(), self.unit)) if self.unit else heading
 
     @property
@@ -168,6 +170,8 @@ class Column:
             )
         if not grouping and (heading.ends("name") or heading.words[-1] in THINGS):
             return "name"
+        if self.holds_lists:
+            return "prose"
         if self.without_remarks is not None:
             return "category"
         if self.mean_words > 25 or (heading.ends("prose") and not (self._repeats() and self._is_a_choice())):
@@ -186,6 +190,13 @@ class Column:
             return None
         bare = replace(self, values=[value and str(value).partition(" [")[0].strip() for value in self.values])
         return bare if bare.role == "category" and bare.distinct <= self.distinct / 2 else None
+
+    @cached_property
+    def holds_lists(self) -> bool:
+        """Whether a cell may hold several choices, as "oil leak; worn pads" does."""
+        lists = [parts for text in self.sample if len(parts := re.split(r"\s*[;|,]\s*", text.casefold())) > 1]
+        known = sum(any(part in self.counts for part in parts) for parts in lists)
+        return known >= max(2, len(self.sample) / 5)
 
     def _is_a_choice(self) -> bool:
         """A description may be picked from a list. Notes are typed, however often they repeat."""

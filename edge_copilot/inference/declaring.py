@@ -142,6 +142,8 @@ class Declaring:
             return
         label = label_of(column, dated)
         words = ", ".join(dict.fromkeys([*[label] * (label not in words_of("reserved")), "date", f"{table.noun} date"]))
+        if table.part == "things":
+            words = ", ".join([words, *self.phrasing.field_words(column, table)[1:]])
         at: Declared = {"column": column.name, "type": column.role, "label": label, "words": words}
         if column.role == "year":
             fields["year_value"] = {"column": column.name, "type": "number", "hidden": True}
@@ -205,6 +207,11 @@ class Declaring:
             field = declare(said, other, self.phrasing)
             if ends and plain:
                 field["words"] += f", {' '.join(subject)} band, band, rating, rated"
+            elif plain and fields[names[0]].get("words"):
+                # People mean the name, unless they ask for the code.
+                code = fields[names[0]]
+                field["words"] = ", ".join(dict.fromkeys([field["words"], *code["words"].replace(" code", "").split(", ")]))
+                code["words"] = f"{' '.join(subject)} code"
             del field["column"]
             sql = f"SELECT {quoted(column.name)} FROM source_{other.name} WHERE {test}"
             if "values" in field:
@@ -219,7 +226,8 @@ class Declaring:
         if table.part in ("things", "entities"):
             topic["entity"] = True
         topic["words"] = ", ".join(words)
-        if verbs := EVENTS.get(table.noun.split()[-1], {}).get("verbs"):
+        event = table.columns[table.time].event if table.time and table.part == "things" else ""
+        if verbs := EVENTS.get(event or table.noun.split()[-1], {}).get("verbs"):
             topic["verbs"] = verbs
         by_column = {
             f.get("column", name): name for name, f in fields.items() if not f.get("through") and not f.get("sql")
@@ -248,9 +256,7 @@ def _shown(table: Table, fields: dict[str, Declared], named: dict[Column, str], 
     telling.sort(
         key=lambda c: (
             not (c.role == "address" or c.heading.has("passing") or c.heading.has("merit")),
-            c.role != "category",
-        )
-    )
+            "overall" not in c.heading.words, c.role != "category"))
     rest = [named[column] for column in telling if not fields[named[column]].get("link")]
     return list(dict.fromkeys([*first, *rest]))[: MOST_SHOWN - (table.part == "things")]
 

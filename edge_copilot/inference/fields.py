@@ -46,7 +46,7 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     elif role == "category" and column.names_people:
         words.append("who")
     worded = role == "category" and column.mean_words >= 4 and (heading.has("prose") or bool(column.event))
-    if (worded or role == "address") and column.mean_words < 60:
+    if (worded or role == "address" or column.holds_lists) and column.mean_words < 60:
         field["describes"] = True
     field["words"] = ", ".join(words)
     if role in ("number", "date", "time"):

@@ -34,7 +34,7 @@ def alike(sheets: list[Sheet]) -> list[list[Sheet]]:
     return [members for _, _, members in groups]
 
 
-def table_of(sheets: list[Sheet], source: Source | None = None) -> Table:
+def table_of(sheets: list[Sheet], source: Source | None = None, meanings: dict[str, str] | None = None) -> Table:
     columns: dict[str, Column] = {}
     earlier: set[tuple[Any, ...]] = set()
     size = 0
@@ -54,6 +54,7 @@ def table_of(sheets: list[Sheet], source: Source | None = None) -> Table:
         size += len(rows)
     for column in columns.values():
         column.values += [None] * (size - len(column.values))
+        column.meaning = (meanings or {}).get(column.name, "")
     return Table(_title(sheets), list(dict.fromkeys(Path(sheet.file).name for sheet in sheets)), columns, size)
 
 

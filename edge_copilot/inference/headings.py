@@ -1,7 +1,7 @@
 """From a header such as `insp_dt` or `Free Chlorine, Deep (ppm)` to plain words and a unit."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from edge_copilot.agent.spelling import is_word
@@ -13,7 +13,7 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 # The number of an item in a coding guide, as in DECK_COND_058.
 _ITEM_NUMBER = re.compile(r"_(?:0\d\d|1[01]\d)[A-Z]?\d?$")
 _SHORT: dict[str, str] = ENGLISH["abbreviations"]
-LONGEST_RUN = 30
+LONGEST_RUN, LONGEST_MEANING = 30, 6
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,15 @@ def read_heading(header: str, measures: bool = False) -> Heading:
     ):
         main, aside = words[len(prefix) :], prefix
     return Heading(header, tuple(written), tuple(words), tuple(main), tuple(aside), unit)
+
+
+def explained(heading: Heading, meaning: str, measures: bool) -> Heading:
+    """A cryptic header gives way to what a dictionary of columns says of it, if that is short."""
+    short = re.split(r"[.;:] |, ", meaning)[0].removeprefix("The ")
+    cryptic = not all(word in _known() or is_word(word) for word in heading.words)
+    if not (cryptic and 0 < len(short.split()) <= LONGEST_MEANING):
+        return heading
+    return replace(read_heading(short, measures), text=heading.text, written=heading.written)
 
 
 def split(text: str) -> list[str]:

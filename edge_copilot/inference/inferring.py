@@ -6,6 +6,7 @@ from typing import Any
 
 from edge_copilot.documents.quantities import spellings
 from edge_copilot.errors import InputError
+from edge_copilot.inference.clues import add_years, take_dictionaries
 from edge_copilot.inference.declaring import Declaring
 from edge_copilot.inference.gathering import add_columns, alike, stored_tables, table_of
 from edge_copilot.inference.questions import questions_for
@@ -49,13 +50,15 @@ class Inference:
         return None if other and source and source.identity else source
 
     def take(self, sheets: list[Sheet]) -> None:
+        add_years(sheets, self.pack)
+        meanings = take_dictionaries(sheets)
         by_source: dict[str, list[Sheet]] = defaultdict(list)
         for sheet in (sheet for sheet in sheets if sheet.rows):
             by_source[source.name if (source := self.source_for(sheet)) else ""].append(sheet)
         groups = alike(by_source.pop("", []))
         if len(groups) > MOST_TABLES:
             raise InputError(f"The files hold more than the limit of {MOST_TABLES} different tables.")
-        new = {table: group for group in groups if (table := table_of(group)).columns}
+        new = {table: group for group in groups if (table := table_of(group, meanings=meanings)).columns}
         new = {t: group for t, group in new.items() if not _is_stray(t, group)} or ({} if self.pack else new)
         if not new and not self.pack:
             causes = [note for sheet in sheets for note in sheet.notes]

@@ -113,6 +113,7 @@ class Phrasing:
             said = [table.noun, thing_in(table.title_nouns), thing_in(self.hints), key.thing if key else ""]
             said += [column.thing for column in table.having("name")[:1]]
             guesses = [word for noun in said if noun for word in synonyms_of_thing(noun)] + listed(ENGLISH["any_thing"])
+            guesses += [table.columns[table.time].event] if table.time else []
             sure = [noun for noun in said if noun and keys(noun) not in self._values]
         else:
             guesses, sure = listed(EVENTS.get(table.noun.split()[-1], {}).get("words", "")), []

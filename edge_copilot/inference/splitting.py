@@ -90,19 +90,21 @@ def _details(groups: Groups) -> list[Column]:
 def split_things(table: Table, hints: list[str]) -> Table | None:
     """The things of which a flat file has a row for each visit."""
     named = thing_in(table.title_nouns) or thing_in(hints)
-    options = []
+    options: list[tuple[int, int, Groups, list[Column]]] = []
     for column in table.having("id", "name", "address", "category"):
         heading = column.heading
         other = column.names_people or heading.has("place") or column.event or column.name == table.key
         by_title = bool(column.nouns[-1:]) and column.nouns[-1] in table.title_nouns and not heading.has("kind")
-        if other or column.filled < 0.8 * table.size or (column.role == "category" and not by_title):
+        vague = column.role == "category" and not by_title
+        if other or column.filled < 0.8 * table.size or (vague and (heading.has("kind") or column.distinct < 8)):
             continue
         groups = Groups(table, [column.name])
         details = _details(groups)
         certain = sum(bool(groups.steady(detail, tolerance)) for detail in details for tolerance in (0.3, 0.01))
         own = bool(column.thing and (heading.ends("id") or not column.numeric)) + (named in column.nouns or by_title)
         rank = {"id": 2, "address": -1}.get(column.role, 1) + own + certain - 3 * heading.has("kind")
-        options.append((rank, -len(options), groups, details))
+        if not vague or certain >= 4:
+            options.append((rank, -len(options), groups, details))
     if not options:
         return None
     _, _, groups, details = max(options, key=lambda option: option[:2])

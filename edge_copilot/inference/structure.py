@@ -85,7 +85,8 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
     best.part = "things"
     names = best.having("name")
     if best in listing:
-        best.time = ""
+        # A list with each thing's one inspection is a list of inspections too.
+        best.time = best.time if best.time and best.columns[best.time].event and not records else ""
         best.key = best.key or next((c.name for c in names if c.distinct == best.size), "")
         own = [
             noun for noun in best.title_nouns[-1:] if not event_in([noun]) and not any(map(year_column, best.columns))
@@ -100,7 +101,8 @@ def _settle(table: Table, tables: list[Table]) -> None:
     """Tell what a table is that lists neither the things nor bands."""
     if table.part != "records":
         return
-    own = [noun for noun in table.title_nouns[-1:] if not (table.time and thing_in([noun]))]
+    things = [other.noun for other in tables if other.part == "things"]
+    own = [noun for noun in table.title_nouns[-1:] if noun not in things and not (table.time and thing_in([noun]))]
     linked = any(link.parent is table for other in tables for link in other.links)
     if linked and table.key and not table.time and not table.link_to("things") and not table.link_to("records"):
         named = [column for column in table.own if column.heading.ends("name") and column.name != table.key]

@@ -117,13 +117,17 @@ def choose_key(table: Table) -> Column | None:
     if given := [column for column in table.own if column.given == "key"]:
         return given[0]
 
+    def own(column: Column) -> bool:
+        """The id of what happened, though some rows lack it."""
+        return bool(column.event) and column.distinct == column.filled >= max(20, table.size / 2)
+
     def fit(column: Column) -> float:
         heading = column.heading
-        own = bool(column.event) or bool(set(column.nouns) & set(table.title_nouns)) or heading.words == ("id",)
+        named = bool(column.event) or bool(set(column.nouns) & set(table.title_nouns)) or heading.words == ("id",)
         doubtful = heading.has("licence") or heading.has("person") or not heading.has("id")
-        return 2 * own - doubtful + 10 * column.distinct / table.size
+        return 2 * named - doubtful + 10 * column.distinct / table.size
 
-    ids = [column for column in table.having("id") if not column.given and table.is_unique(column)]
+    ids = [column for column in table.having("id") if not column.given and (table.is_unique(column) or own(column))]
     return max(ids, key=fit, default=None)
 
 

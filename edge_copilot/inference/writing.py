@@ -19,9 +19,7 @@ def new_pack(head: Mapping[str, Any]) -> dict[str, str]:
     for line in COMMENTS["head"].splitlines():
         document.add(tomlkit.comment(line))
     for key, value in head.items():
-        document[key] = _item(key, value, (), {})
-        if key in COMMENTS:
-            document.item(key).comment(COMMENTS[key])
+        document[key] = _item(key, value, (), {(name,): COMMENTS[name] for name in ("inferred", "timezone")})
     return {MAIN: tomlkit.dumps(document)}
 
 

@@ -1,0 +1,45 @@
+"""What files say about their tables besides the cells: a year in a name, and a dictionary of columns."""
+
+import re
+from collections import defaultdict
+
+from edge_copilot.inference.tables import nouns_in
+from edge_copilot.intake import Column, Sheet
+from edge_copilot.packs import Pack
+from edge_copilot.store.sheets import column_names, slug, source_for
+
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+YEAR = "year"
+
+
+def add_years(sheets: list[Sheet], pack: Pack | None) -> None:
+    """Where each year has a sheet of its own with no dates in it, its rows get that year."""
+    series: dict[tuple[str, ...], list[tuple[Sheet, str]]] = defaultdict(list)
+    for sheet in sheets:
+        dated = any(column.kind in ("date", "time") for column in sheet.columns) or YEAR in column_names(sheet)
+        if not dated and len(years := _YEAR.findall(sheet.name)) == 1:
+            series[tuple(nouns_in(sheet.name))].append((sheet, years[0]))
+    for members in series.values():
+        several = len({year for _, year in members}) > 1
+        for sheet, year in members:
+            dated_sheet = Sheet(sheet.name, sheet.file, [*sheet.columns, Column(YEAR, "date")], sheet.rows)
+            source = source_for(dated_sheet, pack) if pack else None
+            if source.time == YEAR if source else several:
+                sheet.columns = dated_sheet.columns
+                sheet.rows = [row._replace(values=(*row.values, f"{year}-01-01")) for row in sheet.rows]
+
+
+def take_dictionaries(sheets: list[Sheet]) -> dict[str, str]:
+    """What each column means, by a sheet that lists the others' headers. Such a sheet is left with no rows."""
+    meanings = {}
+    for sheet in (sheet for sheet in sheets if 3 <= len(sheet.rows) <= 1000):
+        headers = {name for other in sheets if other is not sheet for name in column_names(other)}
+        texts = [index for index, column in enumerate(sheet.columns) if column.kind == "text"]
+        for index in texts[:2] if headers else ():
+            names = [slug(str(row.values[index])) for row in sheet.rows]
+            if len(headers.intersection(names)) >= max(3, 0.6 * len(set(names))):
+                said = [[str(row.values[other] or "") for row in sheet.rows] for other in texts if other != index]
+                meanings |= dict(zip(names, max(said, key=lambda values: len(set(values)), default=[]), strict=False))
+                sheet.rows = []
+                break
+    return meanings
