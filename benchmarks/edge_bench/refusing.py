@@ -67,6 +67,7 @@ CASES: dict[str, Callable[[], bytes | int]] = {
     "huge.jsonl": lambda: 5000 * _MEGABYTE,
     "huge.xlsx": lambda: 5000 * _MEGABYTE,
     "long.csv": lambda: b"a,b\n" + b"1,2\n" * 5_000_000,
+    "long.json": lambda: b"[" + b'{"a": 1}, ' * 2_000_000 + b"{}]",
     "wide.csv": lambda: (b"a," * 200_000 + b"\n") * 2,
     "one-cell.csv": lambda: b"a,b\n1," + b"x" * 20 * _MEGABYTE,
     "wide.jsonl": lambda: b"".join(b'{"k%d": 1}\n' % number for number in range(20_000)),

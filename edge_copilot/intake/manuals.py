@@ -96,7 +96,7 @@ def _measure_pages(path: Path, reader: Any) -> None:
         size = 0
         for stream in _streams(page):
             size += len(stream.get_data())
-            limits.check_size(f"Page {number} of {path}", size, limits.PAGE_BYTES, "when unzipped")
+            limits.check_size(f"{path}, on page {number},", size, limits.PAGE_BYTES, "when unzipped")
         total += size
         limits.check_size(str(path), total, limits.FILE_BYTES, "when unzipped")
 

@@ -1,6 +1,7 @@
 """JSON, JSON Lines and GeoJSON. Objects are flattened, and each array of objects becomes a sheet of its own."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from hashlib import sha256
 from pathlib import Path
@@ -16,6 +17,7 @@ from edge_copilot.intake.words import as_text, names_an_id, one_line, words
 from edge_copilot.store import reading
 from edge_copilot.store.rows import BadRecord
 
+_NEXT_RECORD = re.compile(r"\}(?=\s*,\s*\{)")
 Record = dict[str, Any]
 # A record with its line, or with its position in a JSON array, and the key of the record that holds it.
 _Item = tuple[int, Record, Value]
@@ -26,6 +28,8 @@ def read_json(path: Path, options: Options) -> list[RawSheet]:
     text = unfenced(read_text(path, options.encoding, notes)).rstrip(" \t\r\n\x1a")
     limits.check(str(path), text.count(","), limits.CELLS, "cells")
     limits.check(str(path), text.count("{") + text.count("["), limits.JSON_CONTAINERS, "objects and arrays")
+    if text.count("{") > limits.ROWS:
+        limits.check(str(path), len(_NEXT_RECORD.findall(text)), limits.ROWS, "rows")
     sheets = _Sheets(path)
     if text:
         by_line = path.suffix.lower() in (".jsonl", ".ndjson")

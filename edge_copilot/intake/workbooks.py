@@ -15,6 +15,7 @@ from edge_copilot.intake.sheets import Options, RawSheet, Value
 
 _UNNAMED = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|planilha|blad|лист) ?\d*", re.IGNORECASE)
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"')
+_FAR_ROW = re.compile(rb'row r="(\d{7,12})')
 _NOT_WORKED_OUT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _EMPTY_TEXT = re.compile(rb't="str"[^>]*><f[^<]*</f><v(?: ?/>|></v>)')
 _CURRENCY = re.compile(r"[€£¥₹]|(?<!\[)\$")
@@ -35,6 +36,7 @@ def read_workbook(path: Path, options: Options) -> list[RawSheet]:
             for page in shown:
                 name = path.stem if _UNNAMED.fullmatch(page.title) and not sheets else page.title
                 sheet = RawSheet(name, str(path), f'{path}, sheet "{page.title}"' if shown[1:] else str(path))
+                _check_rows(sheet.label, archive, page)
                 grid = _grid(sheet.label, page)
                 _read_markup(sheet, grid, archive, page)
                 if lay_out(sheet, grid).columns:
@@ -46,6 +48,13 @@ def read_workbook(path: Path, options: Options) -> list[RawSheet]:
     if hidden:
         sheets[0].notes.append(f"{path}: hidden sheets were left out: {', '.join(hidden)}.")
     return sheets
+
+
+def _check_rows(label: str, archive: zipfile.ZipFile, page: Any) -> None:
+    """openpyxl would walk every empty row up to a far one."""
+    for chunk in chunks(archive, page._worksheet_path):
+        for line in _FAR_ROW.findall(chunk):
+            limits.check(label, int(line) - limits.SPARE_ROWS, limits.ROWS, "rows")
 
 
 def _grid(label: str, page: Any) -> list[GridRow]:

@@ -19,6 +19,7 @@ LIMITS = {
     "huge.jsonl": "100 MB",
     "huge.xlsx": "100 MB",
     "long.csv": "1,000,000 rows",
+    "long.json": "1,000,000 rows",
     "wide.csv": "1,000 columns",
     "one-cell.csv": "1,000,000 characters",
     "wide.jsonl": "10,000,000 cells",
