@@ -13,6 +13,7 @@ from edge_copilot.search.terms import ENGLISH, words_of
 from edge_copilot.store.database import quoted
 
 DOCUMENT_WORDS: list[str] = ENGLISH["documents"].split()
+_ABOUT_RULES = {"documents", "frequency", "period", "duty"}
 _ANY_DOCUMENT = rf"(?:{'|'.join(DOCUMENT_WORDS)})s?"
 
 
@@ -34,6 +35,16 @@ class Scope:
         if self.documents:
             return unit.name in self.documents or unit.name in self.types
         return not (self.types and unit.edition.shelf.scope) or unit.name in self.types
+
+    def mentioned_in(self, unit: Unit) -> bool:
+        """Whether a unit speaks of a protocol that the question names."""
+        return any(label[0].isalpha() and label in unit.text for label in self.labels)
+
+    def seeks_a_rule(self, question: str) -> bool:
+        """Whether the question is about what is laid down, and not about what happened."""
+        asks = {kind for kind, expression in ENGLISH["asks"].items() if pattern(expression).search(question)}
+        about_a_type = self.types and not self.assets
+        return bool(about_a_type or self.names_document or asks & _ABOUT_RULES) and "records" not in asks
 
     def take(self, expression: str) -> list[str]:
         """Remove what matches from the question, and return it."""

@@ -35,6 +35,8 @@ MAX_QUERY = 2000
 _BUDGET = 2000
 # How many of the best keyword scores and of the nearest sentences are looked into, and how many pieces for each.
 _SCORES, _PER_SCORE, _NEAREST = 8, 15, 20
+# What is left of a report's or a note's score when the query asks what the rule is.
+_BESIDE_RULES = 0.8
 # The characters of a section that stand for all of it.
 _SECTION_OPENING = 500
 
@@ -65,7 +67,8 @@ class Searcher:
         known = {word for passage in own for word in words_of(f"{passage.title} {passage.text}")}
         lexicon = self._loose_lexicon
         text, scope, terms = self._read(query, today, lexicon, known)
-        terms = terms or lexicon.terms(text)
+        # The scope already stands for a document's name, which would only draw the models to its title page.
+        subject, terms = (" ".join(scope.rest.split()), terms) if terms else (text, lexicon.terms(text))
         if not terms or limit < 1:
             return []
         assets = [name for name in within if name in self._stored.assets]
@@ -74,25 +77,28 @@ class Searcher:
         rarities = [rarity(len(holders), self._stored.size) for holders in holding]
         # The power keeps a query's common words from outvoting the one that says what it is about.
         weights = [(0.25 + (handbook.rarity(t) + rare) / 2) ** 1.5 for t, rare in zip(terms, rarities, strict=True)]
-        glossed = lexicon.glossed(text, terms)
+        glossed = lexicon.glossed(subject, terms)
 
         unchecked = [Candidate(passage, sentences_of(passage.title, passage.text)) for passage in own]
         candidates = list(unchecked)
+        doubted = {candidate: self._trust(candidate.passage.text) for candidate in unchecked}
         if names or not assets:
-            candidates += _sections(filter(scope.admits, handbook.units), names)
+            candidates += _sections((u for u in handbook.units if scope.admits(u) or scope.mentioned_in(u)), names)
         if not (scope.documents or scope.labels):
             allowed = self._stored.allowed(names, assets or scope.assets, clock.horizon)
             numbers = _newest(_by_score(holding, weights, allowed), allowed, max(limit, _PER_SCORE))
             for nearest in self._meaning.nearest(glossed, _NEAREST * (10 if within else 1)) if self._meaning else ():
                 numbers += _newest(nearest, allowed, limit)
-            candidates += self._stored.read(set(numbers), clock.horizon).values()
+            records = self._stored.read(set(numbers), clock.horizon).values()
+            candidates += records
+            doubted |= dict.fromkeys(records, _BESIDE_RULES if not within and scope.seeks_a_rule(text) else 1)
 
         blend, wanted = _BLENDS[self.method if self._meaning else "keywords"], Query(terms, weights)
         words = {sentence: wanted.coverage(sentence) for candidate in candidates for sentence in candidate.sentences}
         contexts = {sentence: candidate.context for candidate in candidates for sentence in candidate.sentences}
         similarity = partial(self._meaning.similarities, glossed, budget=_BUDGET) if self._meaning else None
         scored = blended(words, blend.meaning, similarity, contexts)
-        trust, doubted = self._trust(text, known), {c: self._trust(c.passage.text) for c in unchecked}
+        trust = self._trust(text, known)
         best = {c: max(c.sentences, key=scored.__getitem__) for c in candidates if c.sentences}
         return best_hits([Match(c, scored[s] * doubted.get(c, 1) * trust, s) for c, s in best.items()], blend, limit)
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from edge_copilot.search.passages import gist
@@ -35,3 +37,25 @@ def test_wrapped_lines_are_one_sentence_and_items_are_not():
 
 def test_a_gist_loses_ids_and_figures_but_not_formulas():
     assert gist("CO2 at PUMP-0012, read 1,200.5 ppm (AIR-3).") == "CO2 at, read 5 ppm."
+
+
+def test_a_named_protocol_admits_the_passages_that_mention_it(demo):
+    searcher = Searcher(demo.session, "keywords")
+    units = searcher._handbook(None).units
+    label, unit = next(
+        (label, unit)
+        for unit in units
+        for label in re.findall(r"\b[A-Z]{3}-\d\b", unit.text)
+        if label not in f"{unit.statement.citation} {unit.section.heading}"
+    )
+    hits = searcher.search(f"{label} {unit.text.replace(label, '')}")
+    assert any(unit.text in hit.text for hit in hits)
+
+
+@pytest.mark.parametrize(
+    ("query", "full_score"),
+    [("sheep fence", True), ("must we fence sheep", False), ("when did we have to fence sheep", True)],
+)
+def test_records_count_for_less_when_a_rule_is_sought(demo, query, full_score):
+    best = Searcher(demo.session, "keywords").search(query)[0]
+    assert "Sheep" in best.text and (best.score == 1) == full_score
