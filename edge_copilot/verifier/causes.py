@@ -106,9 +106,16 @@ def _explains(home: Passage, why: list[Term], what: list[Term], passages: list[P
     ):
         return False
     return home.is_cause or any(
-        reports_trouble(clause.content) and any(matches(term, other) for term in why for other in clause.content)
+        reports_trouble(clause.content) and any(matches(term, other) for term in why for other in _found(clause))
         for clause in home.clauses
     )
+
+
+def _found(clause: Clause) -> list[Term]:
+    """ "A test showed a fault" does not make the test a cause."""
+    after = (Clause(clause.terms[at:]).content for at, term in enumerate(clause.terms) if term.key in english.FINDING)
+    active = not clause.of("copula")
+    return (next(after, None) if active else None) or clause.content
 
 
 def _is_explained(passage: Passage, what: list[Term]) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from edge_copilot.query.result import Result
-from edge_copilot.verifier import causes, rows
+from edge_copilot.verifier import causes, roles, rows
 from edge_copilot.verifier.citations import Citations
 from edge_copilot.verifier.conditions import Beyond, conditions
 from edge_copilot.verifier.lexer import Term, lex, sentences
@@ -82,6 +82,8 @@ class _Checker:
         if uncited := list(self._citations.objections(plain)):
             return uncited
         parts = causes.split_at_reason([part for clause in clauses(terms) for part in self._split_at_after(clause)])
+        if occasion := self._prose.other_occasion(parts):
+            return [f"The result does not say that this was during {occasion.text}."]
         self.saw_a_claim |= any(clause.content for clause in parts)
         # "It" carries on about the record that the sentence before cited.
         cited = [anchors for clause in parts if (anchors := self._prose.anchors(spelt_out(clause.terms)))]
@@ -134,7 +136,7 @@ class _Checker:
         if len(subjects) == 1 and not own and not self._table.is_search and not clause.of("cell"):
             terms = spelt_out(subjects) + terms
         documents = self._prose.documents([own] if own else self._anchors)
-        found = [self._prose.objection(terms, passages) for passages in documents]
+        found = [self._prose.objection(terms, part) or roles.objection(clause, part) for part in documents]
         if None in found:
             return []
         # The document that comes nearest to supporting it gives the most useful reason.

@@ -16,7 +16,9 @@ Phrases = Mapping[tuple[str, ...], _T]
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
+    found = str(snowballstemmer.stemmer("english").stemWord(word))
+    # It leaves "dusty" as "dusti", apart from "dust".
+    return found.removesuffix("i") if len(found) > 3 else found
 
 
 _SYNONYMS = {stem(word): stem(line.split()[0]) for line in _DATA["synonyms"] for word in line.split()}
@@ -61,7 +63,18 @@ RULE_WORDS = _roots(_DATA["rule_words"])
 ROW_VERBS = _roots(_DATA["row_verbs"])
 EXISTENCE = _roots(_DATA["existence"])
 GENERIC_LABELS = _roots(_DATA["generic_labels"])
+WORKERS = _roots(_DATA["workers"])
+OBLIGING = _roots(_DATA["obliging"])
+SAYING = frozenset(_DATA["saying"].split())
+DETERMINERS = frozenset(_DATA["determiners"].split())
+IRREGULAR_PAST = frozenset(_DATA["irregular_past"].split())
+IMPLIED = {unit: root(word) for word, units in _DATA["implied"].items() for unit in units}
+ENTAILED = {root(word): _roots(words) for word, words in _DATA["entailed"].items()}
+RECORD_WORDS = _roots(_DATA["record_words"])
+PART_OF = frozenset(_DATA["part_of"].split())
+FINDING = _roots(_DATA["finding"])
 
+REWORDINGS = _phrases("rewordings")
 UNITS = _phrases("units")
 ROLES = _phrases("roles")
 BOUNDS = _phrases("bounds")

@@ -27,6 +27,22 @@ class Passage:
     def has(self, term: Term) -> bool:
         return any(matches(term, mine) for mine in self.terms)
 
+    def implies(self, term: Term) -> bool:
+        """An order implies "must", and a number of degrees a "temperature"."""
+        if term.kind != "word" or term.negated:
+            return False
+        if term.key in english.OBLIGING:
+            return any(clause.is_order for clause in self.clauses)
+        if entailing := english.ENTAILED.get(term.key):
+            return any(mine.key in entailing and not (mine.negated or mine.tentative) for mine in self.terms)
+        return any(mine.quantity and english.IMPLIED.get(mine.quantity.unit or "") == term.key for mine in self.terms)
+
+    def leaves_out_who(self, verb: Term) -> bool:
+        """Whether it tells of this deed with no subject, as a log does: "Cleaned the filter"."""
+        clause = next((clause for clause in self.clauses if clause.has_verb), None)
+        named = any(term.key in english.WORKERS for term in self.terms)
+        return bool(clause and not named and Clause(clause.terms[:1]).has_verb and matches(verb, clause.terms[0]))
+
     def tagged_with(self, term: Term) -> bool:
         return any(matches(term, tag) for tag in self.tags)
 
@@ -81,7 +97,7 @@ class Prose:
         keys = {term.key for row in result.rows[:_MAX_CELL_PASSAGES] for cell in row for term in _ids(cell)}
         self._topic = asked + [term for term in cited if term.key not in own | keys]
         kinds = {english.root(term.key.split()[0]) for term in asked if term.kind == "id"}
-        self._topic += [Term("word", word, word) for word in kinds | label_words(result.noun)]
+        self._topic += [Term("word", word, word) for word in kinds | label_words(result.noun) | english.RECORD_WORDS]
 
     @staticmethod
     def _row_tags(table: Table, rows: set[int]) -> list[Term]:
@@ -123,6 +139,8 @@ class Prose:
     def objection(self, terms: list[Term], passages: list[Passage]) -> str | None:
         """Neighbouring words must share a sentence of one document, so words from all over it make no new claim."""
         said = self.claimed(terms, passages)
+        if said[1:] and said[0].key in english.WORKERS and any(p.leaves_out_who(said[1]) for p in passages):
+            said = said[1:]
         homes = [[passage for passage in passages if _holds(passage, term, passages)] for term in said]
         for term, found in zip(said, homes, strict=True):
             if not found:
@@ -137,6 +155,15 @@ class Prose:
                     return f'The result gives "{term.text}" for something else.'
         return None
 
+    def other_occasion(self, sentence: list[Clause]) -> Term | None:
+        """ "During X" is no mere citation of X, where X's own words put the same thing during something else."""
+        claimed = [term for clause in sentence for term in clause.content if term.kind == "word"]
+        for named in _occasions(sentence):
+            for passage in (p for p in self.passages if p.tagged_with(named) and not p.has(named)):
+                if _occasions(passage.clauses) and claimed and all(map(passage.has, claimed)):
+                    return named
+        return None
+
     def _absence(self, term: Term, passages: list[Passage]) -> str:
         if any(passage.has(replace(term, negated=not term.negated)) for passage in passages):
             return f'The result says the opposite about "{term.text}".'
@@ -145,6 +172,12 @@ class Prose:
         if any(passage.has(term) for passage in self.passages):
             return f'"{term.text}" comes from a different record or passage.'
         return f'"{term.text}" is not in the result.'
+
+
+def _occasions(sentence: list[Clause]) -> list[Term]:
+    pairs = (pair for clause in sentence for pair in pairwise(clause.terms))
+    ids = (part for word, term in pairs if word.text.casefold() == "during" for part in spelt_out([term]))
+    return [term for term in ids if term.kind == "id"]
 
 
 def _ids(cell: object) -> list[Term]:
@@ -156,7 +189,7 @@ def reports_trouble(terms: Iterable[Term]) -> bool:
 
 
 def _holds(passage: Passage, term: Term, document: list[Passage]) -> bool:
-    if passage.has(term):
+    if passage.has(term) or passage.implies(term):
         return True
     generic = term.key in english.GENERIC_TROUBLE and not term.negated
     if not generic:
@@ -198,6 +231,8 @@ def _belongs(terms: list[Term], position: int, said: list[Term], passage: Passag
     if (noun := _counted(terms, position)) and not any(noun & other for other in counted):
         return False
     unit = passage.terms[places[0]].quantity
+    if unit and not value.moment and _is_stripped(said, places, passage):
+        return False
     rivals = [
         place
         for place, term in enumerate(passage.terms)
@@ -225,6 +260,17 @@ def _belongs(terms: list[Term], position: int, said: list[Term], passage: Passag
             if nearest in places or (not leads and spot - 1 in places):
                 return True
     return False
+
+
+def _is_stripped(said: list[Term], places: list[int], passage: Passage) -> bool:
+    """ "Lost 9 days" does not say "it took 9 days", nor "shut for 9 days longer" that it was "shut for 9 days"."""
+    if len(said) == 1 and any(term.kind == "word" for term in passage.terms[: places[0]]):
+        return True
+    following = [passage.terms[place + 1 : place + 2] for place in places]
+    return all(
+        after and after[0].kind in ("more", "less") and not any(matches(term, after[0]) for term in said)
+        for after in following
+    )
 
 
 def _counted(terms: list[Term], position: int) -> set[str]:

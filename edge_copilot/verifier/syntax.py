@@ -27,8 +27,28 @@ class Clause:
         return [term for term in self.terms if term.kind not in GLUE]
 
     @property
+    def is_order(self) -> bool:
+        """ "Clean the filter", but not "Cleaned the filter" or "Filter cleaned"."""
+        words = [term.text.casefold() for term in self.terms]
+        return (
+            len(words) > 1
+            and self.terms[0].kind in ("word", "neutral")
+            and not (is_past(words[0]) or words[0].endswith(("ing", "s")))
+            and words[1] in english.DETERMINERS
+            and not self.of("copula", "auxiliary")
+        )
+
+    @property
+    def has_verb(self) -> bool:
+        return any(term.kind in ("copula", "auxiliary") or is_past(term.text) for term in self.terms)
+
+    @property
     def text(self) -> str:
         return " ".join(term.text for term in self.terms).replace(" s ", "'s ")
+
+
+def is_past(word: str) -> bool:
+    return word.endswith("ed") or word.casefold() in english.IRREGULAR_PAST
 
 
 def content(text: str) -> list[Term]:
@@ -149,6 +169,10 @@ def _bounded(terms: list[Term], words: list[str], position: int) -> tuple[int, T
 
 
 def _operator(term: Term, words: list[str], position: int) -> tuple[int, Term]:
+    if meant := english.longest(english.REWORDINGS, words, position):
+        return meant[0], Term("word", " ".join(words[position : position + meant[0]]), english.root(meant[1]))
+    if term.key in english.WORKERS and english.SAYING.intersection(words[position + 1 : position + 2]):
+        return 1, replace(term, kind="neutral")
     if role := english.longest(english.ROLES, words, position):
         return role[0], Term(role[1], " ".join(words[position : position + role[0]]), term.key)
     if words[position] in english.ORDINALS:

@@ -106,5 +106,16 @@ _SIGNS = [
     Quotation("JOB-30 §Work done", "The crew waited for spares."),
 ]
 SIGNS = Result(WHY.columns, [[said.citation, said.text] for said in _SIGNS], noun="passages", quotations=_SIGNS)
+_LOG = [
+    Quotation(
+        "JOB-40 §What happened",
+        "During CHK-9, the operator saw oily dust on the fan. The casing read 61 °C. A test showed a winding fault."
+        " The operator shut the fan down. It stayed idle 9 days longer than the repair because of the supplier."
+        " We lost 2 days waiting for a hoist.",
+    ),
+    Quotation("JOB-40 §Work done", "Aligned the pulleys and tensioned the belts. Cleaned dust from the fins."),
+    Quotation("JOB-40 §Advice", "Grease the bearing before restarting."),
+]
+LOG = Result(WHY.columns, [[said.citation, said.text] for said in _LOG], noun="passages", quotations=_LOG)
 EMPTY = Result([Column("pump", "Pump", "id", "key")], [], reading="Pumps with a spill in 2026", noun="pumps")
-ALL = [RANKING, TOP, STATUS, COUNT, SPILLS, JOBS, MONTHS, WHY, SIGNS, EMPTY]
+ALL = [RANKING, TOP, STATUS, COUNT, SPILLS, JOBS, MONTHS, WHY, SIGNS, LOG, EMPTY]

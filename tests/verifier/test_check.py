@@ -188,6 +188,30 @@ SENTENCES = {
         - Spares were available.
         - The crew was not available.
     """,
+    "LOG": """
+        + In JOB-40, the operators say there was dusty oil on the fan.
+        + During CHK-9, the operator saw dust on the fan.
+        + The crew aligned the pulleys.
+        + The pulleys were aligned and the belts were tensioned.
+        + The fins were cleaned.
+        + The casing temperature was 61 °C.
+        + The bearing must be greased before restarting.
+        + It stayed idle 9 days longer.
+        + The job was delayed by waiting for a hoist.
+        - During JOB-40, the operator saw dust on the fan.
+        - The crew shut the fan.
+        - The belts were aligned.
+        - The pulleys were tensioned.
+        - The fan shut the operator down.
+        - The pulleys must be aligned.
+        - The bearing must not be greased.
+        - The casing pressure was 61 °C.
+        - It stayed idle for 9 days.
+        - The job took 2 days.
+        - The hoist was lost.
+        - They waited for the crew.
+        - The test caused the winding fault.
+    """,
     "EMPTY": """
         + No pumps had a spill in 2026.
         - One pump had a spill.
