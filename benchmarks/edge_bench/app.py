@@ -9,9 +9,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from io import BytesIO
 from pathlib import Path
 from statistics import median
 
+from PIL import Image
 from playwright.sync_api import Browser
 
 from edge_bench.browser import Server, Window, chromium, open_browser
@@ -20,16 +22,26 @@ from edge_copilot.demo import generate
 
 TODAY = date(2026, 6, 30)
 TARGETS = {"start_seconds": 4.0, "chip_milliseconds": 300.0, "megabytes_with_no_model": 300.0}
+# Flutter describes a frame to a screen reader first, and hands the page its picture once another thread has drawn it.
+_NOTE_PICTURES = """
+    const show = ImageBitmapRenderingContext.prototype.transferFromImageBitmap;
+    ImageBitmapRenderingContext.prototype.transferFromImageBitmap = function (picture) {
+        show.call(this, picture);
+        dispatchEvent(new Event("picture"));
+    };
+"""
 # In the page, so that Playwright's own polling is not counted.
-_UNTIL_SHOWN = """(button, words) => new Promise(done => {
+_UNTIL_SHOWN = """(button, words) => new Promise((done, fail) => {
     const started = performance.now();
     const watch = new MutationObserver(() => {
         if (document.body.innerHTML.includes(words)) {
             watch.disconnect();
-            done(performance.now() - started);
+            const told = performance.now() - started;
+            addEventListener("picture", () => done([told, performance.now() - started]), {once: true});
         }
     });
     watch.observe(document.body, {subtree: true, childList: true, characterData: true, attributes: true});
+    setTimeout(() => fail(new Error(`${words} was not drawn`)), 30000);
     button.click();
 })"""
 _KEY_DELAYS = """() => {
@@ -39,36 +51,54 @@ _KEY_DELAYS = """() => {
 }"""
 
 
+def _wait_for_paint(window: Window, deadline: float) -> None:
+    """Until the white card of names covers the grey page."""
+    while time.perf_counter() < deadline:
+        spot = window.page.screenshot(clip={"x": 600, "y": 300, "width": 1, "height": 1})
+        if Image.open(BytesIO(spot)).convert("L").getpixel((0, 0)) == 255:
+            return
+    raise TimeoutError("The list of names was never drawn.")
+
+
 @contextmanager
-def _running(browser: Browser, home: Path, model: str) -> Iterator[tuple[Server, Window, float]]:
-    """With the seconds from the command until a name can be tapped, in a browser that has nothing cached."""
-    window, started = Window(browser), time.perf_counter()
+def _running(browser: Browser, home: Path, model: str) -> Iterator[tuple[Server, Window, dict[str, float]]]:
+    """With the seconds from the command until the names are drawn, in an open browser that has nothing cached."""
+    window = Window(browser)
+    window.page.add_init_script(_NOTE_PICTURES)
+    # A new window keeps Chromium busy for a moment.
+    window.page.wait_for_timeout(2000)
+    started = time.perf_counter()
     server = Server(home, "--model", model, "--today", str(TODAY))
     try:
         window.visit(server.url)
-        window.button("Someone else").wait_for()
-        seconds = time.perf_counter() - started
+        window.page.wait_for_function("document.body.innerHTML.includes('Someone else')", polling=30)
+        _wait_for_paint(window, started + 60)
+        seconds = {"start_seconds": time.perf_counter() - started}
         window.sign_in("Tomas")
+        started = time.perf_counter()
+        window.page.wait_for_function("document.body.innerHTML.includes('Next to visit')", polling=30)
+        seconds["name_to_today_seconds"] = time.perf_counter() - started
         window.see("Needs attention")
         window.miss("Checking the rules")
-        yield server, window, seconds
+        yield server, window, {name: round(value, 1) for name, value in seconds.items()}
     finally:
         window.context.close()
         server.kill()
 
 
-def _chip_milliseconds(window: Window) -> float:
+def _chip_milliseconds(window: Window) -> dict[str, float]:
     window.tap("Ask", "New thread")
     window.see("Questions to try")
     window.ask("Total maintenance cost by maintenance type this year")
     times = []
-    for choice, year in [("Previous year", 2025), ("This year", 2026)] * 3:
+    for choice, year in [("Previous year", 2025), ("This year", 2026)] * 4:
         window.tap("Started from…")
         window.button(choice).wait_for()
-        window.page.wait_for_timeout(800)
+        window.page.wait_for_timeout(1200)
         times.append(window.button(choice).evaluate(_UNTIL_SHOWN, f"Started from {year}"))
-        window.page.wait_for_timeout(800)
-    return float(median(times))
+        window.page.wait_for_timeout(1200)
+    told, drawn = (round(median(each)) for each in zip(*times, strict=True))
+    return {"chip_milliseconds_to_layout": told, "chip_milliseconds": drawn}
 
 
 def _key_milliseconds(window: Window, question: str) -> float | None:
@@ -97,7 +127,7 @@ def _peak_megabytes(server: Server) -> float | None:
 def measure(browser: Browser, home: Path, model: str) -> dict[str, float | None]:
     figures: dict[str, float | None] = {}
     with _running(browser, home, "none") as (server, window, seconds):
-        figures["start_seconds"], figures["chip_milliseconds"] = round(seconds, 1), round(_chip_milliseconds(window))
+        figures |= {f"{name}_with_no_model": value for name, value in seconds.items()} | _chip_milliseconds(window)
         figures["key_milliseconds"] = _key_milliseconds(window, "")
         window.tap("Assets")
         window.see("Map of")
@@ -113,7 +143,7 @@ def measure(browser: Browser, home: Path, model: str) -> dict[str, float | None]
         window.see("Choose the")
     if model != "none":
         with _running(browser, home, model) as (_, window, seconds):
-            figures["start_seconds"] = round(seconds, 1)
+            figures |= seconds
             figures["key_milliseconds_while_writing"] = _key_milliseconds(window, "Why is WELL-0004 down?")
     return figures
 

@@ -14,6 +14,11 @@ from urllib.parse import urlsplit
 from playwright.sync_api import Browser, Locator, Request, sync_playwright
 
 PATIENCE_MILLISECONDS = 40_000
+_TRIES = 5
+_SETTLE = """async () => {
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+    await new Promise(done => setTimeout(done, 150));
+}"""
 
 
 def chromium() -> str | None:
@@ -102,11 +107,15 @@ class Window:
 
     def type(self, label: str, words: str) -> None:
         box = self.page.get_by_role("textbox", name=label).last
-        box.click()
-        # Flutter attaches its editor a moment after the click.
-        self.page.wait_for_timeout(300)
-        box.fill(words)
-        self.page.wait_for_timeout(200)
+        # Flutter attaches its editor some frames after the click, and a dialog that is closing takes the focus back.
+        for _ in range(_TRIES):
+            box.click()
+            self.page.evaluate(_SETTLE)
+            box.fill(words)
+            self.page.evaluate(_SETTLE)
+            if box.evaluate("(box, words) => box === document.activeElement && box.value === words", words):
+                return
+        raise TimeoutError(f"{label} did not take what was typed.")
 
     def keys(self, digits: str) -> None:
         self.tap(*({"-": "Minus", ".": "Point"}.get(key, key) for key in digits))

@@ -5,8 +5,10 @@ import shutil
 import edge_sync
 import pytest
 from needs import need_model
+from PIL import Image
 
 from edge_copilot import Copilot
+from edge_copilot.browsing.sources import asset_photos
 from edge_copilot.demo import generate
 from edge_copilot.formatting import format_number
 from edge_copilot.memory.kept import Kept
@@ -51,8 +53,11 @@ def test_asking_with_a_real_model_and_working_on_the_answer(serve, demo_home, de
 
 
 def test_each_person_has_their_own_chats_behind_their_pin(serve, demo_home):
+    (demo_home / "demo").touch()
     _, app = serve(demo_home, "Tomas")
-    app.tap("Ask")
+    app.tap("Sync", "Use a folder or stick")
+    app.see("This device holds fictional data")
+    app.tap("Cancel", "Ask")
     app.ask("Give me an overview of GM-01")
     app.see("Costliest wells")
     app.tap("Settings", "Set a PIN")
@@ -77,7 +82,7 @@ def test_each_person_has_their_own_chats_behind_their_pin(serve, demo_home):
     app.see("Costliest wells")
 
 
-def test_a_draft_outlives_the_server_and_is_saved_once(serve, demo_home):
+def test_a_draft_outlives_the_server_and_is_saved_once(serve, demo_home, tmp_path):
     before = look(demo_home, "inspections count").value
     server, app = serve(demo_home, "Tomas")
     app.tap("WELL-0017…")
@@ -102,9 +107,17 @@ def test_a_draft_outlives_the_server_and_is_saved_once(serve, demo_home):
     app.tap("Yes")
     app.type("Volume", "9")
     app.see("steps will be owed: Containment")
+    photo = tmp_path / "spill.png"
+    Image.new("RGB", (40, 30), "brown").save(photo)
+    with app.page.expect_file_chooser() as chooser:
+        app.tap("Add photo")
+    chooser.value.set_files(photo)
+    app.button("Remove photo 1").wait_for()
     app.tap("Save as Tomas Okafor", "Done: Containment")
     app.miss("Done: Containment")
     assert look(demo_home, "steps where well = WELL-0008 and step = contained count").value == 1
+    with Copilot(demo_home, model="none") as copilot:
+        assert [path.read_bytes() for _, path in asset_photos(copilot.session, "WELL-0008")] == [photo.read_bytes()]
 
 
 def test_a_correction_in_chat_waits_to_be_confirmed(serve, demo_home):
@@ -178,6 +191,29 @@ def test_importing_shows_the_lines_set_aside_and_markup_stays_text(serve, tmp_pa
     app.see("Map of")
     app.tap("WELL-0001…", "Notes")
     app.see(markup)
+
+
+def test_the_first_start_leads_through_a_spreadsheet_with_no_pack(serve, tmp_path):
+    sheet, home = tmp_path / "checks.csv", tmp_path / "home"
+    lines = [f"{n},Lift {n % 4},0{n % 9 + 1}/0{n % 3 + 1}/2026,{70 + n},{'ab'[n % 2]}" for n in range(1, 25)]
+    sheet.write_text("\n".join(["check_id,lift,date,score,kind", *lines]))
+    _, app = serve(home)
+    app.tap("Import files")
+    app.type("Path", str(sheet))
+    app.tap("Use this folder", "With the day…")
+    app.see("What was understood")
+    app.tap("Close", "Start", "Enter your name or id")
+    app.type("Your id", "Dana")
+    app.tap("Continue")
+    app.see("Questions to try")
+    assert app.button("Ask").get_attribute("aria-current") == "true"
+    app.ask("How many checks in February 2026?")
+    app.see("2026-02: 8")
+    for place, words in (("Today", "kept current"), ("Assets", "Lift 1"), ("Sync", "No conflicts")):
+        app.tap(place)
+        app.see(words)
+    app.tap("Hand over")
+    app.button("Dana").wait_for()
 
 
 def test_an_idle_device_locks_itself(serve, demo_home):

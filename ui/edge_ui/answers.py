@@ -197,7 +197,7 @@ class AnswerView:
         if self._on_change:
             await self._on_change(answer)
         for listener in extensions.AFTER_REWORK:
-            await extensions.load(listener)(self, before, how)
+            await (await extensions.load(listener))(self, before, how)
 
     def _citations(self) -> ft.Control:
         result = self.answer.result

@@ -16,6 +16,7 @@ from edge_ui.model_host import ModelHost
 from edge_ui.syncing import Syncer
 
 T = TypeVar("T")
+WITHOUT_MODEL = "without_model"
 
 
 class Lane:
@@ -63,6 +64,10 @@ def _is_fictional(home: Path) -> bool:
     return (home / "demo").is_file()
 
 
+def _settings(copilot: Copilot) -> dict[str, str]:
+    return {str(name): str(value) for name, value in copilot.private.db.execute("SELECT name, value FROM app_settings")}
+
+
 def _read_words(copilot: Copilot) -> None:
     if copilot.store.has_pack:
         copilot.linker.link("", copilot.session.clock().today)
@@ -73,7 +78,8 @@ class Device:
 
     def __init__(self, home: Path, model: str | None, today: date | None) -> None:
         # Opened here first, so that a home that cannot be used is an error on the command line.
-        Copilot(home, model="none").close()
+        with Copilot(home, model="none") as copilot:
+            model = model or ("none" if _settings(copilot).get(WITHOUT_MODEL) else None)
         self.own_home = self.home = home
         self.today = today
         self.private, self.reading, self.surveying, self.writing = Lane(home), Lane(home), Lane(home), Lane(home)
@@ -119,8 +125,7 @@ class Device:
         self.asking.submit(_read_words)
 
     async def settings(self) -> dict[str, str]:
-        rows = await self.private(lambda c: c.private.db.execute("SELECT name, value FROM app_settings").fetchall())
-        return {str(name): str(value) for name, value in rows}
+        return await self.private(_settings)
 
     async def keep_setting(self, name: str, value: str) -> None:
         def write(copilot: Copilot) -> None:

@@ -1,7 +1,7 @@
 """The app's model. It loads beside the app, so that a question which needs no model never waits for one."""
 
 from contextlib import suppress
-from threading import Thread
+from threading import Event, Thread
 
 import edge_models
 from edge_models import ModelError
@@ -18,7 +18,7 @@ class ModelHost:
     def __init__(self, choice: str | None) -> None:
         self.choice, self.label, self.problem = choice, say("no_model"), ""
         self.runtime: IsolatedRuntime | None = None
-        self._loader = Thread(target=self._load, daemon=True)
+        self._loader, self._closing = Thread(target=self._load, daemon=True), Event()
         try:
             if choice != "none" and (choice or edge_models.installed()):
                 self.runtime, self.label = IsolatedRuntime(choice, self._changed), say("loading_model")
@@ -40,8 +40,9 @@ class ModelHost:
         with suppress(ModelError):
             self.runtime.load()
             self.label = self.runtime.name
-            Helper(lambda: self.runtime).warm_up()
+            Helper(lambda: self.runtime, self._closing).warm_up()
 
     def close(self) -> None:
+        self._closing.set()
         if self.runtime:
             self.runtime.close()

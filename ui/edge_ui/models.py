@@ -11,7 +11,7 @@ from edge_models import catalog
 
 from edge_ui import dialogs
 from edge_ui import widgets as w
-from edge_ui.device import Device
+from edge_ui.device import WITHOUT_MODEL, Device
 from edge_ui.progress import in_background, with_progress
 from edge_ui.words import Words
 
@@ -52,6 +52,7 @@ class ModelsCard:
         if name != "none":
             await asyncio.to_thread(edge_models.use, name)
         self.device.use_model(name)
+        await self.device.keep_setting(WITHOUT_MODEL, "yes" if name == "none" else "")
         await self.fill()
 
     async def _download(self) -> None:

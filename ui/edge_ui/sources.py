@@ -3,6 +3,7 @@
 import asyncio
 import re
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import flet as ft
@@ -19,6 +20,7 @@ from edge_ui.words import Words
 say = Words("answers")
 # A line break inside a paragraph or a list item, which would leave ragged lines on a narrow screen.
 _WRAPPED = re.compile(r"(?<=[^\s|])\n[ \t]*(?![\s|]|[-*+] |\d+[.)] |\*\*)")
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
 async def show(visit: Visit, citation: str) -> None:
@@ -65,8 +67,28 @@ async def _record(visit: Visit, record: RecordView) -> None:
         dialog.show(*parts)
 
 
+def _table(lines: list[str]) -> ft.Control:
+    """Its cells are still plain text."""
+    rows = [_CELL_EDGE.split(line.strip().strip("|")) for line in lines if line.strip(" |:-")]
+    edge = ft.Border.only(bottom=ft.BorderSide(1, ft.Colors.OUTLINE_VARIANT))
+
+    def row(cells: list[str]) -> ft.Control:
+        weight = ft.FontWeight.W_700 if cells is rows[0] else None
+        texts = [w.text(cell.strip(), w.Style.BODY_SMALL, weight=weight, expand=True) for cell in cells]
+        face = ft.Row(list[ft.Control](texts), vertical_alignment=ft.CrossAxisAlignment.START)
+        return ft.Container(face, border=edge, padding=ft.Padding.symmetric(vertical=6))
+
+    return w.column(map(row, rows), 0)
+
+
 def _passage(section: Section, cited: bool) -> ft.Control:
-    words = w.column([w.heading(section.heading), w.text(_WRAPPED.sub(" ", section.text).replace("**", ""))], 4)
+    lines, parts = _WRAPPED.sub(" ", section.text).replace("**", "").splitlines(), [w.heading(section.heading)]
+    for in_table, group in groupby(lines, lambda line: line.lstrip().startswith("|")):
+        if in_table:
+            parts.append(_table(list(group)))
+        elif prose := "\n".join(group).strip():
+            parts.append(w.text(prose))
+    words = w.column(parts, 4)
     paper = ft.Colors.TERTIARY_CONTAINER if cited else None
     return ft.Container(words, bgcolor=paper, padding=12, border_radius=12)
 

@@ -163,7 +163,7 @@ class AskScreen(Screen):
         self._stop = stop = Event()
         visit.stops.add(stop)
         visit.device.stops.add(stop)
-        exchange, waiting = self._begin(turn), w.busy(say("working"))
+        exchange, waiting = self._begin(turn), w.column([w.busy(say("working"))])
         exchange.controls.append(waiting)
         self._send_button.visible, self._stop_button.visible = False, True
         self._reveal(exchange)
@@ -174,7 +174,7 @@ class AskScreen(Screen):
                 exchange.controls[1:1] = [w.title(found.title), await board(visit, found.panels)]
                 await visit.device.private(lambda copilot: self._memory(copilot).add_turn(turn))
             else:
-                await self._answer(exchange, turn, stop)
+                await self._answer(exchange, waiting, turn, stop)
         except (CopilotError, ModelError) as error:
             turn.text, self._box.value = str(error), self._box.value or message
             exchange.controls.append(w.note(str(error), "error"))
@@ -185,7 +185,7 @@ class AskScreen(Screen):
             visit.device.stops.discard(stop)
         self._reveal(exchange)
 
-    async def _answer(self, exchange: ft.Column, turn: Turn, stop: Event) -> None:
+    async def _answer(self, exchange: ft.Column, waiting: ft.Column, turn: Turn, stop: Event) -> None:
         visit, loop = self.visit, asyncio.get_running_loop()
         views: list[AnswerView] = []
 
@@ -193,6 +193,7 @@ class AskScreen(Screen):
             views.append(self._view(turn))
             await views[-1].show(answer)
             exchange.controls.insert(len(views), w.card(views[-1].control))
+            waiting.controls = [w.busy(say("still_working"))]
             self._reveal(exchange)
 
         async def agreed(change: str) -> bool:

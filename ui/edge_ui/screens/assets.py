@@ -43,7 +43,10 @@ class AssetsScreen(Screen):
         assert result
         details = zip(cells(result, "id"), *(cells(result, name) for name in reversed(show)), strict=True)
         items = [
-            (*_line(str(key), [str(cell) for cell in rest if cell]), partial(visit.shell.open_asset, str(key)))
+            (
+                *_line(str(key), [str(cell) for cell in rest if cell and cell != key]),
+                partial(visit.shell.open_asset, str(key)),
+            )
             for key, *rest in details
         ]
         self.body.controls = [

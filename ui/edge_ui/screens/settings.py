@@ -55,7 +55,9 @@ class SettingsScreen(Screen):
         ]
 
     async def _open(self, extension: extensions.Extension) -> None:
-        await self.visit.shell.show(extension(self.visit))
+        screen = await extensions.load(extension.target)
+        if not self.visit.ended:
+            await self.visit.shell.show(screen(self.visit))
 
     async def _set(self, name: str, value: str) -> None:
         await self.visit.shell.set(name, value)

@@ -66,18 +66,18 @@ class Table:
     def _draw(self, places: range) -> list[ft.Control]:
         rows = [self.rows[place] for place in places]
         texts = [[shown(row[index], column, self.result) for index, column in self.columns] for row in rows]
-        letter = _LETTER * ft.context.page.session.store.get("text_scale")
-        widths = [
-            min(
-                _WIDEST_COLUMN,
-                20
-                + letter
-                * max(
-                    2 + max(map(len, heading(c).split() or [""])), len(heading(c)) // 2 + 3, *(len(t[n]) for t in texts)
-                ),
-            )
-            for n, (_, c) in enumerate(self.columns)
-        ]
+        letter: float = _LETTER * ft.context.page.session.store.get("text_scale")
+
+        def width_of(place: int, tight: bool) -> float:
+            """Where room is short, a time goes below its date."""
+            column, values = self.columns[place][1], [words[place] for words in texts]
+            values = " ".join(values).split() if tight and column.kind == "time" else values
+            title = max(2 + max(map(len, heading(column).split() or [""])), len(heading(column)) // 2 + 3)
+            return min(_WIDEST_COLUMN, 20 + letter * max([title, *map(len, values)]))
+
+        widths = [width_of(place, False) for place in range(len(self.columns))]
+        if sum(widths) > self.room:
+            widths = [width_of(place, True) for place in range(len(self.columns))]
         widths = [width * max(1, self.room / sum(widths)) for width in widths]
 
         def cell(words: str, place: int, **options: object) -> ft.Control:
