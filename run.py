@@ -243,6 +243,7 @@ TEST_NEEDS: dict[str, Callable[[], None]] = {
     "the SmolLM2-135M model": lambda: fetch_model("smollm2-135m"),
     "the SmolLM2-1.7B model": lambda: fetch_model("smollm2-1.7b"),
     "the embedding model": lambda: fetch_model("all-minilm-l6-v2"),
+    "the larger embedding model": lambda: fetch_model("all-mpnet-base-v2"),
     "Gemma's tokenizer and templates": fetch_gemma_files,
     "SeaweedFS": fetch_seaweed,
     "a browser": find_chromium,

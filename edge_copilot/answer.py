@@ -34,6 +34,12 @@ class Answer:
     tokens: Usage = field(default_factory=Usage)
     seconds_to_result: float = 0.0
     seconds: float = 0.0
+    # After `clarify`, a change in plain words, which a reply of "yes" makes.
+    offer: str = ""
+    lessons: list[str] = field(default_factory=list)
+    # How many summaries the model drafted, and of how many the verifier refused any sentence.
+    drafts: int = 0
+    drafts_refused: int = 0
 
     def to_json(self) -> dict[str, Any]:
         result = self.result or Result([], [])
@@ -49,6 +55,7 @@ class Answer:
             "citations": self.citations,
             "options": [asdict(option) for option in self.options],
             "parts": [part.to_json() for part in self.parts],
+            "lessons": self.lessons,
             "result_id": result.id or None,
             "model": self.model,
             "tokens": asdict(self.tokens),

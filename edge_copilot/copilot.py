@@ -33,6 +33,7 @@ from edge_copilot.visuals import VISUAL_TYPES
 
 if TYPE_CHECKING:
     from edge_copilot.agent.linker import Linker
+    from edge_copilot.intake import Options
     from edge_copilot.search.searcher import Hit, Searcher
     from edge_copilot.verifier import Verdict
 
@@ -54,6 +55,8 @@ class Copilot(FieldWork):
         self.home = Path(home).expanduser() if home else default_home()
         self.store = Store(self.home)
         self.private = PrivateStore(self.home)
+        # The steps that the benchmark turns off to show their worth: "check" and "verifier".
+        self.without: frozenset[str] = frozenset()
         self._model = model
         self._session: Session | None = None
         self._runtime: Runtime | None = None
@@ -109,14 +112,14 @@ class Copilot(FieldWork):
         if isinstance(self._model, str | None):
             usable = self._model != "none" and (self._model or edge_models.installed())
             return edge_models.resolve(self._model).label if usable else None
-        return self._model.name
+        return self._model.name or None
 
     def warm_up(self) -> None:
         """Do now what would slow the first answers."""
         from edge_copilot.agent.helper import Helper
 
         if self.model_name:
-            Helper(self.runtime).warm_up()
+            Helper(self.runtime).warm_up(self.store.pack if self.store.has_pack else None)
         if self.store.generation:
             self.linker.link("", self.session.clock().today)
 
@@ -165,14 +168,14 @@ class Copilot(FieldWork):
         replace: bool = False,
         force: bool = False,
         progress: Callable[[int, int], None] | None = None,
+        options: "Options | None" = None,
     ) -> ImportReport:
         """Load records and documents, all or nothing. `progress` is told the files done and their number."""
         files, folder = [Path(path) for path in paths], Path(pack) if pack else None
-        with self.store.writing():
-            report = import_paths(self.store, files, pack=folder, replace=replace, force=force, progress=progress)
-            if folder:
-                self._session = None
-                Session(self.store).try_topics()
+        report = import_paths(
+            self.store, files, pack=folder, replace=replace, force=force, progress=progress, options=options
+        )
+        self._session = None
         if report.binding_documents:
             report.warnings += unread_warnings(self.session.book, report.binding_documents)
         return report

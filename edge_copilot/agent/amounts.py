@@ -98,7 +98,7 @@ class Amounts:
         return bool(own) or (measures and bound.op != "=")
 
     def _as_count(self, item: Mention) -> bool:
-        """As in "More than 3 jobs", "repaired at least twice"."""
+        """Take a bound for a number of records: "more than 3 jobs", "repaired at least twice"."""
         index = self.items.index(item)
         records = [
             other

@@ -11,36 +11,48 @@ from typing import TYPE_CHECKING
 from edge_copilot.agent.conversation import Conversation, lent
 from edge_copilot.agent.explaining import add_prose
 from edge_copilot.agent.facts import read_missing_facts
+from edge_copilot.agent.followups import FollowUp
 from edge_copilot.agent.helper import Helper
+from edge_copilot.agent.inheriting import Heir, Leaning
 from edge_copilot.agent.interpreter import Interpreter
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.message import read_message
 from edge_copilot.agent.pairs import halves, sharing
 from edge_copilot.agent.planner import Planner, Reading
 from edge_copilot.agent.pointers import NAMES, Earlier, NoReferent, Rewritten
+from edge_copilot.agent.recalling import recalled
 from edge_copilot.agent.references import in_words
 from edge_copilot.agent.remembering import Remembering
 from edge_copilot.agent.resolver import Resolved, Resolver
 from edge_copilot.agent.speaker import speaker_of
-from edge_copilot.agent.tokens import ENGLISH, SAY
+from edge_copilot.agent.tokens import ENGLISH, SAY, phrases, tokenise
 from edge_copilot.answer import Answer
 from edge_copilot.field import statements
+from edge_copilot.lessons.applying import Taught
+from edge_copilot.lessons.teaching import learn_from_pick
+from edge_copilot.lessons.traces import Trace, Traces
 from edge_copilot.memory import Turn
 from edge_copilot.query import plan as p
 from edge_copilot.query.result import Quotation
-from edge_copilot.query.text import parse_plan
+from edge_copilot.query.text import format_plan, parse_plan
 from edge_copilot.visuals import fitting_visuals
 
 if TYPE_CHECKING:
     from edge_copilot.copilot import Copilot
 
 MOST_QUESTIONS = 6
+# In place of a turn's unclear words, this marks its question as a change that awaits a "yes".
+_OFFERED = "?"
 
 
 @dataclass(frozen=True)
 class _Part:
     question: Rewritten
     resolved: Resolved
+
+
+def _unreferred(text: str, error: NoReferent) -> _Part:
+    return _Part(Rewritten(text), Resolved(answer=Answer("clarify", SAY["no_referent"].format(words=error.words))))
 
 
 @dataclass(frozen=True)
@@ -56,13 +68,20 @@ class Asking:
         self.copilot, self.user, self.chat, self.today = copilot, user, chat, today
         self.started, session = time.perf_counter(), copilot.session
         self.day, self.memory = session.clock(today).today, copilot.memory(user)
+        self.taught, self.trace = Taught(copilot, user, self.day), Trace()
         self.conversation = Conversation(
-            copilot.linker, self.memory, lambda name: copilot.result(name, user=user), chat, self.day
+            copilot.linker,
+            self.memory,
+            lambda name: copilot.result(name, user=user),
+            chat,
+            self.day,
+            self.taught.senses,
         )
         self.background = self.rest = ""
+        self.recalled: tuple[str, ...] = ()
         self.history = cache(self.conversation.history)
         self.remembering = Remembering(self.memory, copilot.linker, self.day)
-        self.model = Helper(copilot.runtime, listeners.cancel)
+        self.model = Helper(self.trace.watching(copilot.runtime), listeners.cancel)
         self.interpreter = Interpreter(self.model, copilot.searcher, self.conversation.link)
         planner = Planner(session, self.day, speaker_of(session, user))
         self.resolver = Resolver(
@@ -72,19 +91,39 @@ class Asking:
             self.interpreter,
             lambda plan: copilot.run(plan, user=user, today=today),
             today,
+            checks="check" not in copilot.without,
         )
 
     def answer(self, message: str) -> Answer:
+        answer = self._answer(message)
+        Traces(self.copilot.private, self.user).keep(self.chat, self.trace.to_json(message, answer))
+        return answer
+
+    def _answer(self, message: str) -> Answer:
+        message = self._confirmed(message)
         linked = self.conversation.link(message)
         if direct := self._picked(linked) or self.remembering.respond(linked) or self._stated(message):
             names = [linked.said(span) for span in linked.likeliest() if span.sense.kind in ("record", "entity")]
-            self._keep(message, direct, self._last_question() if direct.status == "answered" else " ".join(names[:1]))
+            question = self._last_question() if direct.status == "answered" else " ".join(names[:1])
+            self._keep(message, direct, direct.offer or question, _OFFERED * bool(direct.offer))
             return self._then_asked(direct) if self.rest else self._finished([direct])
-        answers = []
-        for part, answer in self._answered(self._completed(linked)):
+        answers, completed = [], self._completed(linked)
+        # Lessons come after `_stated`, so that none can turn a question into a change.
+        for part, answer in self._answered(self.conversation.link(self.taught.reworded(completed.text))):
+            if completed is not linked:
+                self._learn(answer, message)
             self._keep(message, answer, part.question.text, part.resolved.unclear)
             answers.append(answer)
         return self._finished(answers)
+
+    def _confirmed(self, message: str) -> str:
+        """A "yes" to a change that was offered stands for that change."""
+        last = self.conversation.turns[0] if self.conversation.turns else None
+        said = " ".join(token.word for token in tokenise(message) if token.kind != "mark")
+        agreed = (
+            last and last.unclear == _OFFERED and last.day == str(self.day) and said in phrases(ENGLISH["agreeing"])
+        )
+        return last.question if last and agreed else message
 
     def _last_question(self) -> str:
         return (
@@ -143,7 +182,14 @@ class Asking:
                 for option in options
                 if words and {t.key for t in words} <= {t.key for t in self.conversation.link(option[0]).tokens}
             ]
-        return self._run(Reading(parse_plan(fitting[0][1]), 0)) if len(fitting) == 1 else None
+        if len(fitting) != 1:
+            return None
+        answer = self._run(Reading(parse_plan(fitting[0][1]), 0))
+        self._learn(answer, "")
+        return answer
+
+    def _learn(self, answer: Answer, reply: str) -> None:
+        learn_from_pick(self.copilot, self.user, self.today, self.conversation.turns[0].question, answer, reply)
 
     def _completed(self, linked: Linked) -> Linked:
         """A short reply to "I don't know what X means" stands in for X."""
@@ -151,7 +197,7 @@ class Asking:
         path = [span for span in linked.likeliest() if span.sense.kind not in ("filler", "join", "me", "total")]
         if (
             last
-            and last.unclear
+            and last.unclear not in ("", _OFFERED)
             and 0 < len(path) <= 2
             and all(span.sense.kind in ("topic", "field", "filter", "entity") for span in path)
         ):
@@ -161,6 +207,12 @@ class Asking:
         return linked
 
     def _answered(self, linked: Linked) -> Iterator[tuple[_Part, Answer]]:
+        try:
+            whole = recalled(linked, self.conversation)
+        except NoReferent as error:
+            yield (part := _unreferred(linked.text, error)), self._deliver(part)
+            return
+        linked, self.recalled = self.conversation.link(whole.text), whole.carried
         message = read_message(linked)
         questions = list(zip(message.questions, message.run_on, strict=True)) or [(linked.text, False)]
         if len(questions) > MOST_QUESTIONS:
@@ -168,7 +220,7 @@ class Asking:
             return
         self.background = " ".join(message.background)
         background = [Earlier(self.conversation.link(text)) for text in reversed(message.background)]
-        nearby, follows = background, self._followed()
+        nearby, follows = background, None if self.recalled else self._followed()
         while questions:
             text, _ = questions.pop(0)
             if questions and questions[0][1]:
@@ -178,20 +230,18 @@ class Asking:
                 part = self._unless_lent(part, background) if nearby is background else part
                 answer = self._deliver(part)
                 yield part, answer
-                follows = self.conversation.earlier(
-                    Turn("", "", "", part.question.text, result_id=answer.result.id if answer.result else "")
-                )
+                follows = self.conversation.earlier(part.question.text, answer.result.id if answer.result else "")
                 nearby = [follows, *nearby] if follows else nearby
 
     def _followed(self) -> Earlier | None:
         """The question that a fragment would change: the last one, unless nothing could be made of it."""
         turn = next((t for t in self.conversation.turns[:2] if t.status != "clarify" or t.options), None)
-        return self.conversation.earlier(turn) if turn and turn.question else None
+        return self.conversation.earlier(turn.question, turn.result_id) if turn and turn.question else None
 
     def _with_rider(
         self, text: str, rest: list[tuple[str, bool]], nearby: list[Earlier], follows: Earlier | None
     ) -> list[_Part]:
-        """As in "…, and how many each?" asks for one more column of the same answer."""
+        """A rider such as "…, and how many each?" asks for one more column of the same answer."""
         if not rest or not rest[0][1]:
             return []
         path = self.conversation.link(rest[0][0]).likeliest()
@@ -230,7 +280,8 @@ class Asking:
         first = None
         try:
             for question in self.conversation.readings(text, nearby, self.history, follows):
-                part = _Part(question, self.resolver.resolve(self.conversation.link(question.text), self.background))
+                part = _Part(question, self._resolved(question))
+                part = self._inheriting(part, text, follows) if follows and follows.plan else part
                 if part.resolved.understood or (
                     part.resolved.answer and (part.resolved.answer.status == "no_data" or part.resolved.answer.options)
                 ):
@@ -242,11 +293,32 @@ class Asking:
                 ):
                     break
         except NoReferent as error:
-            return _Part(
-                Rewritten(text), Resolved(answer=Answer("clarify", SAY["no_referent"].format(words=error.words)))
-            )
+            return _unreferred(text, error)
         assert first is not None
         return first
+
+    def _resolved(self, question: Rewritten) -> Resolved:
+        linked = self.conversation.link(question.text)
+        with self.trace.reading(linked, self.taught.guidance):
+            known = question.plan or self.taught.example(linked.text)
+            return Resolved(Reading(known, 0)) if known else self.resolver.resolve(linked, self.background)
+
+    def _inheriting(self, part: _Part, said: str, follows: Earlier) -> _Part:
+        """With what the words that were `said` leave to the last plan."""
+        question, reading, pack = part.question, part.resolved.reading, self.copilot.session.pack
+        if reading is None or question.plan:
+            return part
+        heir, linked = Heir(follows, pack), self.conversation.link(said)
+        leaning, plan = Leaning(linked, pack), heir.spelt_out(reading.plan)
+        if question.changed is not None:
+            plan = heir.continued(plan, question.changed, leaning.lifted)
+        elif leaning.leans and plan == reading.plan and not (question.carried and leaning.nouns):
+            narrowed = heir.narrowed(plan, leaning, FollowUp(linked, follows, pack).slots)
+            if narrowed is None:
+                return _Part(question, Resolved(answer=self.resolver.asking(SAY["unconnected"], [reading])))
+            carried = (*question.carried, follows.linked.text) if narrowed != plan else question.carried
+            plan, question = narrowed, replace(question, carried=carried)
+        return _Part(question, replace(part.resolved, reading=replace(reading, plan=plan)))
 
     def _unless_lent(self, part: _Part, background: list[Earlier]) -> _Part:
         """Ask back where small talk names a place or period that the question may be about."""
@@ -254,16 +326,14 @@ class Asking:
         words = lent(self.conversation.link(text), background) if reading and background else []
         other = self.resolver.planned(self.conversation.link(", ".join([text, *words]))).reading if words else None
         if reading and other and other.plan != reading.plan:
-            return _Part(
-                part.question, Resolved(answer=self.resolver.asking(SAY["several"], [other.plan, reading.plan]))
-            )
+            return _Part(part.question, Resolved(answer=self.resolver.asking(SAY["several"], [other, reading])))
         return part
 
     def _deliver(self, part: _Part) -> Answer:
         reading, answer, question = part.resolved.reading, part.resolved.answer, part.question
         prose: list[Quotation] = []
         if reading:
-            answer = self._run(reading)
+            answer = self._run(replace(reading, plan=self.taught.with_defaults(question.text, reading.plan)))
             prose = add_prose(answer, self.copilot.searcher, question.text if "why" in reading.flags else "")
             notes = (
                 [] if reading.plan.measure else self.remembering.fitting(self.conversation.link(question.text), 0.75)
@@ -271,26 +341,28 @@ class Asking:
             own = [SAY["note"].format(day=note.day, text=text) for note, text in notes]
             answer.text = " ".join([answer.text, *part.resolved.said, *own])
         assert answer is not None
+        self.taught.declare(answer, question.text)
         answer.citations = list(dict.fromkeys([*answer.citations, *(quotation.citation for quotation in prose)]))
         if answer.result and (prose or not answer.result.id):
             self.copilot.private.keep(answer.result, self.user)
-        if question.carried and answer.reading:
-            carried = ", ".join(dict.fromkeys(map(in_words, question.carried)))
+        if (question.carried or self.recalled) and answer.reading:
+            carried = ", ".join(dict.fromkeys(map(in_words, (*self.recalled, *question.carried))))
             answer.reading += f" ({SAY['carried'].format(words=carried)})"
         answer.seconds_to_result = time.perf_counter() - self.started
         if self.listeners.on_result:
             self.listeners.on_result(replace(answer))
         if reading and "why" in reading.flags and prose and answer.result:
-            answer.text = (
-                f"{answer.text} {self.model.summary(question.text, replace(answer.result, quotations=prose))}".strip()
-            )
+            told, verified = replace(answer.result, quotations=prose), "verifier" not in self.copilot.without
+            with self.trace.step("write"):
+                answer.text = f"{answer.text} {self.model.summary(question.text, told, verified=verified)}".strip()
         return answer
 
     def _run(self, reading: Reading) -> Answer:
         plan, preferred = reading.plan, self.memory.preferences()
         units = [unit for unit in (reading.unit or preferred.get("unit"),) if unit]
         read_missing_facts(plan, self.copilot, self.model, self.today)
-        answer = self.copilot.query(plan, user=self.user, today=self.today, units=units)
+        with self.trace.step("run", plan=format_plan(plan)):
+            answer = self.copilot.query(plan, user=self.user, today=self.today, units=units)
         assert answer.result is not None
         if not plan.visual and "visual" in preferred:
             fitting = {visual.type: visual for visual in fitting_visuals(answer.result)}
@@ -321,6 +393,7 @@ class Asking:
             citations = list(dict.fromkeys(citation for part in answers for citation in part.citations))
             answer = replace(answer, text="\n".join(part.text for part in answers), citations=citations, parts=answers)
         answer.model, answer.tokens = self.model_name, self.model.usage
+        answer.drafts, answer.drafts_refused = self.model.drafts, self.model.drafts_refused
         if self.model.failure:
             answer.text += f" {SAY['model_failed'].format(cause=self.model.failure)}"
         answer.seconds = time.perf_counter() - self.started

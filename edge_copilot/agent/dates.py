@@ -195,15 +195,15 @@ class PeriodReader:
             yield _Point(end, "today")
         for end in self._after(start, _WORDS["yesterday"]):
             yield _Point(end, "previous-day")
+        for end in self._after(start, _WORDS["tomorrow"]):
+            yield _Point(end, "next-day")
+        yield from self._weekday(start)
         for unit, listing in _WORDS["to_date"].items():
             yield from (_Point(end, f"this-{unit}") for end in self._after(start, listing))
         for way in ("this", "previous", "next"):
             for end in self._after(start, _WORDS[way]):
                 if (unit := self._word(end)) in _UNITS:
                     yield _Point(end + 1, f"{way}-{unit}")
-                elif way == "previous" and unit in (weekdays := _DATES["weekdays"].split()):
-                    back = (self.today.weekday() - weekdays.index(unit) - 1) % 7 + 1
-                    yield _Point(end + 1, str(self.today - timedelta(days=back)))
         for way, listing in (("last", _WORDS["rolling"]), ("next", _WORDS["next"])):
             for end in self._after(start, listing):
                 if length := self._length(end):
@@ -218,6 +218,16 @@ class PeriodReader:
             elif unit != "quarter":
                 day = add_months(self.today, -count * (12 if unit == "year" else 1))
                 yield _Point(start + 3, day.isoformat()[: 4 if unit == "year" else 7])
+
+    def _weekday(self, start: int) -> Iterator[_Point]:
+        """A day's name alone is the latest such day."""
+        weekdays = _DATES["weekdays"].split()
+        ways = [(way, end) for way in ("previous", "next") for end in self._after(start, _WORDS[way])]
+        for way, end in [("", start), *ways]:
+            if self._word(end) in weekdays:
+                back = (self.today.weekday() - weekdays.index(self._word(end))) % 7
+                days = 7 - back if way == "next" else -(back or 7 * bool(way))
+                yield _Point(end + 1, str(self.today + timedelta(days=days)))
 
     def _length(self, index: int) -> tuple[int, str] | None:
         word, unit = self._word(index), self._word(index + 1).removesuffix("s")

@@ -163,7 +163,7 @@ def _dates_of_notices(spans: list[Span], anchors: list[Span], notices: list[Issu
 
 
 def _sources(linked: Linked, session: Session) -> Iterator[Span]:
-    """As in "Under the SOP" narrows nothing, nor does "according to" anything."""
+    """A phrase such as "under the SOP" narrows nothing, nor does "according to" anything."""
     sources = [span for span in [*linked.hints, *linked.spans] if span.sense.kind in ("source", "document")]
     # A permit or a recall does narrow.
     notices = {notice.document for issued in session.book.notices.values() for notice in issued}

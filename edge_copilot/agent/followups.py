@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier, Rewritten, edited
+from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier, Rewritten, after_opening, edited
 from edge_copilot.agent.senses import ASKING, Span
 from edge_copilot.agent.tokens import ENGLISH, phrases
 from edge_copilot.packs import Pack
@@ -26,9 +26,8 @@ class _Part:
 class FollowUp:
     def __init__(self, linked: Linked, before: Earlier, pack: Pack) -> None:
         self.linked, self.before, self.pack = linked, before, pack
-        marks = [end for end, sense in POINTERS.at(linked.tokens, 0) if sense.kind == "continuing"]
-        start = max(marks, default=0)
-        self.continues = bool(marks) or any(token.word in ("same", "instead") for token in linked.tokens)
+        start = after_opening(linked)
+        self.continues = bool(start) or any(token.word in ("same", "instead") for token in linked.tokens)
         self.path = [
             span
             for span in linked.likeliest()
@@ -46,6 +45,7 @@ class FollowUp:
         if any(span.sense.kind in ("visual", "sort", "by", "each") for span in self.path):
             self.path = [span for span in self.path if span.sense.kind != "list"]
         self.parts = self._parts(self.path)
+        self.slots = frozenset(part.slot for part in self.parts)
         self.earlier = self._parts(before.linked.likeliest())
         # In "only the corrective jobs", the noun only repeats the subject.
         narrows = self.continues and not any(part.slot == "ask" for part in self.parts) and len(self.parts) > 1
@@ -140,7 +140,10 @@ class FollowUp:
             yield self._replacing()
         elif "ask" in slots and not subject:
             same_ask = self._asked(self.parts) == self._asked(self.earlier)
-            if same_ask and slots & {"period", "place"} and (self.continues or self._asked(self.parts) == "count"):
+            counts = self._asked(self.parts) == "count"
+            # "What is the figure for Ana?" and "what did 2024 look like?" have no subject but the last one.
+            vague = self._asked(self.parts) == "which" and (slots == {"ask", "period"} or "for" in words)
+            if slots & {"period", "place", "person"} and (vague or (same_ask and (self.continues or counts))):
                 yield self._replacing()
             elif self._about_result(slots):
                 yield from self._of_result()
@@ -154,7 +157,7 @@ class FollowUp:
         return next((part.spans[0].sense.kind for part in parts if part.slot == "ask"), "")
 
     def _says_ones(self) -> bool:
-        """As in "Which one cost most", "which had a fault": a question with no noun of its own to ask about."""
+        """Whether a question has no noun of its own to ask about: "which one cost most", "which had a fault"."""
         ask = next((part for part in self.parts if part.slot == "ask"), None)
         if ask is None or ask.spans[0].sense.kind not in ("which", "count"):
             return False
@@ -216,10 +219,11 @@ class FollowUp:
         kept = [
             self._said(old, before) for old in self.earlier if old not in gone and old.slot not in ("ask", "unknown")
         ]
-        return Rewritten(", ".join([edited(before, edits), *added]), tuple(kept))
+        changed = frozenset(part.slot for part in self.parts if part.slot != "ask") | ({"versus"} if also else set())
+        return Rewritten(", ".join([edited(before, edits), *added]), tuple(kept), changed=changed)
 
     def _inheriting(self, slots: set[str]) -> Iterator[Rewritten]:
-        """As in "And how many jobs?" keeps the place and the period, if it can use them."""
+        """A question such as "and how many jobs?" keeps the place and the period, if it can use them."""
         shared = [part for part in self.earlier if part.slot in ("place", "period") and part.slot not in slots]
         # One record is no place to ask about others in.
         shared = [part for part in shared if part.spans[-1].sense.kind != "record" or not slots & {"period", "records"}]

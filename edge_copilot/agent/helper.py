@@ -8,11 +8,12 @@ from edge_models.requests import Cancelled, Choose, Generate, Message, ModelErro
 
 from edge_copilot.agent.writer import write
 from edge_copilot.datafiles import wording
+from edge_copilot.packs import Pack
 from edge_copilot.query.result import Result
 
 # The budget of steps for one message, and the most characters of anyone's words in one request.
 MOST_REQUESTS, MOST_CHARACTERS = 6, 500
-_REPLY_TOKENS = 12
+_REPLY_TOKENS, _MOST_TERMS = 12, 48
 
 
 def examples(name: str) -> tuple[tuple[Message, ...], dict[str, str]]:
@@ -26,11 +27,22 @@ def examples(name: str) -> tuple[tuple[Message, ...], dict[str, str]]:
     return (Message("system", prompt["instruction"]), *shots), prompt
 
 
+def rewriter(pack: Pack) -> tuple[Message, ...]:
+    """The prefix that asks for a plainer question, in a pack's main words."""
+    topics = [topic for topic in pack.topics.values() if (topic.words or topic.entity) and not topic.rule]
+    fields = [field for topic in topics for field in topic.fields.values() if field.words and not field.fact]
+    values = [value.replace("_", " ") for field in fields if len(field.values) < 3 for value in field.values]
+    words = dict.fromkeys([*(next(iter(t.words), t.noun) for t in topics), *values, *(f.words[0] for f in fields)])
+    (instruction, *shots), _ = examples("plainer")
+    return Message("system", instruction.content.format(vocabulary=", ".join(list(words)[:_MOST_TERMS]))), *shots
+
+
 class Helper:
     def __init__(self, runtime: Callable[[], Runtime | None], cancel: Event | None = None) -> None:
         self._runtime, self._cancel = runtime, cancel
         self.usage, self._requests = Usage(), 0
         self.failure = ""
+        self.drafts = self.drafts_refused = 0
 
     def weigh(self, prefix: tuple[Message, ...], request: str, options: Sequence[str]) -> dict[str, float] | None:
         """How likely the model finds each reply, or None if it can't be asked."""
@@ -41,27 +53,31 @@ class Helper:
                 return dict(zip(options, choice.probabilities, strict=True))
         return None
 
-    def reply(self, prefix: tuple[Message, ...], request: str) -> str:
+    def reply(self, prefix: tuple[Message, ...], request: str, tokens: int = _REPLY_TOKENS) -> str:
         """A few words, for code to read. They are never shown as they stand."""
         with self._going_on():
             if runtime := self._for(request):
-                written = runtime.generate(Generate(_prompt(prefix, request), _REPLY_TOKENS, ("\n",)), self._cancel)
+                written = runtime.generate(Generate(_prompt(prefix, request), tokens, ("\n",)), self._cancel)
                 self.usage += written.usage
                 return written.text if written.finished else written.text.rpartition(",")[0]
         return ""
 
-    def summary(self, question: str, result: Result) -> str:
+    def summary(self, question: str, result: Result, *, verified: bool = True) -> str:
         """A few sentences that the verifier has passed, or none."""
         with self._going_on():
             if runtime := self._runtime():
-                written = write(question, result, runtime, self._cancel)
+                written = write(question, result, runtime, self._cancel, verified=verified)
+                self.drafts += written.drafts
+                self.drafts_refused += written.refused
                 self.usage += written.usage
                 return written.text
         return ""
 
-    def warm_up(self) -> None:
-        """Load the model and the prefix that most questions use, which takes seconds the first time."""
-        self.reply(examples("synonyms")[0], "-")
+    def warm_up(self, pack: Pack | None) -> None:
+        """Load the model and the prefixes that unknown words need, which takes seconds the first time."""
+        self.reply(examples("synonyms")[0], "-", 1)
+        if pack:
+            self.reply(rewriter(pack), "-", 1)
 
     def _for(self, request: str) -> Runtime | None:
         self._requests += 1

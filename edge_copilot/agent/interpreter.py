@@ -1,30 +1,37 @@
 """The model's part in reading a question: plainer words for an unknown one, and a choice between close readings.
 
-A small model can't say whether a word matters, but it is a fair thesaurus. So its synonyms go through the linker, and
-count only where they agree.
+A small model can't say whether a word matters, but it can put a question in plainer words, and is a fair thesaurus. What
+it writes goes through the linker, and counts only where something else bears it out.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 from edge_copilot.agent.focus import focuses
-from edge_copilot.agent.helper import Helper, examples
+from edge_copilot.agent.helper import Helper, examples, rewriter
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.planner import Planner, Reading
 from edge_copilot.agent.pointers import edited
+from edge_copilot.agent.rewording import Edit, edits_for, set_off
 from edge_copilot.agent.senses import Sense, Span
-from edge_copilot.agent.tokens import SAY, keys
+from edge_copilot.agent.tokens import ENGLISH, SAY, keys
 from edge_copilot.query import plan as p
 from edge_copilot.search.searcher import Searcher
 
-MOST_PHRASES, LONGEST_PHRASE = 2, 2
+MOST_PHRASES, LONGEST_PHRASE = 3, 2
 # How sure a choice must be, in both orders; and how near in meaning a synonym must be that no other seconds.
 SURE, NEAR, NEAR_TO_DROP = 0.9, 0.5, 0.38
+# Less will do for words that the model chose with the whole question in view.
+NEAR_IN_CONTEXT = 0.25
 _NOTHING = "nothing"
 _PLAIN = ("filler", "join", "list")
 _MEANINGFUL = ("topic", "field", "filter", "total", "rank", "visual", "now", "count", "compare", "bucket", "split")
 _THESAURUS, _ASK_SYNONYMS = examples("synonyms")
+_NOT_THE_MODELS = ("unknown", "entity", "record", "absent", "period", "quantity", "unrecorded", "document")
+_WORDS = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*")
+_ASK_PLAINER = examples("plainer")[1]
 _CHOOSER, _ASK_CHOICE = examples("choice")
 
 
@@ -60,17 +67,68 @@ class Interpreter:
     link: Callable[[str], Linked]
 
     def interpret(self, linked: Linked, unknown: list[Span]) -> Interpreted | None:
-        if not 0 < len(unknown) <= MOST_PHRASES or any(span.end - span.start > LONGEST_PHRASE for span in unknown):
+        words = [linked.said(span) for span in unknown]
+        if not 0 < len(unknown) <= MOST_PHRASES or not all(_WORDS.fullmatch(each) for each in words):
             return None
-        edits, said, sure = [], [], True
+        request = _ASK_PLAINER["request"].format(question=linked.text, words=", ".join(words))
+        plainer = self.model.reply(rewriter(self.searcher.session.pack), request, len(linked.tokens) * 2 + 8)
+        if (edits := edits_for(linked, unknown, plainer)) is None:
+            return self._word_by_word(linked, unknown)
+        sure = all(self._sound(linked, edit) for edit in edits)
+        found = self._interpreted(linked, edits, sure)
+        return found if sure else self._word_by_word(linked, unknown) or found
+
+    def _interpreted(self, linked: Linked, edits: list[Edit], sure: bool) -> Interpreted:
+        said = [
+            SAY["model_read" if edit.words else "model_dropped"].format(typed=_typed(linked, edit), taken=edit.words)
+            for edit in edits
+        ]
+        return Interpreted(self.link(edited(linked, [astuple(edit) for edit in edits])), tuple(said), sure)
+
+    def _sound(self, linked: Linked, edit: Edit) -> bool:
+        """Whether something other than the model's own word bears an edit out."""
+        typed, path = _typed(linked, edit), self.link(edit.words).likeliest()
+        gone = [span for span in linked.likeliest() if edit.start <= span.start < edit.end]
+        if any(span.sense.kind in _NOT_THE_MODELS or span.spelt for span in path):
+            return False
+        if all(span.sense.kind in _PLAIN for span in path):
+            return self._says_nothing(linked, edit, gone)
+        # What was known stays: "a fried lift motor" is not "a motor".
+        kept = {span.sense.kind == "not" for span in path}
+        if any(span.sense.kind == "not" for span in gone) and True not in kept:
+            return False
+        if any(span.sense.kind == "filter" and span.sense not in [each.sense for each in path] for span in gone):
+            return False
+        if any(self._is_foreign(span.sense, linked) for span in path):
+            return False
+        return max(self.searcher.similar(typed, [edit.words]) or [0.0]) >= NEAR_IN_CONTEXT
+
+    def _says_nothing(self, linked: Linked, edit: Edit, gone: list[Span]) -> bool:
+        """Dropping words is the greatest risk: they must be an aside, or stand where nothing is narrowed."""
+        if set_off(linked, edit.start, edit.end):
+            first = next(token.word for token in linked.tokens[edit.start :] if token.kind == "word")
+            named = any(span.sense.kind in ("topic", "field", "not", "only") for span in gone)
+            return not named and not first.endswith(("ed", "ing")) and first not in ENGLISH["narrowing"].split()
+        if any(span.sense.kind not in (*_PLAIN, "unknown") for span in gone):
+            return False
+        span = Span(edit.start, edit.end, Sense("unknown"))
+        nearness = max(self.searcher.similar(_typed(linked, edit), [edit.words]) or [0.0]) if edit.words else 0.0
+        return nearness >= NEAR_TO_DROP and not _may_narrow(linked, span)
+
+    def _is_foreign(self, sense: Sense, linked: Linked) -> bool:
+        """A word for one sort of record can't be trusted to describe another."""
+        topics = self.searcher.session.pack.topics
+        records = {s.sense.topic for s in linked.spans if s.sense.kind == "topic" and not topics[s.sense.topic].entity}
+        return sense.kind == "filter" and bool(records) and sense.topic not in records
+
+    def _word_by_word(self, linked: Linked, unknown: list[Span]) -> Interpreted | None:
+        edits, sure = [], True
         for span in unknown:
-            words = linked.said(span)
-            if not words.replace(" ", "").isalpha() or not (found := self._plainer(words, linked, span)):
+            if span.end - span.start > LONGEST_PHRASE or not (found := self._plainer(linked.said(span), linked, span)):
                 return None
-            edits.append((span.start, span.end, found[0]))
-            said.append(SAY["model_read"].format(typed=words, taken=found[0]))
+            edits.append(Edit(span.start, span.end, found[0]))
             sure = sure and found[1]
-        return Interpreted(self.link(edited(linked, edits)), tuple(said), sure)
+        return self._interpreted(linked, edits, sure)
 
     def _plainer(self, words: str, linked: Linked, span: Span) -> tuple[str, bool] | None:
         """A known word for an unknown one, and whether it can be relied on."""
@@ -95,10 +153,7 @@ class Interpreter:
         # A model that doesn't know a word repeats one from beside it.
         if any(_signature(other.sense) == meaning for other in linked.likeliest()):
             return None
-        # A word for one sort of record can't be trusted to describe another.
-        sense, topics = self.link(agreeing[0]).likeliest()[0].sense, self.searcher.session.pack.topics
-        records = {s.sense.topic for s in linked.spans if s.sense.kind == "topic" and not topics[s.sense.topic].entity}
-        foreign = sense.kind == "filter" and bool(records) and sense.topic not in records
+        foreign = self._is_foreign(self.link(agreeing[0]).likeliest()[0].sense, linked)
         return agreeing[0], not foreign and (len(agreeing) > 1 or (len(votes) == 1 and nearness >= NEAR))
 
     def _meaning(self, synonym: str) -> object:
@@ -128,6 +183,10 @@ class Interpreter:
                 return None
             picked.append(first if weights["A"] >= SURE else second)
         return picked[0] if picked[0] is picked[1] else None
+
+
+def _typed(linked: Linked, edit: Edit) -> str:
+    return linked.said(Span(edit.start, edit.end, Sense("unknown"))).strip(" ,")
 
 
 def _signature(sense: Sense) -> object:

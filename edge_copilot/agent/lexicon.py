@@ -77,6 +77,9 @@ class Phrasebook:
             self._entries[key].append(entry)
         self._openings.update(key[:length] for length in range(1, len(key) + 1))
 
+    def entries(self) -> Iterator[tuple[str, Sense]]:
+        return ((" ".join(entry.words), entry.sense) for entries in self._entries.values() for entry in entries)
+
     def knows(self, phrase: str) -> bool:
         return keys(phrase) in self._entries
 

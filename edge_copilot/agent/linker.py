@@ -51,6 +51,10 @@ class Linked:
         return self.text[self.tokens[span.start].start : self.tokens[span.end - 1].end]
 
     def likeliest(self) -> list[Span]:
+        return list(self._likeliest)
+
+    @cached_property
+    def _likeliest(self) -> list[Span]:
         return self.paths(1)[0][1]
 
     def paths(self, most: int) -> list[tuple[float, list[Span]]]:

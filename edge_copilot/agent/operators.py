@@ -120,7 +120,7 @@ class Operators(Step):
             if item.kind == "share" and (noun := self._noun_from(self.items.index(item) + 1)):
                 noun.total = "share"
             self._drop(item)
-        for _, item in self._each("compare", "onward", "between"):
+        for _, item in self._each("compare", "onward", "between", "ungroup", "reverse"):
             raise Unread(item.text)
 
     def _count(self, index: int, item: Mention) -> None:

@@ -61,7 +61,7 @@ def _names_records(linked: Linked, session: Session) -> bool:
 
 
 def lists_things(linked: Linked, session: Session) -> bool:
-    """As in "Which sites", "how many faults", or a terse "sites with"."""
+    """Whether things are asked for: "which sites", "how many faults", or a terse "sites with"."""
     path = [span for span in linked.likeliest() if span.sense.kind != "filler"]
     cues = {index for hint in linked.hints if hint.sense.kind == "cue" for index in range(hint.start, hint.end)}
     for index, span in enumerate(path):

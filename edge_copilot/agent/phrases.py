@@ -100,7 +100,7 @@ class Phrases(Step):
             self._at(index).tight = False
 
     def _bounds(self) -> None:
-        """As in "More than 5 hours" becomes one mention, of the kind `bound`."""
+        """A phrase such as "more than 5 hours" becomes one mention, of the kind `bound`."""
         for index, item in self._each("quantity"):
             before, after, second = self._at(index - 1), self._at(index + 1), None
             ops: list[str] = []

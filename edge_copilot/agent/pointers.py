@@ -10,6 +10,7 @@ from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Pack
 from edge_copilot.query.periods import Period
+from edge_copilot.query.plan import Plan, Scalar
 
 POINTERS = Phrasebook.of(ENGLISH["pointers"])
 NAMES = ("entity", "record", "absent", "set")
@@ -29,6 +30,9 @@ class Earlier:
     members: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # Whether its rows are the members themselves, rather than one number about them.
     listed: bool = False
+    plan: Plan | None = None
+    # The values of its first group, in order.
+    picked: tuple[Scalar, ...] = ()
 
     def spans(self, *kinds: str) -> list[Span]:
         return [span for span in self.linked.likeliest() if span.sense.kind in kinds]
@@ -42,6 +46,10 @@ class Rewritten:
     text: str
     # What was brought in from before, for the reading.
     carried: tuple[str, ...] = ()
+    # The plan, where it is the last one in another shape.
+    plan: Plan | None = None
+    # The slots that a fragment changed in the last question, where the rest of it stands.
+    changed: frozenset[str] | None = None
 
 
 def edited(linked: Linked, edits: list[tuple[int, int, str]]) -> str:
@@ -50,6 +58,18 @@ def edited(linked: Linked, edits: list[tuple[int, int, str]]) -> str:
     for start, end, words in sorted(edits, reverse=True):
         text = f"{text[: linked.tokens[start].start]}{words}{text[linked.tokens[end - 1].end :]}"
     return text
+
+
+def after_opening(linked: Linked) -> int:
+    """The token after any words that only say that a message goes on from the last: "ok, now", "and what about"."""
+    start = 0
+    while ends := [end for end, sense in POINTERS.at(linked.tokens, start) if sense.kind == "continuing"]:
+        comma = any(token.word == "," for token in linked.tokens[max(ends) : max(ends) + 1])
+        # Without a comma, "no" denies what follows.
+        if linked.tokens[start].word == "no" and max(ends) == start + 1 and not comma:
+            break
+        start = max(ends) + comma
+    return start
 
 
 class PointerReader:
@@ -68,6 +88,8 @@ class PointerReader:
                 continue
             if kind == "stepping":
                 found = self._stepped(start, end)
+            elif kind == "nth":
+                found = self._nth(start, end)
             else:
                 found = self._period(start) if kind == "period" else self._thing(start, end, kind)
             if found and found[1] not in carried:
@@ -79,16 +101,28 @@ class PointerReader:
         for span in self.path:
             found = [(end, sense.kind) for end, sense in POINTERS.at(self.linked.tokens, span.start)]
             for end, kind in sorted(found, key=lambda each: (-each[0], each[1] != "determiners")):
-                if kind not in ("continuing", "earlier", "replacing") and (
+                if kind not in ("continuing", "earlier", "before", "replacing", "preferring") and (
                     span.sense.kind in ("filler", "join", "unknown") or kind == "period"
                 ):
                     yield span.start, end, kind
+            # "Which of" is one span, and the "of" may open a pointer.
+            for end, sense in POINTERS.at(self.linked.tokens, span.end - 1) if span.end > span.start + 1 else ():
+                if sense.kind == "things" and span.sense.kind == "which":
+                    yield span.end - 1, end, sense.kind
+
+    def _nth(self, start: int, end: int) -> tuple[int, str]:
+        """A row of the last answer, by its place."""
+        place = ENGLISH["places"][self.linked.tokens[start + 1].word]
+        ids = next((ids for before in self.earlier[:1] if before.listed for ids in before.members.values()), ())
+        if not -len(ids) <= place < len(ids):
+            raise NoReferent(self.linked.text[self.linked.tokens[start].start : self.linked.tokens[end - 1].end])
+        return 0, ids[place]
 
     def _own_period(self, start: int) -> list[Span]:
         return [span for span in self.path if span.sense.kind == "period" and span.end <= start]
 
     def _period(self, start: int) -> tuple[int, str] | None:
-        if own := self._own_period(start):
+        if (own := self._own_period(start)) and self.linked.tokens[start - 1].word != "of":
             return 0, self.linked.said(own[-1])
         for before in self.earlier:
             if periods := before.spans("period"):
@@ -98,6 +132,7 @@ class PointerReader:
     def _stepped(self, start: int, end: int) -> tuple[int, str] | None:
         """The month before, or the year after, the last period spoken of."""
         unit, way = (token.word for token in self.linked.tokens[end - 2 : end])
+        unit, way = (way, "before") if self.linked.tokens[start].word == "back" else (unit, way)
         periods = [span.sense.period for before in self.earlier for span in before.spans("period")[-1:]]
         if not periods or not periods[0] or any(span.end > end and span.sense.kind == "period" for span in self.path):
             return None
@@ -110,7 +145,8 @@ class PointerReader:
         after = [span for span in self.path if span.start >= end]
         word = self.linked.tokens[start].word
         if word == "of":
-            found = None if after else self._named(True)
+            counted = after and after[0].sense.kind in ("topic", "filter", *NAMES) and after[0].start == end
+            found = None if counted else self._named(True)
             return found and (0, f"of {found[1]}")
         # "How much is that?" is about the last rows.
         if (
@@ -119,6 +155,8 @@ class PointerReader:
             and before[-1].sense.role == "verb"
             and not any(s.sense.kind in ("topic", *NAMES) for s in self.path)
         ):
+            if not self.earlier and any(span.sense.kind == "field" for span in after):
+                raise NoReferent(word)
             return self._named(False) or self._named(True)
         if kind == "determiners":
             return self._determined(start, before, after)
@@ -140,13 +178,8 @@ class PointerReader:
         subject = any(span.sense.role in ("verb", "at", "of") for span in beside) and word not in ("their", "its")
         if any(span.sense.kind == "set" for span in before):
             return None
-        if (
-            word == "they"
-            and subject
-            and len(nouns) == 1
-            and not (named or self.earlier)
-            and before[0].sense.kind == "count"
-        ):
+        known = any(earlier.members or earlier.spans(*NAMES) for earlier in self.earlier)
+        if word in ("they", "it") and subject and nouns and not (named or known) and before[0].sense.kind == "count":
             raise NoReferent(word)
         if (nouns and not subject) or (named and kind == "thing") or (nouns and not self.earlier):
             return None
@@ -172,7 +205,7 @@ class PointerReader:
         return found
 
     def _determined(self, start: int, before: list[Span], after: list[Span]) -> tuple[int, str] | None:
-        """As in "That site", "those three jobs"."""
+        """What a pointing word and its noun stand for: "that site", "those three jobs"."""
         after = after[1:] if after and after[0].sense.kind == "quantity" else after
         run = []
         for span in after:

@@ -3,22 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cache
 
 from edge_copilot.agent import unrecorded
+from edge_copilot.agent.clauses import NAMING
 from edge_copilot.agent.interpreter import Interpreter, ignoring, unknown_phrases
 from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.matching import GUESSED
 from edge_copilot.agent.passages import (
-    asks_documents,
-    asks_what_is_said,
-    lists_things,
     notice_passages,
     passages_of_record,
     quoted_answer,
     rule_citations,
     steps_asked_for,
 )
+from edge_copilot.agent.places import Place, where_to_look
 from edge_copilot.agent.planner import Planner, Reading, Readings
 from edge_copilot.agent.remembering import Remembering, marks_in
 from edge_copilot.agent.senses import Span
@@ -69,6 +69,11 @@ class Resolver:
     interpreter: Interpreter
     run: Callable[[p.Plan], Result]
     today: date | None
+    # Turned off only by the benchmark, to show what asking back is worth.
+    checks: bool = True
+
+    def __post_init__(self) -> None:
+        self._quote = cache(lambda text: self.searcher.quote(text, today=self.today))
 
     def resolve(self, linked: Linked, background: str = "") -> Resolved:
         """`background` is the small talk around it, which may tell what passage is wanted."""
@@ -80,19 +85,16 @@ class Resolver:
         if steps := steps_asked_for(linked, session, self.planner.today):
             return self._answer_with(steps, "What the documents say")
         readings = self.planner.read(linked)
-        laid_down = asks_documents(linked, session)
-        best = readings.found[0] if readings.found else None
-        judged = best is not None and any(span.sense.kind == "outcome" for span in best.path)
-        picks = any(token.word == "which" for token in linked.tokens)
-        records = best is not None and ("lists" in best.flags or (judged and (picks or "past" in best.flags)))
-        documents = asks_what_is_said(linked) or (laid_down and not records)
-        named = any(span.sense.kind == "document" for span in linked.likeliest())
-        lists = best is not None and "names_records" in best.flags
-        noticed = (named and not (best and lists_things(linked, session))) or (laid_down and not judged and not lists)
-        if noticed and (quoted := self._notice(linked)):
+        places = where_to_look(linked, next(iter(readings.found), None), session)
+        documents = Place.DOCUMENTS in places
+        if Place.NOTICES in places and (quoted := self._notice(linked)):
             return quoted
         if documents and (quoted := self._quoted(linked, CONFIDENT, background)):
             return quoted
+        if not self.checks:
+            guesses = readings.found or self.planner.read(ignoring(linked, unknown_phrases(linked, self.planner))).found
+            if guesses:
+                return Resolved(guesses[0])
         sought = any(
             isinstance(span.sense.condition, p.Matches) for reading in readings.found[:1] for span in reading.path
         )
@@ -109,17 +111,14 @@ class Resolver:
         if readings.found:
             return self._chosen(linked, readings)
         unknown = unknown_phrases(linked, self.planner)
-        if (
-            found := self._noted(linked)
-            or self._in_record(linked, " ".join(map(linked.said, unknown)))
-            or self._laid_down(linked)
-        ):
+        if found := self._noted(linked) or self._laid_down(linked):
             return found
         plainer = self.interpreter.interpret(linked, unknown)
         offered = self.planner.read(plainer.linked) if plainer else Readings()
         if plainer and plainer.sure and offered.found:
             return self._chosen(plainer.linked, offered, plainer.said)
-        return self._unclear(linked, readings, unknown, offered.found[:1])
+        found = self._in_record(linked, " ".join(map(linked.said, unknown)))
+        return found or self._unclear(linked, readings, unknown, offered.found[:1])
 
     def planned(self, linked: Linked) -> Resolved:
         """The plan for a question about the records, if code alone can find one."""
@@ -141,11 +140,12 @@ class Resolver:
         dated = any(
             span.sense.kind in ("period", "record", "newest", "now", "set", "entity") for span in linked.likeliest()
         )
-        return None if dated else self._quoted(linked, SURE)
+        telling = [span for span in linked.likeliest() if span.sense.kind in (*NAMING, "unknown")]
+        return None if dated or len(telling) + len(linked.hints) < 2 else self._quoted(linked, SURE)
 
     def _quoted(self, linked: Linked, confidence: float, background: str = "") -> Resolved | None:
         texts = dict.fromkeys([f"{background} {linked.text}".strip(), linked.text])
-        found = (quoted for text in texts if (quoted := self.searcher.quote(text, today=self.today)))
+        found = (quoted for text in texts if (quoted := self._quote(text)))
         # A less sure quotation stands if the rule that the question names is read from the same passage.
         ruled = rule_citations(linked, self.planner.session) if confidence == CONFIDENT else set()
         quoted = next((q for q in found if q.confidence >= confidence or q.passages[0].citation in ruled), None)
@@ -153,7 +153,7 @@ class Resolver:
 
     def _notice(self, linked: Linked) -> Resolved | None:
         passages = notice_passages(linked, self.planner.session, self.planner.today)
-        quoted = self.searcher.quote(linked.text, today=self.today) if passages else None
+        quoted = self._quote(linked.text) if passages else None
         more = quoted.passages if quoted and quoted.confidence >= CONFIDENT else []
         return self._answer_with([*more, *passages], "What the documents say") if passages else None
 
@@ -161,7 +161,7 @@ class Resolver:
         return Resolved(answer=quoted_answer(passages, reading, self.planner.session, self.planner.today))
 
     def _unanswered_by_documents(self, linked: Linked, readings: Readings) -> Resolved:
-        nearest = self.searcher.quote(linked.text, today=self.today)
+        nearest = self._quote(linked.text)
         if not nearest and not readings.found:
             return Resolved(answer=Answer("no_data", SAY["no_passage"]))
         lines = (
@@ -169,7 +169,7 @@ class Resolver:
             if nearest
             else [SAY["no_passage"]]
         )
-        answer = self._asking("\n".join(lines), readings.found)
+        answer = self.asking("\n".join(lines), readings.found)
         return Resolved(
             answer=replace(answer, citations=[each.citation for each in nearest.passages] if nearest else [])
         )
@@ -179,7 +179,7 @@ class Resolver:
         # A guess that words describe the records is dropped if it finds none.
         sound = [each for each in readings.found if not _guesses(each) or self.run(each.plan).sources]
         if not sound:
-            return Resolved(answer=self._asking(SAY["nothing_described"], readings.found[:1]))
+            return Resolved(answer=self.asking(SAY["nothing_described"], readings.found[:1]))
         readings = Readings(sound)
         rivals = readings.rivals[: MOST_OPTIONS + 1]
         if len(rivals) > 1:
@@ -187,7 +187,7 @@ class Resolver:
             rivals.sort(key=readings.found.index)
         reading = rivals[0] if len(rivals) == 1 else self.interpreter.choose(linked, rivals, self._describe)
         if reading is None:
-            return Resolved(answer=self._asking(SAY["several"], rivals))
+            return Resolved(answer=self.asking(SAY["several"], rivals))
         spelt = [
             SAY["spelt"].format(
                 typed=linked.said(span),
@@ -215,25 +215,21 @@ class Resolver:
         if unknown:
             without = self.planner.read(ignoring(linked, unknown)).found[:1]
             return Resolved(
-                answer=self._asking(SAY["unknown"].format(words=words), offered + without),
+                answer=self.asking(SAY["unknown"].format(words=words), offered + without),
                 unclear=linked.said(unknown[0]),
             )
         if self.planner.speaker is None and (mine := [s for s in linked.likeliest() if s.sense.kind in ("me", "my")]):
             return Resolved(answer=Answer("clarify", SAY["no_user"].format(words=linked.said(mine[0]))))
         reason = SAY["unplaced"].format(words=f"“{readings.unplaced}”") if readings.unplaced else SAY["empty"]
-        return Resolved(answer=self._asking(reason, []))
+        return Resolved(answer=self.asking(reason, []))
 
     def _describe(self, plan: p.Plan) -> str:
         session = self.planner.session
         return Describer(session.pack, self.planner.today, session.name_of).reading(plan)
 
-    def _asking(self, reason: str, readings: list[Reading]) -> Answer:
-        return self.asking(reason, [reading.plan for reading in readings])
-
-    def asking(self, reason: str, plans: list[p.Plan]) -> Answer:
-        options = list(
-            {(said := self._describe(plan)): Option(said, format_plan(plan)) for plan in plans[:MOST_OPTIONS]}.values()
-        )
+    def asking(self, reason: str, readings: list[Reading]) -> Answer:
+        plans = {self._describe(reading.plan): format_plan(reading.plan) for reading in readings[:MOST_OPTIONS]}
+        options = [Option(*described) for described in plans.items()]
         numbered = "; or ".join(f"({number}) {option.reading}" for number, option in enumerate(options, 1))
         examples = " ".join(f"“{example}”" for example in self.planner.pack.examples[:2])
         more = (

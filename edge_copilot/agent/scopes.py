@@ -238,7 +238,7 @@ class Scopes:
             scope.totals += [(p.Measure("count"), bound, item) for bound in item.bounds]
 
     def _negates_scope(self, scope: Scope, item: Mention) -> bool:
-        """As in "No" before the first word of a scope denies the records, and not just one thing about them."""
+        """A "no" before the first word of a scope denies the records, and not just one thing about them."""
         earlier = [m for m in scope.members if m.start < item.start and m not in phrase_of(self.items, item)]
         negates = scope is not self.root and not earlier and item in scope.members and "non" not in item.lead
         scope.negated = scope.negated or negates
@@ -305,7 +305,7 @@ class Scopes:
         scope.conditions.append((p.Not(condition) if negated else condition, item))
 
     def _one_at_a_time(self, scope: Scope, item: Mention) -> bool:
-        """As in "A job over $5,000" bounds each record, where "spent over $5,000" bounds their total."""
+        """In "a job over $5,000" the amount bounds each record, where "spent over $5,000" bounds their total."""
         if scope.topic.mass:
             return False
         for noun in scope.members:

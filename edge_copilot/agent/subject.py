@@ -70,7 +70,7 @@ class SubjectFinder:
                 ),
                 default=None,
             )
-        if root is None:
+        if root is None or not root.sense.topic:
             raise Unread()
         return Subject(root, head, measure)
 

@@ -162,7 +162,7 @@ class Totals(Draft):
         return plan
 
     def _total_of_ranked(self, plan: p.Plan) -> p.Plan:
-        """As in "The total cost of the three dearest jobs"."""
+        """A total over ranked records: "the total cost of the three dearest jobs"."""
         ranked = next((path for item, path in self.scopes.paths.items() if item.rank), "")
         if not ranked or not self.request.limit:
             raise Unread()

@@ -17,7 +17,7 @@ _PROMPT = wording(__package__, "writer.toml")
 # In tokens. Reading 100 costs about a second on two cores.
 _RECORDS, _QUESTION, _REASONS, _REPLY = 170, 60, 60, 56
 _PER_MESSAGE, _OPENING = 8, 12
-_MOST_SENTENCES = 3
+_MOST_SENTENCES, _MOST_DRAFTS = 3, 2
 # Passages and characters beyond these could not reach the prompt anyway.
 _MOST_PASSAGES, _LONGEST_PASSAGE = 40, 4000
 
@@ -29,10 +29,17 @@ class Written:
     text: str = ""
     usage: Usage = field(default_factory=Usage)
     refusals: list[str] = field(default_factory=list)
+    drafts: int = 0
+    refused: int = 0
 
 
-def write(question: str, result: Result, runtime: Runtime, cancel: Event | None = None) -> Written:
-    """Answer from the result's quotations, or else its text cells. A refused draft goes back once, with the reasons."""
+def write(
+    question: str, result: Result, runtime: Runtime, cancel: Event | None = None, *, verified: bool = True
+) -> Written:
+    """Answer from the result's quotations, or else its text cells. A refused draft goes back once, with the reasons.
+
+    `verified` is turned off only by the benchmark, to show what the verifier is worth.
+    """
     trusted, prefix = _without_instructions(result), _prefix()
     fixed = sum(runtime.count(message.content) + _PER_MESSAGE for message in prefix)
     wrapping = runtime.count(" ".join(_PROMPT["wording"].values())) + 4 * _PER_MESSAGE + _OPENING
@@ -43,20 +50,22 @@ def write(question: str, result: Result, runtime: Runtime, cancel: Event | None 
     turns: tuple[Message, ...] = (_request(records, _clipped(question, runtime, _QUESTION)),)
     lead = _PROMPT["wording"]["several"] if "\n" in records and _sources(trusted) > 1 else ""
     usage, refusals = Usage(), list[str]()
-    for _ in range(2):
+    for drafts in range(1, _MOST_DRAFTS + 1):
         draft = runtime.generate(Generate(Prompt(prefix, turns, lead), _REPLY, stop=("\n",)), cancel)
         draft = replace(draft, text=lead + draft.text)
         usage += draft.usage
+        if not verified:
+            return Written(draft.text, usage, drafts=drafts)
         said = list(dict.fromkeys(sentences(draft.text)))
         text, reasons = _supported_opening((said if draft.finished else said[:-1])[:_MOST_SENTENCES], trusted)
         refusals += reasons
         if text:
-            return Written(text, usage, refusals)
+            return Written(text, usage, refusals, drafts, drafts - (not reasons))
         again = _PROMPT["wording"]["again"].format(reasons=_clipped(" ".join(reasons), runtime, _REASONS))
         turns += Message("assistant", _clipped(draft.text, runtime, _REPLY)), Message("user", again)
         # Told only the reasons, a small model repeats its draft. Started on the records' own words, it keeps to them.
         lead = lead or _clipped(_opening(records), runtime, _OPENING)
-    return Written("", usage, refusals)
+    return Written("", usage, refusals, _MOST_DRAFTS, _MOST_DRAFTS)
 
 
 def _supported_opening(said: list[str], result: Result) -> tuple[str, list[str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from edge_copilot import Answer, Copilot
 from edge_copilot.cli import shared
 from edge_copilot.cli.batch import answer_batch
+from edge_copilot.cli.results import add_save, save_answer
 from edge_copilot.cli.shared import Commands, print_json, say
 from edge_copilot.errors import InputError
 
@@ -38,12 +39,15 @@ def _add_answer_options(parser: argparse.ArgumentParser) -> None:
     shared.add_user(parser)
     shared.add_today(parser)
     parser.add_argument("--chart", type=Path, metavar="FILE", help="write the visual as PNG or SVG")
+    add_save(parser)
     shared.add_json(parser)
 
 
 def _show(answer: Answer, args: argparse.Namespace) -> int:
     if args.chart and not shared.write_chart(answer, args.chart):
         print(f"There is no result to draw, so {args.chart} was not written.", file=sys.stderr)
+    if args.save:
+        save_answer(answer, args.save, getattr(args, "question", None) or "")
     if args.json:
         print_json(answer.to_json())
     else:
@@ -54,8 +58,8 @@ def _show(answer: Answer, args: argparse.Namespace) -> int:
 def _ask(args: argparse.Namespace) -> int:
     if (args.question is None) == (args.batch is None):
         raise InputError("Give either a question or --batch FILE.")
-    if args.batch and args.chart:
-        raise InputError("--chart draws one answer, so it cannot go with --batch.")
+    if args.batch and (args.chart or args.save):
+        raise InputError("--chart and --save write one answer, so they cannot go with --batch.")
     with Copilot(args.home, model=args.model) as copilot:
         if args.batch:
             return answer_batch(copilot, args)

@@ -43,6 +43,11 @@ class Thread:
     last_message: str
 
 
+_TABLES = (
+    "notes", "turns", "preferences", "results", "usage", "pinned", "lessons", "rounds", "unfinished_runs", "traces",
+)  # fmt: skip
+
+
 class Memory:
     def __init__(self, private: PrivateStore, owner: str) -> None:
         self._db, self.owner = private.db, owner
@@ -128,7 +133,7 @@ class Memory:
 
     def forget_everything(self) -> None:
         with self._durably():
-            for table in ("notes", "turns", "preferences", "results", "usage", "pinned"):
+            for table in _TABLES:
                 self._rows(f"DELETE FROM {table} WHERE owner = ?")
 
     def count(self, day: date, tokens: Usage, seconds: float) -> None:

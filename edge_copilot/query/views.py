@@ -5,6 +5,7 @@ import re
 from datetime import date
 from functools import cached_property
 
+from edge_copilot import plugins
 from edge_copilot.errors import PackError
 from edge_copilot.packs import Pack, Topic
 from edge_copilot.rules.book import RuleBook
@@ -113,7 +114,7 @@ class Views:
                 layers.append({name: field.sql})
             elif field.fact and not (topic.extends and name in self.pack.topics[topic.extends].fields):
                 layers.append(self._fact_columns(name, field.fact))
-        ruled = KINDS[topic.rule.kind](topic.rule) if topic.rule else []
+        ruled = (KINDS.get(topic.rule.kind) or plugins.load("rule_kinds", topic.rule.kind))(topic.rule) if topic.rule else []
         # Fields can build on which evidence won. Every other kind of rule builds on the fields.
         first = topic.rule and topic.rule.kind == "precedence"
         for layer in ruled + layers if first else layers + ruled:

@@ -11,10 +11,11 @@ from edge_copilot.errors import InputError, StoreError
 from edge_copilot.field.desk import Desk
 from edge_copilot.field.statements.claims import read_claim
 from edge_copilot.field.statements.corrections import read_correction
+from edge_copilot.field.statements.gist import GistReader
 from edge_copilot.field.statements.hearing import Hearing
 from edge_copilot.field.statements.orders import read_order
 from edge_copilot.field.statements.pieces import Piece, Statement, say
-from edge_copilot.field.statements.proposed import Context, Proposed
+from edge_copilot.field.statements.proposed import Context, Proposed, Unconfirmed
 from edge_copilot.field.statements.rules import read_rule_change
 from edge_copilot.field.statements.vocabulary import mentions
 from edge_copilot.field.values import NoSuchId
@@ -44,37 +45,52 @@ def read(
     """The change to confirm, or the reason why there can be none. It never writes."""
     if len(message) > LONGEST_STATEMENT or (hearing := Hearing(message)).supposes():
         return None
-    if (halves := hearing.request_and_question()) and _asks_what_follows(copilot, halves[1], today):
-        # A claim before a question is only the reason for asking.
-        found = _read(copilot, Hearing(halves[0]), _CHANGES, user, today, subject)
-        if isinstance(found, Proposed):
-            return replace(found, rest=halves[1])
-    return _read(copilot, hearing, (*_CHANGES, read_claim), user, today, subject)
-
-
-def _read(
-    copilot: "Copilot", hearing: Hearing, readers: Sequence[Reader], user: str, today: date | None, subject: str | None
-) -> Proposed | Answer | None:
-    if not hearing.may_change_something():
+    halves = hearing.request_and_question()
+    if not halves and not hearing.may_change_something():
         return None
-    context = Context(Desk(copilot, user, today), hearing.message.strip(), subject or "")
+    context = Context(Desk(copilot, user, today), message.strip(), subject or "")
+    if halves and Hearing(halves[0]).may_change_something() and _asks_what_follows(copilot, halves[1], today):
+        with suppress(InputError):
+            # A claim before a question is only the reason for asking.
+            if found := _read(copilot, Hearing(halves[0]), _CHANGES, replace(context, message=halves[0].strip())):
+                return replace(found, rest=halves[1])
+    try:
+        return _read(copilot, hearing, (*_CHANGES, read_claim), context) if hearing.may_change_something() else None
+    except InputError as error:
+        return _unchanged(error)
+
+
+def _read(copilot: "Copilot", hearing: Hearing, readers: Sequence[Reader], context: Context) -> Proposed | None:
     statements = list(hearing.statements(copilot.linker, context.desk.today))
     if any(_supposes(piece) for piece in statements[0].aside):
         return None
     conditional = any(_supposes(piece) for piece in statements[0].pieces)
-    try:
-        for statement in statements:
-            for reader in (read_rule_change,) if conditional else readers:
-                if proposed := reader(context, statement):
-                    # A hedge that one reading folds into a longer phrase is still a hedge.
-                    if statement.unsure or statements[0].unsure:
-                        raise InputError(say("unsure", request=proposed.request))
-                    return proposed
-        if not conditional:
-            _explain_unread(statements[0])
-    except InputError as error:
-        return _unchanged(error)
+    for statement in statements:
+        for reader in (read_rule_change,) if conditional else readers:
+            if proposed := reader(context, statement):
+                # A hedge that one reading folds into a longer phrase is still a hedge.
+                if statement.unsure or statements[0].unsure:
+                    raise Unconfirmed(proposed.request)
+                return proposed
+    if not (hearing.asked or context.original) and (proposed := _by_gist(copilot, hearing, context)):
+        return proposed
+    if not conditional:
+        _explain_unread(statements[0])
     return None
+
+
+def _by_gist(copilot: "Copilot", hearing: Hearing, context: Context) -> Proposed | None:
+    """A second try, for a request that has words which are not known."""
+    gist = GistReader(context, next(hearing.cuts(copilot.linker, context.desk.today))).read()
+    if gist is None:
+        return None
+    plain = Context(context.desk, gist.request, "", context.message)
+    found = _read(copilot, Hearing(gist.request), _CHANGES, plain) if gist.request else None
+    if found is None:
+        raise InputError(say("unread_rule"))
+    if not gist.sure:
+        raise Unconfirmed(found.request)
+    return found
 
 
 def _asks_what_follows(copilot: "Copilot", question: str, today: date | None) -> bool:
@@ -102,7 +118,8 @@ def apply(copilot: "Copilot", proposed: Proposed, *, user: str = "", today: date
 
 
 def _unchanged(error: InputError) -> Answer:
-    return Answer("no_data" if isinstance(error, NoSuchId) else "clarify", say("unchanged", why=error))
+    offer = error.request if isinstance(error, Unconfirmed) else ""
+    return Answer("no_data" if isinstance(error, NoSuchId) else "clarify", say("unchanged", why=error), offer=offer)
 
 
 def _explain_unread(statement: Statement) -> None:

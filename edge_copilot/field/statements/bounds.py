@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from itertools import pairwise
 
 from edge_copilot.agent.senses import Sense
+from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.errors import InputError
 from edge_copilot.field.statements.pieces import Piece, Statement, say
 from edge_copilot.field.statements.proposed import Context
@@ -24,7 +25,7 @@ class Bounds:
     rest: list[Piece] = field(default_factory=list)
 
 
-def _scope(context: Context, piece: Piece) -> list[Scope]:
+def scopes_of(context: Context, piece: Piece) -> list[Scope]:
     assets = context.desk.pack.assets
     links = {assets.topic: assets.field} | {f.link: name for name, f in assets.carried.items() if f.link}
     # A bare number is the rule's value, though an asset may have that number too.
@@ -34,7 +35,7 @@ def _scope(context: Context, piece: Piece) -> list[Scope]:
     return found or [(c.field, str(c.value)) for c in conditions if c.field in assets.carried]
 
 
-def _days(context: Context, piece: Piece) -> tuple[date, date] | None:
+def days_of(context: Context, piece: Piece) -> tuple[date, date] | None:
     """With no year, the nearest such date: a rule may begin in the future."""
     today = context.desk.today
     if piece.has("tomorrow"):
@@ -43,6 +44,8 @@ def _days(context: Context, piece: Piece) -> tuple[date, date] | None:
     first, last = spans.pop() if len(spans) == 1 else (None, None)
     if not first or not last:
         return None
+    if piece.text.lower() in ENGLISH["dates"]["weekdays"].split() and first < today:
+        return first + timedelta(days=7), last + timedelta(days=7)
     if (today - last).days > 182 and not re.search(r"\d{4}|last|previous|ago", piece.text, re.IGNORECASE):
         return add_months(first, 12), add_months(last + timedelta(days=1), 12) - timedelta(days=1)
     return first, last
@@ -51,7 +54,7 @@ def _days(context: Context, piece: Piece) -> tuple[date, date] | None:
 def _named_before(context: Context, statement: Statement) -> list[Scope]:
     """What "its" or "there" stands for: the scope in a remark, or else the asset that the chat is about."""
     assets = context.desk.pack.assets
-    scopes = [scope for piece in statement.aside for scope in _scope(context, piece)]
+    scopes = [scope for piece in statement.aside for scope in scopes_of(context, piece)]
     known = context.subject in context.desk.session.names.get(assets.topic, {})
     return scopes or ([(assets.field, context.subject)] if known else [])
 
@@ -64,21 +67,22 @@ def read_bounds(context: Context, statement: Statement) -> Bounds | None:
         for before, piece in pairwise([Piece("", ()), *statement.pieces])
         if not (before.has("starts", "ends") and piece.text.lower() in ("on", "in", "the"))
     ]
-    scoped = any(_scope(context, piece) for piece in pieces)
+    scoped = any(scopes_of(context, piece) for piece in pieces)
     nouns = {pack.assets.topic, *(carried.link for carried in pack.assets.carried.values())}
     for index, piece in enumerate(pieces):
         before = pieces[index - 1] if index else piece
         marked = before.has("starts", "ends") or (before.has("wanted") and parts.start is not None)
-        days = _days(context, piece) if marked or not piece.has("quantity", "cue") else None
+        days = days_of(context, piece) if marked or not piece.has("quantity", "cue") else None
         if days:
             parts.rest = parts.rest[:-1] if marked else parts.rest
             ending = marked and not before.has("starts")
             if parts.last if ending else parts.start:
                 return None
             # "On 1 May" is when it starts. "For May" is how long it lasts.
-            lasting = not marked and (days[0] != days[1] or before.text.lower() == "for")
+            edge = bool(parts.rest) and any(p.text.lower() in ("start", "beginning") for p in pieces[:index][-2:])
+            lasting = not marked and not edge and (days[0] != days[1] or before.text.lower() == "for")
             parts.start, parts.last = parts.start if ending else days[0], days[1] if ending or lasting else parts.last
-        elif scopes := _scope(context, piece):
+        elif scopes := scopes_of(context, piece):
             if before.has("denied"):
                 return None
             parts.scopes += scopes
@@ -90,7 +94,7 @@ def read_bounds(context: Context, statement: Statement) -> Bounds | None:
                 parts.rest += [replace(piece, senses=(Sense("glue"),))]
                 continue
             scopes = _named_before(context, statement)
-            nearby = any(_scope(context, other) for other in statement.aside)
+            nearby = any(scopes_of(context, other) for other in statement.aside)
             if not scopes or not (nearby or pack.assets.topic in following or piece.text.lower() == "its"):
                 return None
             parts.scopes += scopes
@@ -99,7 +103,7 @@ def read_bounds(context: Context, statement: Statement) -> Bounds | None:
         elif not any(sense.topic in nouns for sense in piece.of("topic")) or piece.has("about", "cue"):
             parts.rest.append(piece)
     for before, piece in pairwise([Piece("", ()), *statement.heading]) if not parts.scopes else ():
-        parts.scopes += [] if before.text.lower() in ("from", "by") else _scope(context, piece)
+        parts.scopes += [] if before.text.lower() in ("from", "by") else scopes_of(context, piece)
     return parts
 
 
@@ -124,10 +128,10 @@ def bounded_aside(context: Context, statement: Statement, parts: Bounds) -> bool
     if some and not parts.scopes and not statement.has("everywhere"):
         return True
     for before, piece in pairwise([Piece("", ()), *aside]):
-        if not set(_scope(context, piece)) <= set(parts.scopes) or piece.has("absent", "condition"):
+        if not set(scopes_of(context, piece)) <= set(parts.scopes) or piece.has("absent", "condition"):
             return True
         if piece.has("period", "tomorrow") and not piece.has("quantity", "cue"):
-            days = _days(context, piece)
+            days = days_of(context, piece)
             marked = before.has("starts", "ends") or before.text.lower() == "for"
             if not days or days[1] > today or (marked and days[0] != today):
                 return True

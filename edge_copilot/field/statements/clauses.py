@@ -81,7 +81,7 @@ def _sorted(clauses: list[Clause], pack: Pack, sparing: bool) -> Statement:
         known = [piece for piece in placed if not piece.has("unknown")]
         statement.aside += known
         statement.heading += known if heading and mentions(clause.text, "headings") else []
-        statement.unsure |= not (reason or _harmless(clause, heading))
+        statement.unsure |= not (reason or harmless(clause, heading))
         statement.bounded |= not reason and _may_bound(clause, heading)
     return statement
 
@@ -103,7 +103,7 @@ def _at_conjunctions(clause: Clause) -> Iterator[Clause]:
 
 
 def _is_a_name(clause: Clause, before: Clause, pack: Pack) -> bool:
-    """As in "Cheers, Ana"."""
+    """Whether a clause is only the name in a greeting, such as "Cheers, Ana"."""
     named = all(
         any(sense.topic == pack.people for sense in piece.of("entity")) and not piece.has("quantity")
         for piece in clause.pieces
@@ -112,7 +112,7 @@ def _is_a_name(clause: Clause, before: Clause, pack: Pack) -> bool:
 
 
 def _leaves_the_rest(clause: Clause) -> bool:
-    """As in "other areas stay the same"."""
+    """Whether a clause only says that nothing else changes: "other areas stay the same"."""
     if clause.has("quantity", "record", "period", "condition"):
         return False
     if clause.has("retroactive") and clause.has("denied") and not clause.has("unknown", "roughly", "courtesy"):
@@ -137,10 +137,10 @@ def _may_be_spared(clause: Clause) -> bool:
         return False
     if clause.mark in _HEADING_MARKS and mentions(clause.text, "headings"):
         return True
-    return not clause.has("filter", "period", "denied") and _harmless(clause, heading=False)
+    return not clause.has("filter", "period", "denied") and harmless(clause, heading=False)
 
 
-def _harmless(clause: Clause, heading: bool) -> bool:
+def harmless(clause: Clause, heading: bool) -> bool:
     """Whether a clause that is not understood leaves the request standing."""
     text, placed = clause.text, clause.placed()
     if mentions(text, "frames") or (clause.has("denied") and clause.has("evidence", "pointer")):

@@ -55,7 +55,7 @@ def read_correction(context: Context, statement: Statement) -> Proposed | None:
     return Proposed(
         " ".join(told),
         ", and ".join(each.request for each in found),
-        lambda desk: apply_corrections(desk, corrections, context.message),
+        lambda desk: apply_corrections(desk, corrections, context.reason),
     )
 
 

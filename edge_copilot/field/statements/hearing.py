@@ -119,6 +119,13 @@ class Hearing:
 
     def statements(self, linker: Linker, today: date) -> Iterator[Statement]:
         """The likeliest readings, best first."""
+        for clauses in self.cuts(linker, today):
+            for statement in sort_clauses(clauses, linker.pack):
+                statement.unsure |= bool(self.asked)
+                yield statement
+
+    def cuts(self, linker: Linker, today: date) -> Iterator[list[Clause]]:
+        """The likeliest ways to cut it into pieces."""
         linked, pack = linker.link(self.text, today), linker.pack
         spans = [*self.cues, *found_in(trade_words(pack), self.tokens), *filter(_usable, linked.spans)]
         # An id, or what is in quotes, is never read as its parts.
@@ -145,10 +152,7 @@ class Hearing:
         paths = Linked(self.text, self.tokens, merged, []).paths(MOST_READINGS)
         for cost, path in paths:
             if cost <= paths[0][0] + 0.5:
-                pieces = [(s, Piece(linked.said(s), tuple(senses[s.start, s.end]))) for s in path]
-                for statement in sort_clauses(self._clauses(pieces), pack):
-                    statement.unsure |= bool(self.asked)
-                    yield statement
+                yield self._clauses([(s, Piece(linked.said(s), tuple(senses[s.start, s.end]))) for s in path])
 
     def _clauses(self, path: list[tuple[Span, Piece]]) -> list[Clause]:
         clauses = [Clause()]
@@ -167,7 +171,7 @@ class Hearing:
 
 
 def _past_records(spans: list[Span]) -> list[Span]:
-    """As in "past readings" and "readings on file"."""
+    """The phrases that mean the records so far: "past readings", "readings on file"."""
     nouns = [span for span in spans if span.sense.kind in ("records", "topic")]
     pairs = [(word, noun) for word in spans if word.sense.kind == "earlier" for noun in nouns]
     pairs += [(noun, word) for word in spans if word.sense.kind == "on_file" for noun in nouns]

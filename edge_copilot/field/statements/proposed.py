@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from edge_copilot.answer import Answer
+from edge_copilot.errors import InputError
 from edge_copilot.field.desk import Desk
+from edge_copilot.field.statements.pieces import say
 
 
 @dataclass(frozen=True)
@@ -24,3 +26,17 @@ class Context:
     message: str
     # The id of what the chat was last about.
     subject: str
+    # What the speaker said, where the message is that put in plainer words.
+    original: str = ""
+
+    @property
+    def reason(self) -> str:
+        return self.original or self.message
+
+
+class Unconfirmed(InputError):
+    """A change that may not have been meant. It is offered, and a "yes" makes it."""
+
+    def __init__(self, request: str) -> None:
+        super().__init__(say("unsure", request=request))
+        self.request = request

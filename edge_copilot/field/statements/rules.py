@@ -9,7 +9,7 @@ from edge_copilot.errors import InputError
 from edge_copilot.field import rule_changes
 from edge_copilot.field.statements.bounds import bounded_aside, first_day, read_bounds
 from edge_copilot.field.statements.pieces import Piece, Statement, say
-from edge_copilot.field.statements.proposed import Context, Proposed
+from edge_copilot.field.statements.proposed import Context, Proposed, Unconfirmed
 from edge_copilot.field.statements.roles import MARKERS, Roles, roles
 from edge_copilot.field.values import in_unit
 from edge_copilot.formatting import format_number
@@ -84,11 +84,11 @@ def read_rule_change(context: Context, statement: Statement) -> Proposed | None:
     laid_down = context.message.lower().split()[0] in ENGLISH["laying_down"].split() and not statement.has("past")
     recalled = not (told.asked or decreed or laid_down) and change.start < str(desk.today)
     if recalled or not meant or bounded_aside(context, statement, parts):
-        raise InputError(say("unsure", request=request))
+        raise Unconfirmed(request)
     return Proposed(
         say("will_change" if rule_changes.may_change_rules(desk) else "will_propose", change=described),
         request,
-        lambda desk: rule_changes.apply_rule_change(desk, change, context.message),
+        lambda desk: rule_changes.apply_rule_change(desk, change, context.reason),
     )
 
 

@@ -1,0 +1,222 @@
+"""What a message that cannot stand alone takes over from the last plan.
+
+Answered by itself, "cost?" would be the cost of everything, which is the surest way for a follow-up to mislead.
+"""
+
+from dataclasses import replace
+
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier
+from edge_copilot.agent.scopes import link_to
+from edge_copilot.agent.senses import ASKING, Span
+from edge_copilot.agent.tokens import ENGLISH, phrases
+from edge_copilot.packs import Pack
+from edge_copilot.query import plan as p
+
+PLACE, PERIOD = "place", "period"
+_QUIET = ("filler", "join", "only")
+_RANKING = ("rank", "newest", "by", "each", "every")
+_MEASURING = {"ask", "records", "number", "unit", "total", "field", "entities"}
+
+
+class Leaning:
+    """How a message's own words show that it leans on the one before."""
+
+    def __init__(self, linked: Linked, pack: Pack) -> None:
+        self.linked, self.pack, self.path = linked, pack, linked.likeliest()
+        self.words = [token.word for token in linked.tokens]
+        self.telling = [span for span in self.path if span.sense.kind not in _QUIET]
+        self.marks = {(i, sense.kind) for i in range(len(self.words)) for _, sense in POINTERS.at(linked.tokens, i)}
+        self.swaps = any(kind in ("replacing", "preferring") for _, kind in self.marks)
+
+    def _is_entities(self, span: Span) -> bool:
+        return span.sense.kind == "topic" and self.pack.topics[span.sense.topic].entity
+
+    def _has(self, *kinds: str) -> bool:
+        return any(span.sense.kind in kinds for span in self.telling)
+
+    @property
+    def nouns(self) -> list[Span]:
+        return [span for span in self.telling if span.sense.kind == "topic" or span.sense.role == "noun"]
+
+    @property
+    def points(self) -> bool:
+        """Whether a pronoun stands for something outside the message."""
+        for before, span in zip([None, *self.path], self.path, strict=False):
+            word, opens = self.words[span.start], not any(noun.end <= span.start for noun in self.nouns)
+            held = before is not None and (before.sense.role in ("verb", "of") or self.words[before.start] == "got")
+            pronoun = span.sense.kind in _QUIET and span.end == span.start + 1 and word in ENGLISH["pronouns"].split()
+            if pronoun and (opens or held or word in ("them", "those", "these")):
+                return word != "it" or not self._has(*NAMES)
+        return False
+
+    @property
+    def definite(self) -> bool:
+        """Whether "the job" or "the April one" names one thing that nothing in the message picks out."""
+        if self._has(*NAMES, *_RANKING, "me", "my") or any(s.sense.role in ("most", "least") for s in self.telling):
+            return False
+        ends = [span.end for span in self.nouns if span.sense.role in ("", "noun") and not self._uncounted(span)]
+        ends += [index + 1 for index, word in enumerate(self.words) if word == "one"]
+        if any(pair == ("the", "one") for pair in zip(self.words, self.words[2:], strict=False)):
+            return True
+        starts = {span.start for span in self.telling if span.sense.kind in ("topic", "field")}
+        for end in ends:
+            before = [span for span in self.path if span.end < end]
+            while (
+                before
+                and before[-1].sense.kind in ("period", "filter", "topic")
+                and self.words[before[-1].start] != "the"
+            ):
+                before.pop()
+            compound = end in starts and "did" not in self.words
+            if before and self.words[before[-1].start] == "the" and self.words[end - 1][-1] != "s" and not compound:
+                return True
+        return False
+
+    def _uncounted(self, span: Span) -> bool:
+        topic = self.pack.topics[span.sense.topic]
+        return topic.mass or bool(topic.rule and not topic.entity)
+
+    @property
+    def leans(self) -> bool:
+        if not self.telling or self._has("record"):
+            return False
+        if self.swaps or self.points or self.definite or self.telling[0].sense.kind == "not":
+            return True
+        if self.nouns:
+            # "On which sites?" has no verb, and "which sites?" nothing else.
+            bare = all(self._is_entities(span) or span.sense.kind == "which" for span in self.telling)
+            asks = "which" in self.words or "both" in self.words
+            return bare and asks and not any(span.sense.role == "verb" for span in self.path)
+        own = self._has(*NAMES, "me", "my", "period", "by", "each", "every", "now")
+        states = any(span.sense.kind == "filter" and not span.sense.field for span in self.telling)
+        return not states and (not own or (0, "continuing") in self.marks)
+
+    @property
+    def lifted(self) -> set[str]:
+        """The kinds of condition that it takes away: "all time", "for all the areas"."""
+        all_of = any(
+            self._is_entities(span) and {"all", "every"} & set(self.words[max(span.start - 3, 0) : span.start])
+            for span in self.telling
+        )
+        widening = set(phrases(ENGLISH["everywhere"])) - {"all", "ever", "across", "overall", "whole"}
+        return {PERIOD} if self._has("ever") else {PLACE} if all_of or widening & set(self.words) else set()
+
+    @property
+    def only_lifts(self) -> bool:
+        rest = [s for s in self.telling if s.sense.kind not in ("ever", "list", "each", "bucket", *ASKING[:1])]
+        whole = len(self.nouns) and self.words[0] not in ("and", "for", "across", "in", "now", "same", "what", "over")
+        return bool(self.lifted) and all(map(self._is_entities, rest)) and not whole
+
+
+class Heir:
+    def __init__(self, earlier: Earlier, pack: Pack) -> None:
+        assert earlier.plan is not None
+        self.earlier, self.last, self.pack = earlier, earlier.plan, pack
+
+    def _family(self, topic: str, condition: p.Condition) -> str:
+        """Conditions of one family take each other's place. One that excludes only adds to them."""
+        leaf = next(p.leaves((condition,)))
+        if isinstance(leaf, p.Has):
+            return f"has {leaf.topic}"
+        link = topic if leaf.field == "id" else self.pack.field(topic, leaf.field).link
+        placed = link and self.pack.topics[link].entity and link != self.pack.people
+        name = PERIOD if isinstance(leaf, p.During) and leaf.field == "at" else PLACE if placed else leaf.field
+        if isinstance(condition, p.Not) or (isinstance(condition, p.Compare) and condition.op == "!="):
+            return f"not {condition}" if name in (PLACE, PERIOD) else name
+        return f"{name} {condition.op[0]}" if isinstance(condition, p.Compare) and condition.op[0] in "<>" else name
+
+    def lifting(self, lifted: set[str]) -> p.Plan | None:
+        kept = tuple(c for c in self.last.where if self._family(self.last.topic, c) not in lifted)
+        return replace(self.last, where=kept) if kept != self.last.where else None
+
+    def _conditions(self) -> tuple[p.Condition, ...]:
+        """What picks out the records of the last answer."""
+        last, ids = self.last, self.earlier.members
+        if last.groups and (last.top or last.having) and self.earlier.picked:
+            return (*last.where, p.OneOf(last.groups[0].field, self.earlier.picked))
+        if not last.groups and (last.top or last.latest_per):
+            return (p.OneOf("id", ids[last.topic]),)
+        return last.where
+
+    def _kin(self, plan: p.Plan) -> str:
+        """The narrower of the two topics, where one extends the other."""
+        first, second = self.last.topic, plan.topic
+        return first if second in self.pack.lineage(first) else second if first in self.pack.lineage(second) else ""
+
+    def spelt_out(self, plan: p.Plan) -> p.Plan:
+        """With the last plan's conditions for the list of its records, so that a later "and in 2025?" can work."""
+        ids = self.earlier.members.get(self.last.topic, ())
+        own = (p.OneOf("id", ids), p.InResult("id", self.earlier.result_id))
+        plain = not (self.last.top or self.last.latest_per or self.last.having or self.last.as_of)
+        if not (plain and self._kin(plan) and self.pack.topics[plan.topic].dated):
+            return plan
+        where = [each for condition in plan.where for each in (self.last.where if condition in own else (condition,))]
+        return (
+            plan
+            if tuple(where) == plan.where
+            else replace(plan, topic=self._kin(plan), where=tuple(dict.fromkeys(where)))
+        )
+
+    def continued(self, plan: p.Plan, slots: frozenset[str], lifted: set[str]) -> p.Plan:
+        """The last question with a fragment worked into its words: what those words no longer hold is put back."""
+        if plan.topic != self.last.topic:
+            return plan
+        spoken = {self._family(plan.topic, c) for c in plan.where} | lifted | (slots & {PLACE, PERIOD})
+        kept = [c for c in self.last.where if self._family(plan.topic, c) not in spoken and not isinstance(c, p.Has)]
+        return self._shaped(replace(plan, where=(*plan.where, *kept)), slots)
+
+    def _shaped(self, plan: p.Plan, slots: frozenset[str]) -> p.Plan:
+        """With the parts of the last plan's shape that the follow-up did not speak of."""
+        last = self.last
+        if slots & _MEASURING:
+            regrouped = "instead" in slots and plan.measure and not plan.groups
+            return replace(plan, groups=last.groups) if regrouped else plan
+        if slots & {"by", "split", "trend", "versus", "visual"}:
+            return replace(plan, measure=last.measure) if plan.measure and last.measure else plan
+        plan = replace(plan, measure=last.measure, groups=last.groups, overall=last.overall, show=last.show)
+        if slots & {"rank", "newest", "sort", "by_date", "quantity"}:
+            return plan
+        return replace(plan, order=last.order, top=last.top, visual=last.visual, having=last.having)
+
+    def narrowed(self, plan: p.Plan, leaning: Leaning, slots: frozenset[str]) -> p.Plan | None:
+        """A plan that was read alone, about the last answer's records. None if the two can't be joined."""
+        if "id" in p.fields_in(plan.where):
+            return plan
+        if topic := self._kin(plan):
+            spoken = {self._family(topic, c) for c in plan.where} | leaning.lifted
+            # "The April one" is among the last records, where "and in April" leaves them.
+            kept = [c for c in self._conditions() if leaning.definite or self._family(topic, c) not in spoken]
+            plan = replace(plan, topic=topic, where=tuple(dict.fromkeys([*kept, *plan.where])))
+            if leaning.swaps:
+                wanted = p.Measure("sum", plan.show[0]) if self._adds_up(plan) else plan.measure
+                return self._shaped(
+                    replace(plan, measure=wanted, show=() if wanted else plan.show), slots | {"instead"}
+                )
+            return self._shaped(plan, slots - {"records"}) if "ask" not in slots else plan
+        return self._linked(plan, leaning)
+
+    def _adds_up(self, plan: p.Plan) -> bool:
+        """Whether it lists one amount that the last plan's groups can total."""
+        listing = not plan.measure and len(plan.show) == 1
+        return bool(listing and self.last.groups and self.pack.field(plan.topic, plan.show[0]).additive)
+
+    def _linked(self, plan: p.Plan, leaning: Leaning) -> p.Plan | None:
+        """The things that the last records belong to, or the records of another topic that belong with them."""
+        last, pack, ids = self.last, self.pack, self.earlier.members
+        topic, before = pack.topics[plan.topic], pack.topics[last.topic]
+        if "both" in leaning.words and not leaning.points:
+            return None
+        if topic.entity and (link := link_to(pack, before, topic.name)):
+            inner = p.Plan(last.topic, self._conditions(), measure=p.Measure("count"), groups=(p.Group(link),))
+            return replace(plan, where=(p.InPlan("id", inner), *plan.where))
+        for field in topic.fields.values():
+            if field.link in pack.lineage(last.topic) and (before.entity or leaning.definite or leaning.points):
+                named = any(field.name in p.fields_in((condition,)) for condition in plan.where)
+                return plan if named else replace(plan, where=(*plan.where, p.OneOf(field.name, ids[last.topic])))
+        if leaning.definite or last.top or before.entity:
+            return None
+        spoken = {self._family(plan.topic, c) for c in plan.where} | leaning.lifted
+        shared = [c for c in last.where if self._family(last.topic, c) in {PLACE, PERIOD} - spoken]
+        fits = all(name.partition(".")[0] in topic.fields for name in p.fields_in(tuple(shared)))
+        return replace(plan, where=(*plan.where, *shared)) if fits else None

@@ -1,0 +1,69 @@
+"""The part of a model's plainer question that stands for the unknown words.
+
+Its other changes are thrown away, since a small model also drops and bends words that it was told to keep.
+"""
+
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.senses import Span
+from edge_copilot.agent.tokens import tokenise
+
+LONGEST_EDIT = 7
+# Only the asker may bring these into a question, or take them out.
+_FIXED = ("entity", "record", "absent", "set", "period", "quantity", "me", "my")
+_CLAUSE_MARKS = (",", "-", "–", "—", "?", ".", "!", ";", ":")
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`words` take the place of the tokens from `start` up to `end`."""
+
+    start: int
+    end: int
+    words: str
+
+
+def edits_for(linked: Linked, unknown: list[Span], plainer: str) -> list[Edit] | None:
+    """None unless every unknown word was changed."""
+    tokens, theirs = linked.tokens, tokenise(plainer)
+    matcher = SequenceMatcher(None, [t.key for t in tokens], [t.key for t in theirs], autojunk=False)
+    left = {index for span in unknown for index in range(span.start, span.end)}
+    fixed = {i for s in linked.likeliest() if _is_fixed(s, linked) for i in range(s.start, s.end)}
+    edits = []
+    for change, start, end, first, last in matcher.get_opcodes():
+        if change == "equal" or left.isdisjoint(range(start, end)):
+            continue
+        # The model often moves a date to the end as well.
+        moved = {tokens[i].key for i in fixed}
+        while start in fixed:
+            start += 1
+        while end - 1 in fixed:
+            end -= 1
+        said = [t for t in theirs[first:last] if t.key not in moved and t.kind != "mark"]
+        while said and len(said) < last - first and said[-1].word in ("in", "on", "at", "of"):
+            said.pop()
+        if end - start > LONGEST_EDIT or not fixed.isdisjoint(range(start, end)):
+            return None
+        edits.append(Edit(start, end, " ".join(token.word for token in said)))
+        left -= set(range(start, end))
+    return None if left else edits
+
+
+def _is_fixed(span: Span, linked: Linked) -> bool:
+    return span.sense.kind in _FIXED and not set_off(linked, span.start, span.end, within=True)
+
+
+def set_off(linked: Linked, start: int, end: int, *, within: bool = False) -> bool:
+    """Whether tokens are a clause of their own, between commas, or with `within`, words in a short one."""
+    marks = [index for index, token in enumerate(linked.tokens) if token.word in _CLAUSE_MARKS]
+    before, after = (
+        max((i for i in marks if i <= start), default=-1),
+        min((i for i in marks if i >= end - 1), default=-1),
+    )
+    if before < 0 or after <= before:
+        return False
+    if within:
+        return all(t.kind == "word" and t.word in ("i", "me", "my") for t in linked.tokens[start:end])
+    return start - before <= 1 and after - end <= 0
