@@ -4,18 +4,20 @@ import json
 from contextlib import closing
 from dataclasses import replace
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
-from edge_bench.device import child, measuring, results, running, tuning
+from edge_bench.device import child, measuring, results, running, sql_peer, tuning
 from edge_bench.device.child import Child
 from edge_bench.device.rig import Build, Rig, Setup
 from edge_bench.device.scoring import differing
-from edge_bench.suites import case_from
+from edge_bench.suites import case_from, read_suite
 from edge_models import Cancelled, Generation, Usage, open_runtime
 from edge_models.runtime import LlamaRuntime
 from edge_models.tuning import Settings, default_settings
 from needs import need_model
 
+from edge_copilot import Copilot
 from edge_copilot.cli import main
 from edge_copilot.demo import frozen
 from edge_copilot.store.shared import Store
@@ -98,6 +100,19 @@ def test_the_peers(model, in_process, tmp_path, monkeypatch, capsys):
     for words in ("llama-cpp-python's defaults", "the model writing SQL", "without the check step", "Verdict: "):
         assert words in printed
     assert "llama-bench was not measured" in printed
+
+
+def test_the_sql_peer_is_no_straw_man(demo_home):
+    """Its schema and examples run, and right SQL is graded right."""
+    right = "```sql\nSELECT count(*) FROM spills WHERE at LIKE '2025%'"
+    examples = [sql for _, sql in sql_peer._PROMPT["examples"]]
+    replies = [right, "NONE", "DELETE FROM entries", *examples]
+    runtime = SimpleNamespace(seconds_preparing=0, generate=lambda *_: Generation(replies.pop(0), True, Usage(1)))
+    (case,) = (case for case in read_suite(frozen.SUITE_FILE) if case.id == "count-1")
+    with Copilot(demo_home, model="none") as copilot:
+        peer = sql_peer.SqlPeer(SimpleNamespace(copilot=copilot, runtime=runtime, cancel=None))
+        outcomes = [peer.ask(case).outcome for _ in range(8)]
+    assert outcomes == ["right", "abstained", "abstained", *["misleading"] * 5]
 
 
 def test_a_crash_or_a_hang_fails_one_case(model, demo_home, tmp_path):

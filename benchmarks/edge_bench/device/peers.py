@@ -37,7 +37,7 @@ def measure_peers(
     program = run.llama_bench or built_program()
     samples = _speeds(setup, run, program if program.is_file() else None, tell)
     prompt, reply = run.effort.prompt, run.effort.reply
-    speeds = {name: (measuring.speed_from(0, prompt, reply, taken),) for name, taken in samples.items()}
+    speeds = {name: measuring.speed_from(0, prompt, reply, taken) for name, taken in samples.items()}
     answers = {say("peers.ours"): score(ours), **dict(_answers(setup, material, run, tell))}
     return Peers(speeds, answers), [] if program.is_file() else [say("warnings.no_llama_bench")]
 

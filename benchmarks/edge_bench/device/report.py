@@ -93,12 +93,8 @@ def _circumstances(result: Result) -> Iterator[str]:
 
 
 def _peers(peers: Peers) -> Iterator[Table]:
-    ours = {speed.prompt: speed for speed in peers.speeds.get(say("peers.ours"), ())}
-    rows = [
-        [name, str(speed.prompt), *_speeds(speed), _ratios(ours.get(speed.prompt, speed), speed)]
-        for name, speeds in peers.speeds.items()
-        for speed in speeds
-    ]
+    ours = peers.speeds.get(say("peers.ours"))
+    rows = [[name, *_speeds(speed), _ratios(ours or speed, speed)] for name, speed in peers.speeds.items()]
     yield [ENGLISH["report"]["peer_speeds"], *rows]
     rows = [[name, *_scores(marks), _seconds(marks.model_waits.answer_p50)] for name, marks in peers.answers.items()]
     yield [[*ENGLISH["report"]["peer_answers"], say("report.peer_model")], *rows]

@@ -85,9 +85,9 @@ class Sustained:
 
 @dataclass(frozen=True)
 class Peers:
-    """Each peer's speed at each size of prompt, ours among them, and each other way of answering the suite."""
+    """Each peer's speed, ours among them, and each other way of answering the suite."""
 
-    speeds: dict[str, tuple[Speed, ...]]
+    speeds: dict[str, Speed]
     answers: dict[str, Score]
 
 

@@ -194,7 +194,7 @@ class _Trial:
     def _one_off(self) -> None:
         self.tell(say("progress.one_off"))
         case = measuring.one_off_question(self.material.cases, self.result.cases)
-        times = []
+        times: list[float] = []
         while len(times) < self.effort.starts and not self.run.cancel.is_set():
             seconds = measuring.one_off(self.setup, case, self.effort.case_seconds)
             if seconds is None:

@@ -39,6 +39,7 @@ class DeviceScreen(Screen):
         self._home = visit.device.own_home
         self._actions, self._own, self._fleet = w.column(), w.column(), w.column()
         self._stopping = w.flow([w.button(say("stop"), self._cancel, ft.Icons.STOP)])
+        self._stopping.visible = False
         own = w.card(w.heading(say("this_device")), self._own, self._actions, self._stopping)
         self.body.controls = [w.title(say("title")), own, w.card(w.heading(say("fleet")), self._fleet)]
 
@@ -56,7 +57,8 @@ class DeviceScreen(Screen):
 
     async def _offers(self) -> list[ft.Control]:
         choice = self.device.model_choice
-        if choice == "none" or not (choice or await asyncio.to_thread(edge_models.installed)):
+        installed = await asyncio.to_thread(edge_models.installed)
+        if choice == "none" or not (choice or installed):
             return [w.text(say("no_model"))]
         model = await asyncio.to_thread(edge_models.resolve, choice)
         buttons = [
