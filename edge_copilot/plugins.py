@@ -1,4 +1,4 @@
-"""Packs, file readers and rule kinds that other packages offer through entry points. `docs/plugins.md` has the terms."""
+"""Packs, file readers and rule kinds that other packages offer through entry points. See `docs/plugins.md`."""
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points

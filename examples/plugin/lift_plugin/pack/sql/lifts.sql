@@ -1,0 +1,1 @@
+SELECT ref AS id, name FROM source_lifts
