@@ -210,7 +210,9 @@ class Declaring:
             elif plain and fields[names[0]].get("words"):
                 # People mean the name, unless they ask for the code.
                 code = fields[names[0]]
-                field["words"] = ", ".join(dict.fromkeys([field["words"], *code["words"].replace(" code", "").split(", ")]))
+                field["words"] = ", ".join(
+                    dict.fromkeys([field["words"], *code["words"].replace(" code", "").split(", ")])
+                )
                 code["words"] = f"{' '.join(subject)} code"
             del field["column"]
             sql = f"SELECT {quoted(column.name)} FROM source_{other.name} WHERE {test}"
@@ -256,7 +258,10 @@ def _shown(table: Table, fields: dict[str, Declared], named: dict[Column, str], 
     telling.sort(
         key=lambda c: (
             not (c.role == "address" or c.heading.has("passing") or c.heading.has("merit")),
-            "overall" not in c.heading.words, c.role != "category"))
+            "overall" not in c.heading.words,
+            c.role != "category",
+        )
+    )
     rest = [named[column] for column in telling if not fields[named[column]].get("link")]
     return list(dict.fromkeys([*first, *rest]))[: MOST_SHOWN - (table.part == "things")]
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from edge_copilot.errors import InputError
-from edge_copilot.intake import DOCUMENT_SUFFIXES, is_sheet_suffix
+from edge_copilot.intake import DOCUMENT_SUFFIXES, is_sheet_suffix, looks_like_table
 from edge_copilot.packs import Pack, Source, builtin_files, builtin_names, load_pack
 from edge_copilot.store.log import DOCUMENT
 from edge_copilot.store.reading import (
@@ -69,7 +69,7 @@ def identify(pack: Pack, path: str, documents: dict[str, str] | None = None) -> 
         named = [s for s in pack.sources.values() if s.records_path.rpartition("/")[2].lower() == name.lower()]
         if named:
             return Found(path, place_in(named[0].records_path, path), tuple(source.name for source in named))
-    elif suffix != "md" and f".{suffix}" in DOCUMENT_SUFFIXES:
+    elif suffix != "md" and f".{suffix}" in DOCUMENT_SUFFIXES and not is_table(path):
         # Every document is kept as Markdown.
         shelved, name, suffix = f"{path.rpartition('.')[0]}.md", f"{name.rpartition('.')[0]}.md", "md"
     shelves = [shelf for shelf in pack.shelves.values() if shelf.path.endswith(f".{suffix}")]
@@ -111,6 +111,8 @@ def matching_builtin(files: list[str]) -> str | None:
 
 
 def is_table(path: str) -> bool:
+    if path.lower().endswith(".txt"):
+        return looks_like_table(path)
     return is_sheet_suffix(f".{path.rpartition('.')[2].lower()}") and not path.endswith(NOT_READ)
 
 

@@ -115,7 +115,9 @@ class _Import:
         pairs = [(s, pack.sources[places[id(s)]] if id(s) in places else source_for(s, pack)) for s in sheets if s.rows]
         # What is linked to comes first, so that its spelling of an id is the one kept.
         placed = sorted(((s, to) for s, to in pairs if to), key=lambda pair: list(pack.sources).index(pair[1].name))
-        found = self._documents_and_records({s.file for s, _ in placed} | {s.file for s in sheets if pack.inferred and not s.rows})
+        found = self._documents_and_records(
+            {s.file for s, _ in placed} | {s.file for s in sheets if pack.inferred and not s.rows}
+        )
         self.report.warnings += [
             f"{sheet.file}: the sheet {sheet.name} fits nothing in the pack, so it was not read."
             for sheet, source in pairs

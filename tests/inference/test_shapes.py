@@ -116,7 +116,11 @@ def test_a_column_for_each_year_and_another_year_later(trial):
 
 
 def test_a_row_for_each_measurement(trial):
-    rows = [f"WS{n},2026-01-2{n},{what},{n * size},{unit}" for n in (1, 2, 3) for what, size, unit in (("Nitrate", 2, "mg/L"), ("Turbidity", 5, "NTU"))]  # fmt: skip
+    rows = [
+        f"WS{n},2026-01-2{n},{what},{n * size},{unit}"
+        for n in (1, 2, 3)
+        for what, size, unit in (("Nitrate", 2, "mg/L"), ("Turbidity", 5, "NTU"))
+    ]
     trial.load({"samples.csv": "\n".join(["Site Code,Sampled,Parameter,Value,Units", *rows])})
     assert trial.copilot.ask("average turbidity").result.value == 10
     assert trial.fields("samples")["nitrate"].unit == "mg/L"
@@ -124,7 +128,10 @@ def test_a_row_for_each_measurement(trial):
 
 def test_a_zipped_form_export_with_a_repeat_group(trial):
     main = ["SubmissionDate,visit_date,site-playground,meta-instanceID,KEY,SubmitterID,SubmitterName"]
-    main += [f"2026-03-20T10:00:00Z,2026-0{n}-15,{name},uuid:{n},uuid:{n},4,Ana" for n, name in enumerate(["Elm", "Oak", "Elm"], 1)]  # fmt: skip
+    main += [
+        f"2026-03-20T10:00:00Z,2026-0{n}-15,{name},uuid:{n},uuid:{n},4,Ana"
+        for n, name in enumerate(["Elm", "Oak", "Elm"], 1)
+    ]
     repeat = ["item,repair_cost,PARENT_KEY,KEY"]
     repeat += [f"swing,{cost},uuid:{n},uuid:{n}/defect[{k}]" for n, k, cost in ((1, 1, 10), (1, 2, 20), (2, 1, 5))]
     with zipfile.ZipFile(trial.folder / "export.zip", "w") as archive:
@@ -133,6 +140,26 @@ def test_a_zipped_form_export_with_a_repeat_group(trial):
     trial.copilot.import_files([trial.folder / "export.zip"])
     assert trial.groups("defects sum repair_cost by playground") == {"Elm": 30, "Oak": 5}
     assert trial.groups("defects count by month(at)") == {"2026-01": 2, "2026-02": 1}
+
+
+def test_a_file_for_each_year(trial):
+    trial.load({f"culverts {year}.csv": f"Culvert ID,Rating\nC1,{year - 2020}\nC2,8" for year in (2022, 2024)})
+    trial.load({"culverts 2026.csv": "Culvert ID,Rating\nC1,6\nC2,8"})
+    assert trial.groups("inspections mean rating by year(at)") == {"2022": 5, "2024": 6, "2026": 7}
+
+
+def test_a_dictionary_of_columns_and_a_table_saved_as_text(trial):
+    visits = "FACID\tINSPDT\tPTSDED\n11\t2026-01-15\t4\n11\t2026-02-15\t8\n12\t2026-01-20\t0"
+    meanings = "Field,Meaning\nFACID,Facility number\nINSPDT,Date of inspection\nPTSDED,Points deducted"
+    assert trial.load({"export.txt": visits, "layout.csv": meanings}).added == 3
+    assert trial.copilot.ask("average points deducted").result.value == 4
+
+
+def test_several_choices_in_a_cell_are_each_found(trial):
+    found = ["oil leak", "worn pads", "oil leak; worn pads", "horn; oil leak", "horn", "oil leak"] * 2
+    rows = [f"V{n % 3},2026-01-{n + 13},{text}" for n, text in enumerate(found)]
+    trial.load({"checks.csv": "\n".join(["Vehicle,Date,Defects found", *rows])})
+    assert trial.copilot.ask("how many checks found an oil leak").result.value == 8
 
 
 def test_a_position_in_one_cell(trial):
@@ -151,7 +178,10 @@ def test_names_that_clash_with_the_product_stay_usable(trial):
 
 
 def test_a_file_is_not_taken_for_a_shipped_pack_by_its_name(trial):
-    rows = [{"inspection_id": n, "asset_id": "B1", "inspected_at": f"2026-01-1{n}", "deck": n, "scour": "low"} for n in (1, 2)]  # fmt: skip
+    rows = [
+        {"inspection_id": n, "asset_id": "B1", "inspected_at": f"2026-01-1{n}", "deck": n, "scour": "low"}
+        for n in (1, 2)
+    ]
     folder = trial.folder / "in"
     (folder / "assets" / "B1").mkdir(parents=True)
     (folder / "assets" / "B1" / "inspections.jsonl").write_text("\n".join(map(json.dumps, rows)))
