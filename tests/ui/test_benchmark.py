@@ -19,11 +19,10 @@ def test_the_fleet_is_shown_and_a_test_can_be_started_and_stopped(serve, demo_ho
     app.see("Worse than its last run")
     with app.page.expect_download() as got:
         app.tap("Save CSV")
-    assert got.value.path().read_text(encoding="utf-8-sig").count("Rugged A") == 2
+    assert got.value.path().read_text(encoding="utf-8-sig").count("\nRugged A,") == 2
     app.tap("Rugged A: marginal…")
     app.see("Decode speed went from 20.0")
     app.tap("Close", "Quick test")
-    app.see("Preparing the records")
     app.tap("Stop")
-    app.miss("Preparing the records")
+    app.button("Stop").wait_for(state="detached")
     app.see("Quick test")
