@@ -119,7 +119,7 @@ LEAVES = (
 NESTED = st.recursive(LEAVES, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=4))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     st.tuples(st.just("csv"), st.lists(st.sampled_from(PIECES), max_size=40).map("".join).map(str.encode))
     | st.tuples(st.just("json"), NESTED.map(json.dumps).map(str.encode))

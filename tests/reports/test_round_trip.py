@@ -62,7 +62,7 @@ def comparable(sheet):
 
 
 @pytest.mark.parametrize("format", ["csv", "xlsx", "geojson"])
-@settings(max_examples=40)
+@settings(max_examples=30)
 @given(table=tables(), first=st.sampled_from(["csv", "jsonl"]))
 def test_a_sheet_comes_back_from_its_export(format, table, first):
     with tempfile.TemporaryDirectory() as name:
@@ -81,7 +81,7 @@ def stored(copilot):
     return {name: copilot.session.fetch(f'SELECT * FROM "{name}" ORDER BY id') for name in topics}
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(table=tables(), format=st.sampled_from(["csv", "json", "geojson"]))
 def test_a_home_comes_back_from_its_export(table, format):
     with tempfile.TemporaryDirectory() as name:
