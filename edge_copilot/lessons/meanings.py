@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from edge_copilot.agent.linker import Linker
 from edge_copilot.agent.senses import HINTS, Sense
-from edge_copilot.agent.tokens import keys, phrases
+from edge_copilot.agent.tokens import phrases, tokenise
 from edge_copilot.datafiles import wording
 from edge_copilot.query import plan as p
 
@@ -28,13 +28,18 @@ class Meaning:
 def catalogue(linker: Linker) -> list[Meaning]:
     """Words that the linker can't tell apart are one meaning."""
     senses: dict[str, list[Sense]] = defaultdict(list)
-    operators = phrases(_TRIED["operators"])
+    operators, small = phrases(_TRIED["operators"]), set[str]()
     for words, sense in linker.lexicon.entries():
         if sense.kind in _OF_THE_PACK or (sense.kind == "cue" and not sense.number):
             senses[words].append(sense)
+        elif sense.kind not in HINTS:
+            small.add(words)
     plainest: dict[frozenset[Sense], str] = {}
-    titles = {keys(title) for title in _titles(linker)}
-    for words in sorted(senses, key=lambda words: keys(words) not in titles):
+    titles = {" ".join(token.word for token in tokenise(title)) for title in _titles(linker)}
+    # A word that is also filler or an operator, such as "off", could be dropped from a question unseen.
+    for words in sorted(
+        (each for each in senses if each in titles or each not in small), key=lambda w: w not in titles
+    ):
         plain = frozenset(replace(sense, cost=0) for sense in senses[words] if sense.kind not in HINTS)
         plainest.setdefault(plain or frozenset(senses[words]), words)
     found = [Meaning("", Sense("filler"))]

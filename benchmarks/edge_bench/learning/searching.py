@@ -92,13 +92,13 @@ class Search:
     def _solved(self, clean: list[Case], meanings: list[Meaning], *, numbers: bool) -> Iterator[Lesson]:
         words = self.suspect.words
         worded = {
-            (each.sense.topic, each.sense.condition or p.Compare("id", "=", each.sense.ids[0])): each.words
+            each.sense.condition or p.Compare("id", "=", each.sense.ids[0]): each.words
             for each in reversed(meanings)
             if each.sense.condition or each.sense.ids
         }
         for topic, slot in slots(self.screen.copilot.session.pack, numbers=numbers):
             for condition in solve(self.screen, words, topic, slot, clean) if self.going_on() else ():
-                known = [Lesson("synonym", words, worded[topic, condition])] if (topic, condition) in worded else []
+                known = [Lesson("synonym", words, worded[condition])] if condition in worded else []
                 yield from (each for each in [*known, group(words, topic, condition)] if each not in self._fits)
 
     def _ranked(self, case: Case) -> list[Meaning]:

@@ -1,7 +1,6 @@
 """The words that failing questions have in common, and that those which pass don't."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
@@ -10,15 +9,32 @@ from edge_bench.learning.causes import UNLINKED
 from edge_bench.learning.scores import Outcome
 from edge_bench.suites import Case
 from edge_copilot import Copilot
+from edge_copilot.agent.lexicon import PARTIAL
+from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import ENGLISH, keys, phrases, tokenise
 from edge_copilot.lessons.applying import Match, Taught, stretches
 from edge_copilot.lessons.trying import Reader
 
 LONGEST = 4
 # Code reads these for certain, so no lesson may bend them.
-_CERTAIN = ("record", "period", "absent")
-_COMMON = ("topic", "filler", "which", "count", "list", "total", "by", "each")
+_CERTAIN = ("record", "period", "absent", "entity")
+_NAMING = ("field", "filter", "entity", "unit", "quantity", "bucket", *UNLINKED)
 _SMALL = {*ENGLISH["articles"].split(), *(word for words in ENGLISH["joins"].values() for word in phrases(words))}
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """One run of words, in one question."""
+
+    key: str
+    said: str
+    # Whether it holds an unknown word, all of them, and one that was linked only loosely.
+    unknown: bool
+    clean: bool
+    loose: bool
+    # Whether it begins or ends with a plain noun or filler, and whether it holds an operator or a joining word.
+    padded: bool
+    framed: bool
 
 
 @dataclass
@@ -26,46 +42,42 @@ class Suspect:
     """`clean` are its failing cases that hold no other unknown word."""
 
     key: str
-    spellings: list[str] = field(default_factory=list)
-    unknown: bool = False
-    # Whether it begins or ends with a word that stands beside anything.
-    padded: bool = False
+    seen: list[Phrase] = field(default_factory=list)
     failing: list[Case] = field(default_factory=list)
     clean: list[Case] = field(default_factory=list)
     passing: list[Case] = field(default_factory=list)
 
     @property
     def words(self) -> str:
-        return min(self.spellings, key=len)
-
-    def overlaps(self, other: "Suspect") -> bool:
-        return bool(set(self.key.split()) & set(other.key.split())) and all(
-            case in other.failing for case in self.clean
-        )
+        return min((phrase.said for phrase in self.seen), key=len).lower()
 
     @property
-    def promise(self) -> tuple[bool, int, int]:
+    def unknown(self) -> bool:
+        return 2 * sum(phrase.unknown for phrase in self.seen) >= len(self.seen)
+
+    def overlaps(self, other: "Suspect") -> bool:
+        shared = set(self.key.split()) & set(other.key.split())
+        return bool(shared) and all(case in other.failing for case in self.clean)
+
+    @property
+    def promise(self) -> tuple[int, ...]:
         """Known words mislead only together, but an unknown word's neighbour may recur by chance."""
-        length, by_chance = len(self.key.split()), self.unknown and (self.padded or len(self.failing) < 3)
-        return self.unknown, len(self.clean) - 2 * len(self.passing), -length if by_chance else length
+        length, first = len(self.key.split()), self.seen[0]
+        by_chance = self.unknown and (first.padded or first.framed or len(self.failing) < 3)
+        odd = (2, 0) if self.unknown else (first.loose and not first.framed, not first.framed)
+        return *odd, len(self.clean) - 2 * len(self.passing), -length if by_chance else length
 
 
 def suspects(copilot: Copilot, cases: Sequence[Case], outcomes: dict[str, Outcome]) -> list[Suspect]:
     """Likeliest first."""
     found: dict[str, Suspect] = {}
-    strange: dict[str, int] = defaultdict(int)
     for case in cases:
         matches = tuple(Taught(copilot, case.user, copilot.session.clock(case.today).today).meanings(case.question))
-        for key, said, unknown, clean, padded in _phrases(copilot, case.question, case.user, case.today, matches):
-            suspect = found.setdefault(key, Suspect(key, padded=padded))
-            listing = suspect.passing if outcomes[case.id].right else suspect.failing
-            if case not in listing[-1:]:
-                listing.append(case)
-                suspect.spellings.append(said.lower())
-                suspect.clean += [case] if clean and listing is suspect.failing else []
-                strange[key] += unknown
-    for suspect in found.values():
-        suspect.unknown = 2 * strange[suspect.key] >= len(suspect.spellings)
+        for phrase in _phrases(copilot, case.question, case.user, case.today, matches):
+            suspect, right = found.setdefault(phrase.key, Suspect(phrase.key)), outcomes[case.id].right
+            suspect.seen.append(phrase)
+            (suspect.passing if right else suspect.failing).append(case)
+            suspect.clean += [case] if phrase.clean and not right else []
     likely = [
         each
         for each in found.values()
@@ -76,32 +88,37 @@ def suspects(copilot: Copilot, cases: Sequence[Case], outcomes: dict[str, Outcom
 
 
 @lru_cache(maxsize=2000)
-def _phrases(
-    copilot: Copilot, question: str, user: str, today: date | None, matches: tuple[Match, ...]
-) -> list[tuple[str, str, bool, bool, bool]]:
-    """Each phrase's key and spelling, whether it holds an unknown word and all of them, and if it is padded."""
-    reader, tokens = Reader(copilot, user, today), tokenise(question)
-    linked = reader.link(question)
-    path = linked.likeliest()
-    odd = [*reader.unknown(linked), *(span for span in path if span.sense.kind in UNLINKED)]
-    sure = [
-        span
-        for span in path
-        if not span.spelt
-        and span.sense.kind in (*_CERTAIN, "entity")
-        and any(token.kind != "word" for token in linked.tokens[span.start : span.end])
-    ]
-    odd_keys, sure_keys = ({key for span in spans for key in keys(linked.said(span))} for spans in (odd, sure))
+def _phrases(copilot: Copilot, text: str, user: str, today: date | None, matches: tuple[Match, ...]) -> list[Phrase]:
+    """Those of the question itself, and not of its small talk, that no lesson covers."""
+    reader, tokens = Reader(copilot, user, today), tokenise(text)
+    linked = reader.link(text)
     taught = {index for match in matches for index in range(match.start, match.end)}
-    unknown = {index for index, token in enumerate(tokens) if token.key in odd_keys - sure_keys} - taught
-    asked = set(keys(linked.text))
-    common = {key for span in path if span.sense.kind in _COMMON for key in keys(linked.said(span))} - odd_keys
-    found = []
+
+    def places(spans: Iterable[Span]) -> set[int]:
+        # Lessons have reworded the text that was linked, so its words are found again by their stems.
+        wanted = {key for span in spans for key in keys(linked.said(span))}
+        return {index for index, token in enumerate(tokens) if token.key in wanted} - taught
+
+    path = linked.likeliest()
+    numbered = (s for s in path if any(token.kind != "word" for token in linked.tokens[s.start : s.end]))
+    sure = places(span for span in numbered if span.sense.kind in _CERTAIN and not span.spelt)
+    unknown = places([*reader.unknown(linked), *(span for span in path if span.sense.kind in UNLINKED)]) - sure
+    loose = places(s for s in path if s.spelt or (s.sense.kind in ("entity", "filter") and s.sense.cost >= PARTIAL))
+    padding = places(span for span in path if span.sense.kind in ("topic", "filler")) - unknown
+    frame = places(span for span in path if span.sense.kind not in (*_NAMING, "topic", "filler")) - unknown - loose
+    usable = {i for i in places(path) if tokens[i].kind == "word" or (tokens[i].kind == "number" and i not in sure)}
+    found = {}
     for (start, end), key in stretches(tokens).items():
         said, inside = tokens[start:end], set(range(start, end))
-        plain = all(t.kind != "mark" and t.key in asked and (t.kind == "word" or t.key not in sure_keys) for t in said)
         edges = said[0].word not in _SMALL and said[-1].word not in _SMALL
-        if len(said) <= LONGEST and plain and edges and not inside & taught and any(t.kind == "word" for t in said):
-            spelling, padded = question[said[0].start : said[-1].end], bool({said[0].key, said[-1].key} & common)
-            found.append((key, spelling, bool(inside & unknown), unknown <= inside, padded))
-    return found
+        if len(said) <= LONGEST and inside <= usable and edges and any(token.kind == "word" for token in said):
+            found[key] = Phrase(
+                key,
+                text[said[0].start : said[-1].end],
+                unknown=bool(inside & unknown),
+                clean=unknown <= inside,
+                loose=bool(inside & loose),
+                padded=bool({start, end - 1} & padding),
+                framed=bool(inside & frame),
+            )
+    return list(found.values())
