@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import TypeVar
@@ -68,7 +69,8 @@ def _settings(copilot: Copilot) -> dict[str, str]:
     return {str(name): str(value) for name, value in copilot.private.db.execute("SELECT name, value FROM app_settings")}
 
 
-def _read_words(copilot: Copilot) -> None:
+def _get_ready(model: ModelHost, copilot: Copilot) -> None:
+    model.start(copilot.store.pack if copilot.store.has_pack else None)
     if copilot.store.has_pack:
         copilot.linker.link("", copilot.session.clock().today)
 
@@ -121,8 +123,7 @@ class Device:
     def warm_up(self) -> None:
         """All that can wait until the first page is up, and would have held it back."""
         self._on_screen.set()
-        self.asking.then(self.model.start)
-        self.asking.submit(_read_words)
+        self.asking.submit(partial(_get_ready, self.model))
 
     async def settings(self) -> dict[str, str]:
         return await self.private(_settings)

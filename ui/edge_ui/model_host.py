@@ -7,6 +7,7 @@ import edge_models
 from edge_models import ModelError
 from edge_models.isolated import IsolatedRuntime
 
+from edge_copilot.packs import Pack
 from edge_ui.words import Words
 
 say = Words("frame")
@@ -18,21 +19,22 @@ class ModelHost:
     def __init__(self, choice: str | None) -> None:
         self.choice, self.label, self.problem = choice, say("no_model"), ""
         self.runtime: IsolatedRuntime | None = None
-        self._loader, self._closing = Thread(target=self._load, daemon=True), Event()
+        self._started, self._closing = False, Event()
         try:
             if choice != "none" and (choice or edge_models.installed()):
                 self.runtime, self.label = IsolatedRuntime(choice, self._changed), say("loading_model")
         except ModelError as error:
             self._changed("", str(error))
 
-    def start(self) -> None:
-        if self.runtime and not self._loader.ident:
-            self._loader.start()
+    def start(self, pack: Pack | None) -> None:
+        if self.runtime and not self._started:
+            self._started = True
+            Thread(target=self._load, args=(pack,), daemon=True).start()
 
     def _changed(self, name: str, problem: str) -> None:
         self.label, self.problem = name or say("model_failed"), problem
 
-    def _load(self) -> None:
+    def _load(self, pack: Pack | None) -> None:
         from edge_copilot.agent.helper import Helper
 
         assert self.runtime
@@ -40,7 +42,7 @@ class ModelHost:
         with suppress(ModelError):
             self.runtime.load()
             self.label = self.runtime.name
-            Helper(lambda: self.runtime, self._closing).warm_up()
+            Helper(lambda: self.runtime, self._closing).warm_up(pack)
 
     def close(self) -> None:
         self._closing.set()

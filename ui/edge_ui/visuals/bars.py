@@ -60,7 +60,7 @@ def heatmap(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Co
     roles = (cells(result, name) for name in (visual.x, visual.y, visual.value))
     found = {(x, y): (value, row) for x, y, value, row in zip(*roles, result.rows, strict=True)}
     largest = max(abs(value) for value, _ in found.values() if is_number(value)) or 1
-    xs, ys, side, wide = list(across), list(down), 104, 92
+    xs, ys, side, wide = list(across), list(down), 104 if room < 600 else 160, 92
 
     def box(content: ft.Control | None, width: int = wide, paint: str | None = None) -> ft.Container:
         return ft.Container(content, width=width, height=TOUCH, bgcolor=paint, alignment=ft.Alignment.CENTER)
