@@ -100,6 +100,8 @@ def set_up() -> None:
     say("installing Edge Copilot and its dependencies")
     if not pip("install", "--quiet", "-e", ".[all,dev]"):
         raise SetupError("pip could not install Edge Copilot. Its reason is above.")
+    # An editable install compiles nothing, and where Python may not cache bytecode each start would do it again.
+    succeeds(program("python"), "-m", "compileall", "-q", "edge_copilot", "models", "sync", "ui", "benchmarks")
     stamp.write_text(wanted, encoding="utf-8")
 
 

@@ -106,7 +106,9 @@ class Amounts:
             if other.kind == "topic" or (other.sense.role == "noun" and not other.sense.field)
         ]
         if item.sense.unit == "×":
-            records = [other for other in records if not self.pack.topics[other.sense.topic].entity]
+            # In "failed twice", the verb stands for its records.
+            states = [other for other in self.items if other.kind == "filter"]
+            records = next(filter(None, map(self._of_records, (records, states))), [])
             target = min(records, key=lambda other: abs(other.start - item.start), default=None)
             if target is None:
                 raise Unread(item.text)
@@ -122,6 +124,9 @@ class Amounts:
             return False
         self._merge(item, target)
         return True
+
+    def _of_records(self, items: list[Mention]) -> list[Mention]:
+        return [item for item in items if not self.pack.topics[item.sense.topic].entity]
 
     def _of_neighbour(self, item: Mention) -> bool:
         index, unit = self.items.index(item), item.sense.unit
@@ -157,9 +162,13 @@ class Amounts:
         unit = item.sense.unit
         near = sorted((o for o in self.items if o.sense.topic), key=lambda other: abs(other.start - item.start))
         named = [self.pack.topics[other.sense.topic] for other in near]
-        for cost, topics in ((0.0, named), (0.3, list(self.pack.topics.values()) if unit else [])):
+        numbers = [(t, f) for t in self.pack.topics.values() for f in t.fields.values() if f.type == "number"]
+        # With only one number on record, a bare figure can mean no other.
+        anywhere = list(self.pack.topics.values()) if unit or len(numbers) == 1 else []
+        for cost, topics in ((0.0, named), (0.3, anywhere)):
             for topic in topics:
-                usual = [topic.fields[topic.amount]] if topic.amount else []
+                own = [field for owner, field in numbers if owner is topic]
+                usual = [topic.fields[topic.amount]] if topic.amount else own if len(own) == 1 else []
                 others = [f for f in topic.fields.values() if f.type == "number" and unit and not f.hidden and not cost]
                 for declared in [*usual, *sorted(others, key=lambda f: (f.unit != unit, not f.most))]:
                     if not unit or converted(1, unit, declared) is not None:

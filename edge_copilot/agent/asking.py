@@ -312,7 +312,7 @@ class Asking:
         leaning, plan = Leaning(linked, pack), heir.spelt_out(reading.plan)
         if question.changed is not None:
             plan = heir.continued(plan, question.changed, leaning.lifted)
-        elif leaning.leans and plan == reading.plan and not (question.carried and leaning.nouns):
+        elif leaning.swaps or (leaning.leans and plan == reading.plan and not (question.carried and leaning.nouns)):
             narrowed = heir.narrowed(plan, leaning, FollowUp(linked, follows, pack).slots)
             if narrowed is None:
                 return _Part(question, Resolved(answer=self.resolver.asking(SAY["unconnected"], [reading])))

@@ -162,7 +162,10 @@ class PeriodReader:
         parts = [int(part) for part in re.split(r"[-/.]", self.tokens[index].word)]
         # Where day and month can't be told apart there are two readings, and the question is asked back.
         orders = [parts] if parts[0] > 999 else [[parts[2], parts[1], parts[0]], [parts[2], parts[0], parts[1]]]
-        for order in orders:
+        # Another date in the question may show which comes first.
+        others = [re.split(r"[-/.]", token.word) for token in self.tokens if token.kind == "date"]
+        shown = {int(other[0]) <= 12 for other in others if len(other[0]) < 3 and max(map(int, other[:2])) > 12}
+        for order in [orders[shown.pop()]] if len(orders) == 2 and len(shown) == 1 else orders:
             yield _Point(index + 1, "-".join(f"{part:02}" for part in order))
 
     def _parts(self, start: int) -> Iterator[_Point]:

@@ -19,6 +19,8 @@ class Groups(Draft):
                 raise Unread(item.text)
             return p.Group(dates[-1] if dates else "at", item.sense.role)
         if item.kind == "field":
+            if item not in self.paths:
+                raise Unread(item.text)
             if self._type(item) in ("date", "time"):
                 return p.Group(self.paths.pop(item), "day")
             return p.Group(self.paths.pop(item)) if self._type(item) not in ("number", "lat", "lon") else None
@@ -62,12 +64,13 @@ class Groups(Draft):
             ):
                 following = self.items[self.items.index(item) + 1 :][:1]
                 wanted[:0] = [item] if following and following[0].by else []
-        groups = [group for item in wanted if (group := self._group(item))]
+        grouped = {item: group for item in dict.fromkeys(wanted) if (group := self._group(item))}
+        groups = list(grouped.values())
         for item in wanted:
             if (
                 item.kind in ("topic", "filter")
                 and not self._is_record(item)
-                and not self._group(item)
+                and item not in grouped
                 and item is not head
             ) and item.sense.topic != self.topic.name:
                 raise Unread(item.text)

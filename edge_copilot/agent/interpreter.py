@@ -70,7 +70,7 @@ class Interpreter:
         words = [linked.said(span) for span in unknown]
         if not 0 < len(unknown) <= MOST_PHRASES or not all(_WORDS.fullmatch(each) for each in words):
             return None
-        request = _ASK_PLAINER["request"].format(question=linked.text, words=", ".join(words))
+        request = _ASK_PLAINER["request"].format(question=linked.text.replace(" ,", ","), words=", ".join(words))
         plainer = self.model.reply(rewriter(self.searcher.session.pack), request, len(linked.tokens) * 2 + 8)
         if (edits := edits_for(linked, unknown, plainer)) is None:
             return self._word_by_word(linked, unknown)
@@ -94,12 +94,11 @@ class Interpreter:
         if all(span.sense.kind in _PLAIN for span in path):
             return self._says_nothing(linked, edit, gone)
         # What was known stays: "a fried lift motor" is not "a motor".
-        kept = {span.sense.kind == "not" for span in path}
-        if any(span.sense.kind == "not" for span in gone) and True not in kept:
+        new = {_signature(span.sense) for span in path}
+        if any(span.sense.kind in ("not", "filter") and _signature(span.sense) not in new for span in gone):
             return False
-        if any(span.sense.kind == "filter" and span.sense not in [each.sense for each in path] for span in gone):
-            return False
-        if any(self._is_foreign(span.sense, linked) for span in path):
+        # A field's name made into a verb, as "supervised" is, says something else.
+        if any(self._is_foreign(s.sense, linked) or self._is_bent_link(s.sense) for s in path):
             return False
         return max(self.searcher.similar(typed, [edit.words]) or [0.0]) >= NEAR_IN_CONTEXT
 
@@ -107,7 +106,9 @@ class Interpreter:
         """Dropping words is the greatest risk: they must be an aside, or stand where nothing is narrowed."""
         if set_off(linked, edit.start, edit.end):
             first = next(token.word for token in linked.tokens[edit.start :] if token.kind == "word")
-            named = any(span.sense.kind in ("topic", "field", "not", "only") for span in gone)
+            named = any(
+                span.sense.kind in ("topic", "field", "not", "only") and span.sense.role != "all" for span in gone
+            )
             return not named and not first.endswith(("ed", "ing")) and first not in ENGLISH["narrowing"].split()
         if any(span.sense.kind not in (*_PLAIN, "unknown") for span in gone):
             return False
@@ -120,6 +121,10 @@ class Interpreter:
         topics = self.searcher.session.pack.topics
         records = {s.sense.topic for s in linked.spans if s.sense.kind == "topic" and not topics[s.sense.topic].entity}
         return sense.kind == "filter" and bool(records) and sense.topic not in records
+
+    def _is_bent_link(self, sense: Sense) -> bool:
+        pack = self.searcher.session.pack
+        return sense.kind == "field" and sense.inflected and bool(pack.field(sense.topic, sense.field).link)
 
     def _word_by_word(self, linked: Linked, unknown: list[Span]) -> Interpreted | None:
         edits, sure = [], True

@@ -18,6 +18,7 @@ from edge_copilot.store.database import quoted
 MOST_VALUES = 5000
 # What it costs to read a word in another form than the one declared, as part of a name, or as filler though known.
 OTHER_FORM, PARTIAL, IGNORED = 0.2, 0.25, 0.6
+_COMMON = {word for listing in (*ENGLISH["joins"].values(), ENGLISH["common_values"]) for word in phrases(listing)}
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,12 @@ def _bends(said: str, declared: str, kind: str) -> bool:
     if said == declared or said.endswith(endings) or not said.isalpha():
         return True
     return kind != "filler" and (kind != "filter" or declared.endswith(endings) or said.startswith(declared))
+
+
+def _subdivides(sense: Sense, phrase: str) -> bool:
+    """Whether a value is one sort of what the phrase names, as "Routine - Planned" is of "routine"."""
+    value = str(sense.condition.value).lower() if isinstance(sense.condition, p.Compare) else ""
+    return value.startswith(phrase) and value[len(phrase) :].lstrip()[:1] in tuple("-–:(/,")
 
 
 class Phrasebook:
@@ -220,8 +227,21 @@ class Lexicon(Phrasebook):
             role = "noun" if topic.entity or field.nouns else ""
             for value in dict.fromkeys([*field.values, *stored]):
                 said = Sense("filter", topic.name, field.name, role, condition=p.Compare(field.name, "=", value))
-                self.add([value, *field.values.get(value, ())], replace(said, cost=0 if field.values else 0.1))
+                spelt = [*self._spellings(value, field), *field.values.get(value, ())]
+                self.add(spelt, replace(said, cost=0 if field.values else 0.1))
                 self._names.append((value, said))
+
+    def _spellings(self, value: str, field: Field) -> list[str]:
+        """A value such as "A", "5" or "No" means itself only beside its field's name."""
+        number = value.isdecimal() and len(value.lstrip("0")) < 4
+        if not (number or len(value) == 1 or value.lower() in _COMMON):
+            return [value]
+        return [
+            each
+            for name in field.words or (field.title,)
+            for each in (f"{name} {value}", f"{value} {name}", f"{name} of {value}", f"{name} is {value}")
+            if not (number and each.startswith(value))
+        ]
 
     def _values(self, topic: Topic, field: Field) -> list[str]:
         if field.sql and (field.values or field.name == topic.card or topic.rule):
@@ -239,10 +259,17 @@ class Lexicon(Phrasebook):
         for name, known in self.session.names.items():
             topic = self.pack.topics[name]
             by_number: dict[str, list[str]] = defaultdict(list)
+            # The branches of a chain share a name, where two people who do are told apart.
+            namesakes: dict[str, list[str]] = defaultdict(list)
             for key, title in known.items():
-                sense = Sense("entity", name, ids=(key,))
-                self.add([key, title], sense)
-                self._names.append((title, sense))
+                namesakes[key if name == self.pack.people else title.casefold()].append(key)
+            for ids in namesakes.values():
+                sense = Sense("entity", name, ids=tuple(ids))
+                self.add([known[ids[0]]] if known[ids[0]] != ids[0] else [], sense)
+                self._names.append((known[ids[0]], sense))
+            for key, title in known.items():
+                # A short number is an id only where nothing else can be made of it.
+                self.add([key], Sense("entity", name, ids=(key,), cost=0.5 * (key.isdecimal() and int(key) < 1000)))
                 for number in {
                     tokens[-1].key for text in (key, title) if (tokens := tokenise(text)) and tokens[-1].number
                 }:
@@ -279,5 +306,8 @@ class Lexicon(Phrasebook):
         for (phrase, topic, _), senses in partial.items():
             if senses[0].kind == "entity" and topic != self.pack.people:
                 senses = [replace(senses[0], ids=tuple(dict.fromkeys(key for sense in senses for key in sense.ids)))]
+            elif len(senses) > 1 and all(_subdivides(sense, phrase) for sense in senses):
+                values = tuple(s.condition.value for s in senses if isinstance(s.condition, p.Compare))
+                senses = [replace(senses[0], condition=p.OneOf(senses[0].field, values))]
             for sense in senses if phrase not in taken else ():
                 self.add([phrase], replace(sense, cost=PARTIAL + 0.2 * (len(sense.ids) > 1)), exact=True)

@@ -203,7 +203,8 @@ class Linker:
         named_at = {span.start for span in spans if span.end > span.start + 1 and span.sense.kind != "filler"}
         for index, (token, number) in enumerate(itertools.pairwise(tokens)):
             topic, field = self._prefixes.get(token.word, ("", ""))
-            if topic and number.word.isdecimal() and index not in named_at:
+            inside = any(s.sense.kind == "entity" and s.start < index and index + 1 < s.end for s in spans)
+            if topic and number.word.isdecimal() and index not in named_at and not inside:
                 # "sites 2026" may name no id at all, where "site 942" and "B900" surely do.
                 unsure = any(span.start == index + 1 and span.sense.kind == "period" for span in spans)
                 if not unsure or number.attached:
@@ -297,6 +298,9 @@ def _with_filler_last(spans: list[Span]) -> list[Span]:
             if any(other.kind == "join" or other.cost < sense.cost for other in rivals):
                 continue
             extra = IGNORED if span.end == span.start + 1 else IGNORED / 3
+        elif sense.kind == "rank" and any(o.kind == "field" and o.role not in ("", sense.role) for o in rivals):
+            # The worst score is the lowest.
+            extra = 0.5 if all(o.role != sense.role for o in rivals) else 0.0
         elif sense.kind == "newest" and any(other.role in ("most", "least") for other in rivals):
             extra = 0.1
         elif sense.kind == "filter" and any(other.kind == "topic" and not other.cost for other in rivals):

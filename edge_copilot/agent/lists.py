@@ -165,4 +165,7 @@ class Lists(Draft):
         tests = list(p.fields_in(bare(after)))
         if any(isinstance(leaf, p.Has) for leaf in p.leaves(bare(after))):
             raise Unread(item.text)
-        return replace(plan, show=tuple(dict.fromkeys([*self._shown(), *tests])))
+        # "What did it get at the last check?" asks for the only number that a check has.
+        numbers = [field.name for field in self.topic.fields.values() if field.type == "number"]
+        implied = numbers if len(numbers) == 1 and "which" in self.flags and not (head and head.asked) else []
+        return replace(plan, show=tuple(dict.fromkeys([*(self._shown() or implied), *tests])))

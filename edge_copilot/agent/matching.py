@@ -115,7 +115,11 @@ def _text_field(sense: Sense, pack: Pack) -> str:
     if sense.kind != "field":
         return topic.text if sense.role == "noun" or (sense.kind == "topic" and sense.role != "verb") else ""
     field = topic.fields[sense.field]
-    return field.name if field.type == "text" and (field.long or field.describes or field.explains) else ""
+    return (
+        field.name
+        if field.type == "text" and (field.long or field.describes or field.explains or field.name == topic.text)
+        else ""
+    )
 
 
 @lru_cache(maxsize=32)

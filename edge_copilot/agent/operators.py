@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread
+from edge_copilot.agent.senses import Sense
 from edge_copilot.query import plan as p
 
 _FLAGS = ("who", "when", "place", "why", "how", "much", "share", "split", "versus", "trend", "now", "ever", "later")
@@ -95,6 +96,8 @@ class Operators(Step):
                 noun.asked = not noun.by
             request.flags.add(item.kind)
             self._drop(item)
+        for index, item in self._each("rate"):
+            self._rate(index, item)
         for _, item in self._each("distinct"):
             request.flags.add("distinct")
             self._drop(item)
@@ -123,6 +126,17 @@ class Operators(Step):
         for _, item in self._each("compare", "onward", "between", "ungroup", "reverse"):
             raise Unread(item.text)
 
+    def _rate(self, index: int, item: Mention) -> None:
+        """The "failure rate" is the share of the records that failed."""
+        part = self._at(index - 1)
+        if part.kind != "filter" or not item.tight or self.pack.topics[part.sense.topic].entity:
+            raise Unread(item.text)
+        whole = Mention(Sense("topic", part.sense.topic), part.text, part.start - 1, total="share", plural=True)
+        part.lead, part.tight, part.sense = {"verb"}, False, replace(part.sense, role="")
+        self.items.insert(index - 1, whole)
+        self.request.flags.add("share")
+        self._drop(item)
+
     def _count(self, index: int, item: Mention) -> None:
         after, before = self._at(index + 1), self._at(index - 1)
         noun = self._noun_from(index + 1) if after.kind != "times" and item.kind == "count" else None
@@ -135,15 +149,30 @@ class Operators(Step):
             # "How many fines" counts them, and "how many days" adds them up.
             if declared and declared.unit and noun.text.lower().split()[-1] not in (declared.unit, declared.unit[:-1]):
                 self.request.cost += 0.5
-            self.request.flags.add("much")
+            self.request.flags |= {"much", "many"}
         elif noun:
             noun.total = "count"
+        elif item.kind == "times" and (kind := self._kind_of_records(index)):
+            # "The most common fault" is a kind of fault.
+            self.items.insert(self.items.index(kind[0]), kind[1])
+            self.request.flags |= {"count", item.kind}
         else:
             self.request.flags |= {"count", item.kind}
         if noun and noun.total == "count" and before.kind == "total" and before.sense.role != "sum":
             self.request.flags.add(f"overall {before.sense.role}")
             self._drop(before)
         self._drop(item)
+
+    def _kind_of_records(self, index: int) -> tuple[Mention, Mention] | None:
+        """The only noun of a ranking by how common, and the field that says what kind each of its records is."""
+        nouns = [item for item in self.items if item.kind in NOUNS]
+        if len(nouns) != 1 or nouns[0].kind != "topic" or self._at(index - 1).kind != "rank":
+            return None
+        noun, topic = nouns[0], self.pack.topics[nouns[0].sense.topic]
+        if topic.entity or not topic.text or topic.fields[topic.text].type != "category":
+            return None
+        noun.asked, noun.lead, noun.tight = False, {"of"}, False
+        return noun, Mention(Sense("field", topic.name, topic.text), noun.text, noun.start - 1, asked=True)
 
     def _total(self, index: int, item: Mention) -> None:
         numbers = [other for other in self.items if self._is_number(other) and not other.total and not other.negation]

@@ -25,9 +25,11 @@ def asks_documents(linked: Linked, session: Session) -> bool:
     """Whether a question is about what is laid down, rather than about what happened."""
     path, pack = linked.likeliest(), session.pack
     kinds = [span.sense.kind for span in path]
-    inside = {
-        i for s in path if s.sense.kind in ("topic", "field") and s.end > s.start + 1 for i in range(s.start, s.end)
-    }
+    if not session.book.editions:
+        return False
+    # A word that the pack has for a field asks for that field.
+    known = [s for s in path if s.sense.kind in ("topic", "field") and (s.end > s.start + 1 or pack.inferred)]
+    inside = {index for span in known for index in range(span.start, span.end)}
     hints = [
         h for h in linked.hints if h.sense.kind == "asks_documents" and not inside.issuperset(range(h.start, h.end))
     ]

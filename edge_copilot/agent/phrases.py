@@ -5,7 +5,7 @@ from dataclasses import replace
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread
 from edge_copilot.agent.senses import Sense, Span
-from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.query import plan as p
 
 
@@ -13,6 +13,7 @@ class Phrases(Step):
     def read(self, linked: Linked, path: list[Span]) -> None:
         self._collect(linked, path)
         self._exclusives()
+        self._numbers_as_names()
         self._bounds()
         self._appositions()
         self._limits()
@@ -29,6 +30,8 @@ class Phrases(Step):
             # In "which company …", a word that narrows nothing is the very thing asked for.
             asked = sense.kind == "filler" and sense.field and tight and self.items[-1].kind in ("which", "count")
             if asked and not any(each.sense.kind == "topic" or each.sense.role == "noun" for each in following):
+                raise Unread(linked.said(span))
+            if sense.kind == "filler" and self._is_had(linked, span, path, lead):
                 raise Unread(linked.said(span))
             if sense.kind in ("join", "filler"):
                 if sense.role == "verb" and not self.items and not lead - {"pause"}:
@@ -76,6 +79,16 @@ class Phrases(Step):
                 self.items.append(Mention(sense, linked.said(span), span.start, lead, tight, plural))
                 lead, tight = set(), True
 
+    def _is_had(self, linked: Linked, span: Span, path: list[Span], lead: set[str]) -> bool:
+        """Whether a vague noun is all that is said of the things before it."""
+        vague = span.end == span.start + 1 and linked.tokens[span.start].key in keys(ENGLISH["vague_nouns"])
+        had = "with" in lead or any(t.word in ENGLISH["having"].split() for t in linked.tokens[: span.start][-2:])
+        later = [each.sense for each in path if each.start >= span.end and each.sense.kind not in ("filler", "join")]
+        entities = (
+            self.items[-1:] and self.items[-1].kind == "topic" and self.pack.topics[self.items[-1].sense.topic].entity
+        )
+        return bool(vague and had and entities and all(sense.kind in ("period", "visual") for sense in later))
+
     def _exclusives(self) -> None:
         for index, item in self._each("only"):
             before, later = self._at(index - 1), self.items[index + 1 : index + 4]
@@ -98,6 +111,13 @@ class Phrases(Step):
                 other.only = True
             self._drop(item)
             self._at(index).tight = False
+
+    def _numbers_as_names(self) -> None:
+        """In "with a score of 4", the number is no asset's id."""
+        for index, item in self._each("entity"):
+            before = self._at(index - 1)
+            if item.text.isdecimal() and self._is_number(before) and before.lead & {"with", "a"}:
+                raise Unread(item.text)
 
     def _bounds(self) -> None:
         """A phrase such as "more than 5 hours" becomes one mention, of the kind `bound`."""
@@ -221,7 +241,7 @@ class Phrases(Step):
                 self.request.limit = number
                 self.request.cost += 0.3 * (number > 20 and before.kind not in ("rank", "newest"))
                 self._drop(item)
-            elif (noun or self._is_number(before)) and "at" not in item.lead:
+            elif (noun or item.plural or self._is_number(before)) and "at" not in item.lead:
                 item.sense, item.bounds = Sense("bound"), [p.Bound("=", number)]
                 self.request.cost += 0.4
             else:

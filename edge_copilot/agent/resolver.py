@@ -117,7 +117,7 @@ class Resolver:
         offered = self.planner.read(plainer.linked) if plainer else Readings()
         if plainer and plainer.sure and offered.found:
             return self._chosen(plainer.linked, offered, plainer.said)
-        found = self._in_record(linked, " ".join(map(linked.said, unknown)))
+        found = None if offered.found else self._in_record(linked, " ".join(map(linked.said, unknown)))
         return found or self._unclear(linked, readings, unknown, offered.found[:1])
 
     def planned(self, linked: Linked) -> Resolved:

@@ -12,8 +12,8 @@ from edge_copilot.agent.tokens import tokenise
 
 LONGEST_EDIT = 7
 # Only the asker may bring these into a question, or take them out.
-_FIXED = ("entity", "record", "absent", "set", "period", "quantity", "me", "my")
-_CLAUSE_MARKS = (",", "-", "–", "—", "?", ".", "!", ";", ":")
+_FIXED = ("entity", "record", "absent", "set", "period", "quantity", "my")
+_CLAUSE_MARKS = (",", "-", "–", "—")
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,14 @@ class Edit:
 
 
 def edits_for(linked: Linked, unknown: list[Span], plainer: str) -> list[Edit] | None:
-    """None unless every unknown word was changed."""
+    """None unless every unknown phrase was changed."""
     tokens, theirs = linked.tokens, tokenise(plainer)
     matcher = SequenceMatcher(None, [t.key for t in tokens], [t.key for t in theirs], autojunk=False)
-    left = {index for span in unknown for index in range(span.start, span.end)}
-    fixed = {i for s in linked.likeliest() if _is_fixed(s, linked) for i in range(s.start, s.end)}
+    odd = {index for span in unknown for index in range(span.start, span.end)}
+    fixed = {i for s in linked.likeliest() if s.sense.kind in _FIXED for i in range(s.start, s.end)}
     edits = []
     for change, start, end, first, last in matcher.get_opcodes():
-        if change == "equal" or left.isdisjoint(range(start, end)):
+        if change == "equal" or odd.isdisjoint(range(start, end)):
             continue
         # The model often moves a date to the end as well.
         moved = {tokens[i].key for i in fixed}
@@ -47,23 +47,13 @@ def edits_for(linked: Linked, unknown: list[Span], plainer: str) -> list[Edit] |
         if end - start > LONGEST_EDIT or not fixed.isdisjoint(range(start, end)):
             return None
         edits.append(Edit(start, end, " ".join(token.word for token in said)))
-        left -= set(range(start, end))
-    return None if left else edits
+    changed = all(any(edit.start < span.end and span.start < edit.end for edit in edits) for span in unknown)
+    return edits if changed else None
 
 
-def _is_fixed(span: Span, linked: Linked) -> bool:
-    return span.sense.kind in _FIXED and not set_off(linked, span.start, span.end, within=True)
-
-
-def set_off(linked: Linked, start: int, end: int, *, within: bool = False) -> bool:
-    """Whether tokens are a clause of their own, between commas, or with `within`, words in a short one."""
-    marks = [index for index, token in enumerate(linked.tokens) if token.word in _CLAUSE_MARKS]
-    before, after = (
-        max((i for i in marks if i <= start), default=-1),
-        min((i for i in marks if i >= end - 1), default=-1),
-    )
-    if before < 0 or after <= before:
+def set_off(linked: Linked, start: int, end: int) -> bool:
+    """Whether tokens are a clause of their own, between commas or dashes."""
+    words = [index for index in range(start, end) if linked.tokens[index].word not in _CLAUSE_MARKS]
+    if not words or words[-1] + 1 >= len(linked.tokens) or not words[0]:
         return False
-    if within:
-        return all(t.kind == "word" and t.word in ("i", "me", "my") for t in linked.tokens[start:end])
-    return start - before <= 1 and after - end <= 0
+    return all(linked.tokens[index].word in _CLAUSE_MARKS for index in (words[0] - 1, words[-1] + 1))

@@ -105,7 +105,10 @@ class SubjectFinder:
             following = modified(self.items, item)
             present = p.Not(p.Missing(field.name))
             others = [other for other in self.items if other is not item]
-            if field.long:
+            if field.name == "name" and "with" in item.lead and item.plural and not item.negation:
+                # A named thing is always shown with its name.
+                self.items.remove(item)
+            elif field.long:
                 item.sense = replace(item.sense, kind="filter", role="noun", condition=present)
             elif item.negation and field.part_of:
                 self._other_part(item, field)

@@ -51,9 +51,16 @@ def tokenise(text: str) -> list[Token]:
         elif kind == "word":
             for index, part in enumerate(_expanded(word)):
                 tokens.append(Token(kind, part, stem(part), *match.span(), " " if index else gap))
-        elif not (word == "." and tokens and not gap and tokens[-1].word in ENGLISH["abbreviations"].split()):
+        elif not (word == "." and tokens and not gap and _is_short_for(tokens[-1], text)):
             tokens.append(Token("word" if kind == "number" else kind, word, word, *match.span(), gap))
     return tokens
+
+
+def _is_short_for(token: Token, text: str) -> bool:
+    """Whether a full stop after it marks an abbreviation or an initial."""
+    initial = token.kind == "word" and len(token.word) == 1 and token.gap == " " and token.word not in "ai"
+    before_word = text[token.end + 1 :].lstrip()[:1].islower()
+    return token.word in ENGLISH["abbreviations"].split() or (initial and before_word)
 
 
 def _expanded(word: str) -> list[str]:

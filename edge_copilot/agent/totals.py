@@ -34,6 +34,7 @@ class Totals(Draft):
                 (item and item.total)
                 or groups
                 or "count" in flags
+                or (item is None and "many" in flags)
                 or (item and "total" in flags and "list" not in flags)
             )
             if not counts and (

@@ -77,8 +77,9 @@ def test_why_and_that_report_are_about_the_last_record(chat):
 
 @pytest.mark.parametrize("reply", ["2", "the second one"])
 def test_a_reply_picks_a_reading(chat, reply):
-    asked = chat("how many jobs on 03/04/2026")
-    assert chat(reply).result.plan == asked.options[1].plan
+    # A pick teaches its author, so each has its own.
+    asked = chat("how many jobs on 03/04/2026", user=reply)
+    assert chat(reply, user=reply).result.plan == asked.options[1].plan
 
 
 def test_a_reply_stands_in_for_an_unknown_word(chat):

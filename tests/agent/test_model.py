@@ -8,7 +8,7 @@ from threading import Event
 import pytest
 from edge_models import ModelError
 from edge_models.scripted import ScriptedRuntime
-from needs import need_model
+from needs import need_embedder, need_model
 
 from edge_copilot import Copilot
 
@@ -23,7 +23,7 @@ def with_model(demo_original, demo_field):
 
 
 def test_synonyms_that_agree_stand_for_an_unknown_word(with_model):
-    answer = with_model("total outgoings in 2025", ScriptedRuntime(generate=["expenditure, spending, outflow"]))
+    answer = with_model("total outgoings in 2025", ScriptedRuntime(generate=["", "expenditure, spending, outflow"]))
     assert answer.result.plan == "jobs where at during 2025 sum cost"
     assert "“outgoings” as “expenditure”" in answer.text
     assert (answer.model, answer.tokens.generated) == ("scripted", 3)
@@ -41,7 +41,46 @@ def test_synonyms_that_agree_stand_for_an_unknown_word(with_model):
     ],
 )
 def test_a_doubtful_synonym_is_at_most_offered(with_model, question, synonyms):
-    assert with_model(question, ScriptedRuntime(generate=[synonyms])).status == "clarify"
+    assert with_model(question, ScriptedRuntime(generate=["", synonyms])).status == "clarify"
+
+
+def rewriting(plainer):
+    return ScriptedRuntime(generate=[plainer, "", "", ""])
+
+
+@pytest.mark.parametrize(
+    ("question", "plainer", "plan"),
+    [
+        ("Which wells were bereft of spills?", "Which wells had no spills?", "wells where not has spills"),
+        ("how many jobs, lord help us, were in GM-01", "how many jobs were in GM-01", "jobs where area = GM-01 count"),
+        # It drops a type and changes the year, and neither change is taken.
+        (
+            "count the R100 jobs that kicked off in 2025",
+            "count the jobs that started in 2024",
+            "jobs where well_type = R100 and at during 2025 count",
+        ),
+    ],
+)
+def test_a_plainer_question_stands_for_the_unknown_words_alone(with_model, question, plainer, plan):
+    need_embedder()
+    answer = with_model(question, rewriting(plainer))
+    assert answer.result.plan == plan
+    assert "The model" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("question", "plainer"),
+    [
+        ("how many botched jobs in 2025", "how many jobs in 2025"),
+        ("how many jobs, caused by lightning, were in GM-01", "how many jobs were in GM-01"),
+        ("how many jobs on the doohickey", "how many jobs on WELL-0001"),
+        ("how many jobs at yuletide", "how many jobs in December"),
+        ("which wells were not quiescent", "which wells were down"),
+        ("how many inspections were shepherded", "how many inspections were supervised"),
+    ],
+)
+def test_a_plainer_question_that_says_something_else_is_at_most_offered(with_model, question, plainer):
+    assert with_model(question, rewriting(plainer)).status == "clarify"
 
 
 def test_a_known_question_costs_no_tokens(with_model):

@@ -251,7 +251,9 @@ class GistReader:
             dating = before.has("starts", "ends") and not before.closes and not following.has("quantity")
             odd = piece.has("unknown") and not piece.opens and (describes or dating or (placed and _is_name(piece)))
             days = days_of(self.context, piece) if not piece.has("quantity", "cue") else None
-            stray = days is not None and days[1] > self.desk.today and days[0] not in self._starts()
+            stray = days is not None and (
+                before.has("ends") or (days[1] > self.desk.today and days[0] not in self._starts())
+            )
             if odd or stray or (before.has("everywhere") and not before.closes and piece.has("pointer", "unknown")):
                 return False
         return True

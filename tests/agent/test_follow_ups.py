@@ -1,0 +1,72 @@
+"""A message that cannot stand alone is about the last answer, and never about everything."""
+
+from datetime import timedelta
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("messages", "plan"),
+    [
+        (["spills by well", "which had the most?"], "spills count by well order desc top 1"),
+        (["cost by area", "the highest?", "and the lowest?"], "jobs sum cost by area order asc top 1"),
+        (["cost by area", "bottom 2", "in 2025"], "jobs where at during 2025 sum cost by area order asc top 2"),
+        (["cost by area in 2025", "no breakdown"], "jobs where at during 2025 sum cost"),
+        (["count spills by area", "the volume instead"], "spills sum volume by area"),
+        (["count jobs on well 2", "list them", "ok, now well 3"], "jobs where well = WELL-0003"),
+        (["count jobs on well 2", "parts cost?"], "jobs where well = WELL-0002 sum parts_cost"),
+        (
+            ["count jobs in 2025", "except Tern"],
+            'jobs where at during 2025 and contractor != "Tern Oilfield Services" count',
+        ),
+        (["count jobs on well 2 in 2025", "all time"], "jobs where well = WELL-0002 count"),
+        (["jobs over $9,000", "12,000"], "jobs where cost > 12000"),
+        (["count jobs in 2025", "no, by area"], "jobs where at during 2025 count by area"),
+        (["spills in 2025", "at which wells?"], "wells where id among (spills where at during 2025 count by well)"),
+        (
+            ["jobs in 2025", "how many of those were corrective?", "and in 2026?"],
+            "jobs where maintenance_type = corrective and at during 2026 count",
+        ),
+    ],
+)
+def test_a_fragment_keeps_what_it_does_not_change(chat, ask, copilot, demo_field, messages, plan):
+    answer = [chat(message) for message in messages][-1]
+    assert answer.status == "answered", answer.text
+    wanted = copilot.query(plan, today=demo_field.facts.today).result
+    assert [row[0] for row in answer.result.rows] == [row[0] for row in wanted.rows]
+    assert answer.result.value == wanted.value
+    assert "carried over" in answer.reading
+
+
+@pytest.mark.parametrize(
+    "question", ["how many wells are there?", "list the areas", "total cost in 2026", "how many inspections by drone"]
+)
+def test_a_whole_question_takes_nothing(chat, ask, question):
+    chat("corrective jobs on well 2 in 2025")
+    assert chat(question).result.plan == ask(question).result.plan
+
+
+def test_a_row_is_found_by_its_place(chat):
+    second = chat("top 3 wells by cost").result.rows[1][0]
+    assert chat("how many spills did the second one have?").result.plan == f"spills where well = {second} count"
+    assert chat("and the fifth one?").status == "clarify"
+
+
+def test_the_repair_is_that_of_the_last_record(chat):
+    spill = chat("the biggest spill").result.rows[0][0]
+    assert spill in chat("what did the repair cost?").result.plan
+
+
+@pytest.mark.parametrize("question", ["how much did that cost?", "how many spills did they have?"])
+def test_a_pointer_with_nothing_before_it_is_asked_back(ask, question):
+    assert ask(question).status == "clarify"
+
+
+@pytest.mark.parametrize("words", ["the wells from yesterday", "those wells I was looking at yesterday,"])
+def test_an_earlier_chat_is_recalled_by_its_day(ask, demo_field, words):
+    today, user = demo_field.facts.today, f"recalling {words}"
+    wells = ask("wells in GM-02", user=user, today=today - timedelta(days=1)).result.rows
+    ask("wells in GM-01", user=user)
+    answer = ask(f"{words} how many jobs did they have?", user=user)
+    assert wells
+    assert answer.result.value == ask("count jobs in GM-02").result.value
