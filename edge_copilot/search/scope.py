@@ -28,6 +28,8 @@ class Scope:
     labels: list[str] = field(default_factory=list)
     assets: list[str] = field(default_factory=list)
     names_document: bool = False
+    # The same as `rest`, with a plain noun where a type or an asset was named, so that it still reads as a sentence.
+    sentence: str = ""
 
     def admits(self, unit: Unit) -> bool:
         if self.labels and not any(_has_label(unit, label) for label in self.labels):
@@ -46,20 +48,21 @@ class Scope:
         about_a_type = self.types and not self.assets
         return bool(about_a_type or self.names_document or asks & _ABOUT_RULES) and "records" not in asks
 
-    def take(self, expression: str) -> list[str]:
+    def take(self, expression: str, noun: str = "") -> list[str]:
         """Remove what matches from the question, and return it."""
         wanted = re.compile(rf"(?<![\w-])(?:{expression})(?:['’]?s)?(?![\w-])", re.IGNORECASE)
         found = [match[match.lastindex or 0] for match in wanted.finditer(self.rest)]
-        self.rest = wanted.sub(" ", self.rest)
+        self.rest, self.sentence = wanted.sub(" ", self.rest), wanted.sub(lambda _: noun or " ", self.sentence)
         return found
 
 
 def read_scope(question: str, handbook: Handbook, session: Session, now: str) -> Scope:
-    scope = Scope(question)
+    scope, noun = Scope(question, sentence=question), session.pack.topics[session.pack.assets.topic].noun
     manuals = [edition for edition in handbook.editions if edition.shelf.scope]
     names = list(_names(handbook.editions))
     for name in sorted({name: None for name, _ in names}, key=len, reverse=True):
-        for edition in [edition for other, edition in names if other == name] if scope.take(name) else ():
+        called = [edition for other, edition in names if other == name]
+        for edition in called if scope.take(name, noun if called[0].shelf.scope else "") else ():
             (scope.types if edition.shelf.scope else scope.documents).append(edition.document.name)
     # A memo is not the last word on its matter if a later one amends it.
     for notice in sorted(chain(*session.book.notices.values()), key=lambda notice: notice.issued):
@@ -109,7 +112,7 @@ def _take_assets(scope: Scope, fields: set[str], session: Session, now: str) -> 
     columns = ", ".join(map(quoted, ["id", *sorted(fields & topic.fields.keys())]))
     for key, *kinds in session.fetch(f"SELECT {columns} FROM {quoted(topic.name)}", {"now": now}) if said else ():
         if _loosely(key) in said:
-            scope.take(re.escape(said[_loosely(key)]))
+            scope.take(re.escape(said[_loosely(key)]), topic.noun)
             scope.assets.append(key)
             scope.types += map(str, kinds)
 

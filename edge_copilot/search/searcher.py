@@ -68,7 +68,7 @@ class Searcher:
         lexicon = self._loose_lexicon
         text, scope, terms = self._read(query, today, lexicon, known)
         # The scope already stands for a document's name, which would only draw the models to its title page.
-        subject, terms = (" ".join(scope.rest.split()), terms) if terms else (text, lexicon.terms(text))
+        subject, terms = (" ".join(scope.sentence.split()), terms) if terms else (text, lexicon.terms(text))
         if not terms or limit < 1:
             return []
         assets = [name for name in within if name in self._stored.assets]

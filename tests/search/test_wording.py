@@ -59,3 +59,9 @@ def test_a_named_protocol_admits_the_passages_that_mention_it(demo):
 def test_records_count_for_less_when_a_rule_is_sought(demo, query, full_score):
     best = Searcher(demo.session, "keywords").search(query)[0]
     assert "Sheep" in best.text and (best.score == 1) == full_score
+
+
+def test_a_type_or_an_asset_is_read_as_a_plain_noun(demo):
+    searcher = Searcher(demo.session, "keywords")
+    _, scope, _ = searcher._read("is my R100 as warm as WELL-0003", None, searcher._lexicon)
+    assert (scope.sentence, scope.rest.split()) == ("is my well as warm as well", ["is", "my", "as", "warm", "as"])
