@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
-from edge_copilot.agent.linker import Linked, Linker
+from edge_copilot.agent.linker import UNKNOWN, Linked, Linker
 from edge_copilot.agent.pointers import edited
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.tokens import Token, tokenise
@@ -88,6 +88,7 @@ class Taught:
         self._copilot, self._today, self._book = copilot, today, Book(copilot.private, user)
         self._trying = trying
         self._matches: dict[str, list[Match]] = {}
+        self._meanings: dict[str, list[Match]] = {}
         self._reworded: list[Lesson] = []
         self._used: list[Lesson] = []
         self._as_typed: dict[str, str] = {}
@@ -126,7 +127,9 @@ class Taught:
 
     def meanings(self, text: str) -> list[Match]:
         """The synonyms and groups that don't overlap, and aren't part of a longer phrase that is known."""
-        matches, kept = self.matches(text, "synonym", "group"), list[Match]()
+        if text in self._meanings:
+            return self._meanings[text]
+        matches, kept = self.matches(text, "synonym", "group"), self._meanings.setdefault(text, [])
         lexicon, tokens = self._copilot.linker.lexicon, tokenise(text) if matches else []
         known = [
             (start, end)
@@ -156,9 +159,16 @@ class Taught:
 
     def senses(self, text: str) -> dict[str, Sense]:
         """What the names of groups stand for, for the linker."""
-        groups = [match for match in self.meanings(text) if match.lesson.kind == "group"]
-        tokens = tokenise(text) if groups else []
-        return {text[tokens[m.start].start : tokens[m.end - 1].end]: self._sense(m.lesson.plan) for m in groups}
+        matches, found = self.meanings(text), {}
+        tokens = tokenise(text) if matches else []
+        for match in matches:
+            said = tokens[match.start : match.end]
+            if match.lesson.kind == "group":
+                found[text[said[0].start : said[-1].end]] = self._sense(match.lesson.plan)
+            elif any(token.word not in self._copilot.linker.lexicon.words for token in said):
+                # It is about to be reworded, so no time is spent on how it might be spelt.
+                found[text[said[0].start : said[-1].end]] = Sense("unknown", cost=UNKNOWN)
+        return found
 
     def _sense(self, plan: p.Plan) -> Sense:
         condition = plan.where[0] if len(plan.where) == 1 else p.AllOf(plan.where)

@@ -1,7 +1,7 @@
 """From a question and the plan that was meant, the most general lesson that would have given that plan."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, Literal
@@ -34,7 +34,7 @@ def _gist(plan: p.Plan) -> tuple[object, ...]:
     return frozenset(plan.where), replace(plan, where=(), visual="")
 
 
-def _conditions(topic: str, where: list[p.Condition]) -> str:
+def _conditions(topic: str, where: Sequence[p.Condition]) -> str:
     return format_plan(p.Plan(topic, tuple(where)))
 
 

@@ -21,7 +21,7 @@ UNLINKED = ("unknown", "unrecorded", "absent")
 def shown_by(trace: dict[str, Any], case: Case, answer: Answer, grade: Grade, refused: bool) -> tuple[str, ...]:
     """The causes that the trace leaves open, likeliest first."""
     steps = trace["steps"]
-    links = next((step["links"] for step in reversed(steps) if step["step"] == "read"), [])
+    links: list[list[str]] = next((step["links"] for step in reversed(steps) if step["step"] == "read"), [])
     requests = [step for step in steps if step["step"] == "model"]
     planned, worded = bool(trace["plans"]), case.expect.value is None and case.expect.rows is None
     signs = (

@@ -93,7 +93,7 @@ def _of_total(screen: Screen, case: Case, plan: p.Plan, path: str, field: Field)
     if not wanted or not plan.measure or plan.groups:
         return []
     totals = {value: row[1] for value, row in _with(screen, case, plan, path) if value is not None}
-    amounts = {value: total for value, total in totals.items() if isinstance(total, int | float)}
+    amounts: dict[Cell, float] = {value: total for value, total in totals.items() if isinstance(total, int | float)}
     options: dict[p.Condition, list[Cell]] = {_one_of(field.name, {value})[0]: [value] for value in amounts}
     if plan.measure.op in ("count", "sum"):
         sharing: dict[str, list[Cell]] = defaultdict(list)
