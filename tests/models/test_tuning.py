@@ -63,11 +63,12 @@ def test_wrong_guesses_leave_no_trace_and_timing_disturbs_nothing(open_tiny, tmp
     assert tiny.generate(request).text == plain.text
 
 
-def test_memory_grows_for_a_long_request_and_shrinks_again(open_tiny):
+def test_memory_grows_for_a_long_request_and_shrinks_again(open_tiny, tmp_path):
     tiny, prefix = open_tiny(context_size=2048), (Message("system", "x" * 900),)
     short, long = (Choose(Prompt(prefix, (Message("user", "y" * n),)), ("ab", "ac", "d")) for n in (5, 300))
     first, grown, again = tiny.choose(short), tiny.choose(long), tiny.choose(short)
     assert first.usage.prompt < 1024 < grown.usage.prompt
     assert grown.usage.cached > 900
     assert again.probabilities == first.probabilities
+    assert min(tiny.time_tokens(1000, 20, 8, tmp_path / "scratch")) > 0
     assert tiny.generate(Generate(short.prompt, 200)).usage.generated > 1024 - first.usage.prompt

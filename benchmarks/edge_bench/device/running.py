@@ -151,7 +151,7 @@ class _Trial:
             self.note(probes=child(Rig.probes))
             self._answers_and_speeds(child)
             self.note(peak_memory_bytes=child(Rig.peak_memory))
-            self.note(prepare_seconds=round(child(Rig.seconds_preparing), 1) or None)
+            self.note(prepare_seconds=round(child(Rig.seconds_preparing), 1))
         self._one_off()
         if self.run.peers:
             from edge_bench.device.peers import measure_peers
