@@ -81,6 +81,7 @@ class Groups(Draft):
             "who" in flags
             and not listed
             and not people
+            and (self.pack.people or not self.paths)
             and self._person() != "id"
             and not any(self.pack.field(self.topic.name, g.field).link == self.pack.people for g in groups)
         ):

@@ -44,7 +44,9 @@ class Leaning:
         """Whether a pronoun stands for something outside the message."""
         for before, span in zip([None, *self.path], self.path, strict=False):
             word, opens = self.words[span.start], not any(noun.end <= span.start for noun in self.nouns)
-            held = before is not None and (before.sense.role in ("verb", "of") or self.words[before.start] == "got")
+            held = before is not None and (
+                before.sense.role in ("verb", "of") or self.words[before.start].endswith(("got", "ed"))
+            )
             pronoun = span.sense.kind in _QUIET and span.end == span.start + 1 and word in ENGLISH["pronouns"].split()
             if pronoun and (opens or held or word in ("them", "those", "these")):
                 return word != "it" or not self._has(*NAMES)
@@ -119,9 +121,10 @@ class Heir:
         leaf = next(p.leaves((condition,)))
         if isinstance(leaf, p.Has):
             return f"has {leaf.topic}"
-        link = topic if leaf.field == "id" else self.pack.field(topic, leaf.field).link
+        field = p.fields_in((leaf,))[0]
+        link = topic if field == "id" else self.pack.field(topic, field).link
         placed = link and self.pack.topics[link].entity and link != self.pack.people
-        name = PERIOD if isinstance(leaf, p.During) and leaf.field == "at" else PLACE if placed else leaf.field
+        name = PERIOD if isinstance(leaf, p.During) and field == "at" else PLACE if placed else field
         if isinstance(condition, p.Not) or (isinstance(condition, p.Compare) and condition.op == "!="):
             return f"not {condition}" if name in (PLACE, PERIOD) else name
         return f"{name} {condition.op[0]}" if isinstance(condition, p.Compare) and condition.op[0] in "<>" else name
@@ -162,6 +165,10 @@ class Heir:
         """The last question with a fragment worked into its words: what those words no longer hold is put back."""
         if plan.topic != self.last.topic:
             return plan
+        # Its words may still name a list of records that the last plan has spelt out.
+        listed = [c for c in plan.where if isinstance(c, p.OneOf | p.InResult) and c.field == "id"]
+        if self.pack.topics[plan.topic].dated and PLACE not in slots:
+            plan = replace(plan, where=tuple(c for c in plan.where if c not in listed or c in self.last.where))
         spoken = {self._family(plan.topic, c) for c in plan.where} | lifted | (slots & {PLACE, PERIOD})
         kept = [c for c in self.last.where if self._family(plan.topic, c) not in spoken and not isinstance(c, p.Has)]
         return self._shaped(replace(plan, where=(*plan.where, *kept)), slots)

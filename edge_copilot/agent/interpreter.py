@@ -1,13 +1,13 @@
 """The model's part in reading a question: plainer words for an unknown one, and a choice between close readings.
 
-A small model can't say whether a word matters, but it can put a question in plainer words, and is a fair thesaurus. What
-it writes goes through the linker, and counts only where something else bears it out.
+A small model can't say whether a word matters, but it can put a question in plainer words, and is a fair thesaurus.
+What it writes goes through the linker, and counts only where something else bears it out.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 
 from edge_copilot.agent.focus import focuses
 from edge_copilot.agent.helper import Helper, examples, rewriter
@@ -65,6 +65,7 @@ class Interpreter:
     model: Helper
     searcher: Searcher
     link: Callable[[str], Linked]
+    _replies: dict[str, str] = field(default_factory=dict)
 
     def interpret(self, linked: Linked, unknown: list[Span]) -> Interpreted | None:
         words = [linked.said(span) for span in unknown]
@@ -100,7 +101,10 @@ class Interpreter:
         # A field's name made into a verb, as "supervised" is, says something else.
         if any(self._is_foreign(s.sense, linked) or self._is_bent_link(s.sense) for s in path):
             return False
-        return max(self.searcher.similar(typed, [edit.words]) or [0.0]) >= NEAR_IN_CONTEXT
+        if max(self.searcher.similar(typed, [edit.words]) or [0.0]) >= NEAR_IN_CONTEXT:
+            return True
+        seconds = (self.link(synonym).likeliest() for synonym in self._synonyms(typed, linked))
+        return any(_signature(s.sense) in new for second in seconds for s in second if s.sense.kind not in _PLAIN)
 
     def _says_nothing(self, linked: Linked, edit: Edit, gone: list[Span]) -> bool:
         """Dropping words is the greatest risk: they must be an aside, or stand where nothing is narrowed."""
@@ -137,14 +141,8 @@ class Interpreter:
 
     def _plainer(self, words: str, linked: Linked, span: Span) -> tuple[str, bool] | None:
         """A known word for an unknown one, and whether it can be relied on."""
-        reply = self.model.reply(_THESAURUS, _ASK_SYNONYMS["request"].format(words=words, question=linked.text))
-        synonyms = [
-            each
-            for each in dict.fromkeys(part.strip(" .") for part in reply.split(",")[:3])
-            if keys(each) not in ((), keys(words))
-        ]
         votes: dict[object, list[str]] = defaultdict(list)
-        for synonym in synonyms:
+        for synonym in self._synonyms(words, linked):
             votes[self._meaning(synonym)].append(synonym)
         others = votes.pop(None, [])
         if not votes:
@@ -160,6 +158,13 @@ class Interpreter:
             return None
         foreign = self._is_foreign(self.link(agreeing[0]).likeliest()[0].sense, linked)
         return agreeing[0], not foreign and (len(agreeing) > 1 or (len(votes) == 1 and nearness >= NEAR))
+
+    def _synonyms(self, words: str, linked: Linked) -> list[str]:
+        request = _ASK_SYNONYMS["request"].format(words=words, question=linked.text)
+        if request not in self._replies:
+            self._replies[request] = self.model.reply(_THESAURUS, request)
+        said = dict.fromkeys(part.strip(" .") for part in self._replies[request].split(",")[:3])
+        return [each for each in said if keys(each) not in ((), keys(words))]
 
     def _meaning(self, synonym: str) -> object:
         path = self.link(synonym).likeliest()

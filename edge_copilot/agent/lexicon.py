@@ -1,11 +1,13 @@
 """Every phrase that means something: from the English operator words, the pack, and the stored data."""
 
+import copy
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from edge_copilot.agent.senses import Sense
+from edge_copilot.agent.crowds import CROWD, Crowd
+from edge_copilot.agent.senses import HINTS, Sense
 from edge_copilot.agent.tokens import ENGLISH, Token, keys, phrases, tokenise
 from edge_copilot.documents.outline import PROTOCOL
 from edge_copilot.documents.quantities import spellings
@@ -18,7 +20,6 @@ from edge_copilot.store.database import quoted
 MOST_VALUES = 5000
 # What it costs to read a word in another form than the one declared, as part of a name, or as filler though known.
 OTHER_FORM, PARTIAL, IGNORED = 0.2, 0.25, 0.6
-_COMMON = {word for listing in (*ENGLISH["joins"].values(), ENGLISH["common_values"]) for word in phrases(listing)}
 
 
 @dataclass(frozen=True)
@@ -129,8 +130,25 @@ class Lexicon(Phrasebook):
         self._add_english()
         for topic in self.pack.topics.values():
             self._add_topic(topic)
-        self._add_entities()
-        self._add_partial_names()
+        self._add_parts_of_titles()
+        self._crowds = {name: Crowd(known) for name, known in session.names.items() if len(known) > CROWD}
+        self._visitors = Phrasebook()
+        self._add_entities({name: known for name, known in session.names.items() if name not in self._crowds})
+        self._add_partial_names(self)
+
+    def look_among_crowds(self, tokens: list[Token]) -> None:
+        """Know, until the next question, the names that this one may mean."""
+        if self._crowds:
+            visitors = copy.copy(self)
+            Phrasebook.__init__(visitors)
+            visitors._names, visitors._visitors = [], Phrasebook()
+            visitors._add_entities({name: crowd.near(tokens) for name, crowd in self._crowds.items()})
+            visitors._add_partial_names(self)
+            self._visitors = visitors
+
+    def at(self, tokens: list[Token], start: int) -> Iterator[tuple[int, Sense]]:
+        yield from super().at(tokens, start)
+        yield from self._visitors.at(tokens, start)
 
     def _add_english(self) -> None:
         self.add(phrases(ENGLISH["filler"]), Sense("filler"))
@@ -181,6 +199,20 @@ class Lexicon(Phrasebook):
             if not (topic.rule and field.name in ("outcome", "measured", "limit", "evidence", "due")):
                 self._add_field(topic, field)
 
+    def _add_parts_of_titles(self) -> None:
+        """Nobody says all of a long header, so in an inferred pack each of its words stands for the field."""
+        fields = [(t, f) for t in self.pack.topics.values() if self.pack.inferred for f in own_fields(self.pack, t)]
+        parts = [
+            (word, Sense("field", topic.name, field.name, cost=PARTIAL))
+            for topic, field in fields
+            if field.words and field.type in ("number", "category", "text") and not field.link
+            for word in field.title.lower().split()
+            if len(word) > 2 and word.isalpha()
+            if all(entry.sense.kind in HINTS for entry in self._entries.get(keys(word), ()))
+        ]
+        for word, sense in parts:
+            self.add([word], sense)
+
     def _protocols(self, topic: Topic) -> list[str]:
         """The code under which a document lays a rule down, such as "SR-02", names the rule."""
         values = self.session.book.values.get(topic.cites[-1], []) if topic.cites else []
@@ -227,21 +259,8 @@ class Lexicon(Phrasebook):
             role = "noun" if topic.entity or field.nouns else ""
             for value in dict.fromkeys([*field.values, *stored]):
                 said = Sense("filter", topic.name, field.name, role, condition=p.Compare(field.name, "=", value))
-                spelt = [*self._spellings(value, field), *field.values.get(value, ())]
-                self.add(spelt, replace(said, cost=0 if field.values else 0.1))
+                self.add([value, *field.values.get(value, ())], replace(said, cost=0 if field.values else 0.1))
                 self._names.append((value, said))
-
-    def _spellings(self, value: str, field: Field) -> list[str]:
-        """A value such as "A", "5" or "No" means itself only beside its field's name."""
-        number = value.isdecimal() and len(value.lstrip("0")) < 4
-        if not (number or len(value) == 1 or value.lower() in _COMMON):
-            return [value]
-        return [
-            each
-            for name in field.words or (field.title,)
-            for each in (f"{name} {value}", f"{value} {name}", f"{name} of {value}", f"{name} is {value}")
-            if not (number and each.startswith(value))
-        ]
 
     def _values(self, topic: Topic, field: Field) -> list[str]:
         if field.sql and (field.values or field.name == topic.card or topic.rule):
@@ -255,8 +274,8 @@ class Lexicon(Phrasebook):
         )
         return [str(value) for (value,) in self.session.fetch(sql)]
 
-    def _add_entities(self) -> None:
-        for name, known in self.session.names.items():
+    def _add_entities(self, names: dict[str, dict[str, str]]) -> None:
+        for name, known in names.items():
             topic = self.pack.topics[name]
             by_number: dict[str, list[str]] = defaultdict(list)
             # The branches of a chain share a name, where two people who do are told apart.
@@ -286,7 +305,7 @@ class Lexicon(Phrasebook):
                     if name == self.pack.assets.topic:
                         self.add([number, f"# {number}"], replace(sense, cost=0.1 if len(number) > 2 else 0.5))
 
-    def _add_partial_names(self) -> None:
+    def _add_partial_names(self, general: Phrasebook) -> None:
         """A name's first words, or a person's surname, stand for it unless they mean something else."""
         partial: dict[tuple[str, str, str], list[Sense]] = defaultdict(list)
         for name, sense in self._names:
@@ -302,7 +321,7 @@ class Lexicon(Phrasebook):
             if sense.kind == "entity" and len(code := tokenise(sense.ids[0])) == 2 and sense.topic != self.pack.people:
                 short = code[1] if code[1].kind == "word" else code[0]
                 partial[short.word, sense.topic, ""].append(sense)
-        taken = {phrase for phrase, _, _ in partial if self.knows(phrase)}
+        taken = {phrase for phrase, _, _ in partial if self.knows(phrase) or general.knows(phrase)}
         for (phrase, topic, _), senses in partial.items():
             if senses[0].kind == "entity" and topic != self.pack.people:
                 senses = [replace(senses[0], ids=tuple(dict.fromkeys(key for sense in senses for key in sense.ids)))]

@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
+from edge_copilot.agent.crowds import CROWD
 from edge_copilot.agent.dates import PeriodReader
 from edge_copilot.agent.lexicon import IGNORED, Lexicon
+from edge_copilot.agent.owners import with_owned_values
 from edge_copilot.agent.senses import HINTS, Sense, Span
 from edge_copilot.agent.spelling import corrections, is_word, nearest
 from edge_copilot.agent.tokens import ENGLISH, Token, tokenise
@@ -82,6 +84,7 @@ class Linker:
     def link(self, text: str, today: date, known: Mapping[str, Sense] | None = None) -> Linked:
         """`known` gives the sense of words that stand for earlier results."""
         tokens = tokenise(text)
+        self.lexicon.look_among_crowds(tokens)
         spans = self._spans(text, tokens, today)
         for said, sense in (known or {}).items():
             for match in re.finditer(rf"{re.escape(said)}\b", text):
@@ -97,7 +100,7 @@ class Linker:
             if index not in covered and token.kind == "word":
                 respelt = self._respelt(text, tokens, index, today)
                 spans = [s for s in spans if not (respelt and s.sense.inflected and s.start <= index < s.end)] + respelt
-        spans = self._in_their_own_form(spans)
+        spans = with_owned_values(self._in_their_own_form(spans), tokens, self.pack)
         hints = [span for span in dict.fromkeys(spans) if span.sense.kind in HINTS]
         spans = [span for span in dict.fromkeys(spans) if span.sense.kind not in HINTS]
         spans = [_whole_words_first(tokens, span) for span in [*spans, *self._described(tokens, spans)]]
@@ -216,7 +219,7 @@ class Linker:
         """The words that come before the number in an entity's id or in a numbered kind of asset."""
         found = {}
         for name, known in self.session.names.items():
-            for said in (*known, *known.values()):
+            for said in itertools.chain(*itertools.islice(known.items(), CROWD)):
                 if len(tokens := tokenise(said)) > 1 and tokens[-1].kind == "number":
                     found[tokens[-2].word] = (name, "")
         assets = self.pack.assets

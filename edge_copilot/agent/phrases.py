@@ -13,7 +13,6 @@ class Phrases(Step):
     def read(self, linked: Linked, path: list[Span]) -> None:
         self._collect(linked, path)
         self._exclusives()
-        self._numbers_as_names()
         self._bounds()
         self._appositions()
         self._limits()
@@ -112,13 +111,6 @@ class Phrases(Step):
             self._drop(item)
             self._at(index).tight = False
 
-    def _numbers_as_names(self) -> None:
-        """In "with a score of 4", the number is no asset's id."""
-        for index, item in self._each("entity"):
-            before = self._at(index - 1)
-            if item.text.isdecimal() and self._is_number(before) and before.lead & {"with", "a"}:
-                raise Unread(item.text)
-
     def _bounds(self) -> None:
         """A phrase such as "more than 5 hours" becomes one mention, of the kind `bound`."""
         for index, item in self._each("quantity"):
@@ -132,6 +124,10 @@ class Phrases(Step):
                 self._drop(before)
                 before = self._at(index - 2)
                 ops, before.sense = [">" if before.sense.role == "more" else "<"], replace(before.sense, role="")
+            elif after.sense.role in ("more", "less") and after.kind == "field" and "or" in after.lead:
+                # "100 m or taller" names the number too.
+                ops = [">=" if after.sense.role == "more" else "<="]
+                after.sense, after.lead, after.tight = replace(after.sense, role=""), set(), True
             elif after.kind == "onward" or (after.kind in NOUNS and self._at(index + 2).kind == "onward"):
                 onward = after if after.kind == "onward" else self._at(index + 2)
                 ops = [onward.sense.role]

@@ -164,7 +164,7 @@ class PointerReader:
             s
             for s in before
             if s.sense.kind in (*NAMES, "field")
-            or (s.sense.kind == "topic" and not s.sense.role)
+            or (s.sense.kind == "topic" and not s.sense.role and not self.linked.said(s).endswith("ed"))
             or s.sense.role == "noun"
         ]
         named = any(span.sense.kind in NAMES and span.sense.topic != self.pack.people for span in self.path)

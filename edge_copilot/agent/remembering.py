@@ -82,6 +82,12 @@ class Remembering:
             for i in range(first, end)
         }
         path = [span for span in linked.likeliest() if span.start >= start and span.start not in marked]
+        # In "always tables, I don't like charts", the second part only gives the reason.
+        pause = next((s.start for s in path if s.sense.role == "pause" and marked and s.start > max(marked)), None)
+        reason = [span for span in path if pause and span.start > pause]
+        if all(span.sense.kind not in ("topic", "filter", "period", *NAMES) for span in reason):
+            told = [span for span in path if span not in reason]
+            path = told if any(span.sense.kind in ("visual", "unit") for span in told) else path
         visuals = [span.sense.role for span in path if span.sense.kind == "visual" and span.sense.role]
         units = [span.sense.unit for span in path if span.sense.unit in SCALES and span.sense.kind == "unit"]
         others = [

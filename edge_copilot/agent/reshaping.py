@@ -79,7 +79,7 @@ class Reshaper:
         directions = {_DIRECTIONS[s.role] for s in self.senses if s.role in _DIRECTIONS}
         if "reverse" in self.kinds:
             order = self.plan.order
-            return order and replace(self.plan, order=replace(order, descending=not order.descending))
+            return replace(self.plan, order=replace(order, descending=not order.descending)) if order else None
         if self.kinds <= {"quantity", "list"} and "quantity" in self.kinds:
             return self._with_number([sense for sense in self.senses if sense.kind == "quantity"])
         if directions or "sort" in self.kinds:
@@ -143,7 +143,7 @@ class Reshaper:
             totals = [sense.role for sense in self.senses if sense.kind == "total"]
             if field and field.type == "number" and (totals or field.additive):
                 measure = p.Measure(next(iter(totals), "sum"), field.name)
-            return measure and replace(plan, measure=measure, having=())
+            return replace(plan, measure=measure, having=()) if measure else None
         if plan.having or not ("ungroup" in self.kinds or (summed and adds_up)):
             return None
         return replace(plan, groups=(), order=None)

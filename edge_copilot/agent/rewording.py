@@ -11,6 +11,8 @@ from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import tokenise
 
 LONGEST_EDIT = 7
+# A reply that has less in common with the question is no rewording of it.
+LEAST_ALIKE = 0.4
 # Only the asker may bring these into a question, or take them out.
 _FIXED = ("entity", "record", "absent", "set", "period", "quantity", "my")
 _CLAUSE_MARKS = (",", "-", "–", "—")
@@ -29,6 +31,8 @@ def edits_for(linked: Linked, unknown: list[Span], plainer: str) -> list[Edit] |
     """None unless every unknown phrase was changed."""
     tokens, theirs = linked.tokens, tokenise(plainer)
     matcher = SequenceMatcher(None, [t.key for t in tokens], [t.key for t in theirs], autojunk=False)
+    if matcher.ratio() < LEAST_ALIKE:
+        return None
     odd = {index for span in unknown for index in range(span.start, span.end)}
     fixed = {i for s in linked.likeliest() if s.sense.kind in _FIXED for i in range(s.start, s.end)}
     edits = []

@@ -103,7 +103,7 @@ class SubjectFinder:
             if not field or item.bounds or item.by or item.rank:
                 continue
             following = modified(self.items, item)
-            present = p.Not(p.Missing(field.name))
+            present: p.Condition = p.Compare(field.name, ">", 0) if field.additive else p.Not(p.Missing(field.name))
             others = [other for other in self.items if other is not item]
             if field.name == "name" and "with" in item.lead and item.plural and not item.negation:
                 # A named thing is always shown with its name.
@@ -120,9 +120,15 @@ class SubjectFinder:
                 continue
             elif item.negation and self.pack.topics[item.sense.topic].entity and field.type == "text":
                 raise Unread(item.text)
-            elif item.negation or (
-                field.type != "number"
-                and (("a" in item.lead and item.lead & {"with", "verb"}) or (following and following.kind == "topic"))
+            elif (
+                item.negation
+                or self._is_had(item, field)
+                or (
+                    field.type != "number"
+                    and (
+                        ("a" in item.lead and item.lead & {"with", "verb"}) or (following and following.kind == "topic")
+                    )
+                )
             ):
                 item.sense = replace(item.sense, kind="filter", condition=present)
                 self.request.cost += 0.2
@@ -132,6 +138,13 @@ class SubjectFinder:
             elif field.link and (named := [o for o in others if o.kind == "entity" and o.sense.topic == field.link]):
                 named[0].via, named[0].via_topic = field.name, item.sense.topic
                 self.items.remove(item)
+
+    def _is_had(self, item: Mention, field: Field) -> bool:
+        """Whether a tally is spoken of as something that there was: "shops with faults", "which had a fault"."""
+        tally = field.additive and not field.unit and not item.sense.role
+        amounts = self.request.direction or self.request.flags & {"much", "total", "each", "drawn"}
+        after_noun = any(other.kind == "topic" and other.start < item.start for other in self.items)
+        return bool(tally and after_noun and item.lead & {"with", "verb"} and not amounts)
 
     def _other_part(self, item: Mention, field: Field) -> None:
         """The whole without one of its two parts is the other."""

@@ -17,10 +17,11 @@ import pytest
         (["count jobs on well 2", "parts cost?"], "jobs where well = WELL-0002 sum parts_cost"),
         (
             ["count jobs in 2025", "except Tern"],
-            'jobs where at during 2025 and contractor != "Tern Oilfield Services" count',
+            'jobs where at during 2025 and contractor != "Tern Electrical" count',
         ),
         (["count jobs on well 2 in 2025", "all time"], "jobs where well = WELL-0002 count"),
         (["jobs over $9,000", "12,000"], "jobs where cost > 12000"),
+        (["status of well 2", "who inspected it last?"], "inspections where well = WELL-0002 order at desc top 1"),
         (["count jobs in 2025", "no, by area"], "jobs where at during 2025 count by area"),
         (["spills in 2025", "at which wells?"], "wells where id among (spills where at during 2025 count by well)"),
         (

@@ -44,8 +44,8 @@ def test_a_doubtful_synonym_is_at_most_offered(with_model, question, synonyms):
     assert with_model(question, ScriptedRuntime(generate=["", synonyms])).status == "clarify"
 
 
-def rewriting(plainer):
-    return ScriptedRuntime(generate=[plainer, "", "", ""])
+def rewriting(plainer, synonyms=""):
+    return ScriptedRuntime(generate=[plainer, synonyms, "", ""])
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def rewriting(plainer):
 )
 def test_a_plainer_question_stands_for_the_unknown_words_alone(with_model, question, plainer, plan):
     need_embedder()
-    answer = with_model(question, rewriting(plainer))
+    answer = with_model(question, rewriting(plainer, "without, began"))
     assert answer.result.plan == plan
     assert "The model" in answer.text
 

@@ -69,7 +69,7 @@ def _read(copilot: "Copilot", hearing: Hearing, readers: Sequence[Reader], conte
         for reader in (read_rule_change,) if conditional else readers:
             if proposed := reader(context, statement):
                 # A hedge that one reading folds into a longer phrase is still a hedge.
-                if statement.unsure or statements[0].unsure:
+                if (statement.unsure or statements[0].unsure) and not _vindicates(reader, hearing):
                     raise Unconfirmed(proposed.request)
                 return proposed
     if not (hearing.asked or context.original) and (proposed := _by_gist(copilot, hearing, context)):
@@ -77,6 +77,12 @@ def _read(copilot: "Copilot", hearing: Hearing, readers: Sequence[Reader], conte
     if not conditional:
         _explain_unread(statements[0])
     return None
+
+
+def _vindicates(reader: Reader, hearing: Hearing) -> bool:
+    """Whether all that stands beside an undo is that the old value was right."""
+    hedged = hearing.asked or any(span.sense.kind == "doubt" for span in hearing.cues)
+    return reader is read_order and not hedged and mentions(hearing.message, "vindicating")
 
 
 def _by_gist(copilot: "Copilot", hearing: Hearing, context: Context) -> Proposed | None:

@@ -1,6 +1,6 @@
 """A request that is only partly in known words, read by what it must hold: an order, its object and one new figure.
 
-The figure is the only one that is not in force already. The request is put in plain words, which are read like any other.
+The figure is the only one that is not in force already. The request is then put in plain words and read again.
 """
 
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ from edge_copilot.store.rows import dig
 _NONE = Piece("", ())
 _OLD = ("denied", "recorded", "from")
 _OF_RULES = (
+    "decree",
     "rule",
     "rule_glue",
     "setting",
@@ -98,7 +99,8 @@ class GistReader:
 
     def _new(self, unit: str, current: set[float], others: set[float]) -> Piece | None:
         figures = self._figures(unit)
-        new = [each for each in figures if each[1] not in current and not each[2].has(*_OLD)]
+        # "From 3 bbl" is the old value only where another follows.
+        new = [each for each in figures if each[1] not in current and not each[2].has(*_OLD[: 1 + len(figures)])]
         new = [each for each in new if each[1] not in others] or new
         mismatch = any(before.has("denied", "recorded") and value not in current for _, value, before in figures)
         if mismatch or len({value for _, value, _ in new}) != 1:
@@ -162,7 +164,7 @@ class GistReader:
         score, setting, new = fitting[-1]
         scopes = list(dict.fromkeys(scope for piece in self.pieces for scope in scopes_of(self.context, piece)))
         rival = len(fitting) > 1 and fitting[-2][0] == score
-        if rival or len(starts) > 1 or len(dict(scopes)) < len(scopes):
+        if rival or len(starts) > 1 or len(dict(scopes)) < len(scopes) or mentions(self.context.message, "excepting"):
             return Gist("") if self._ordered or announced else None
         amount = new.of("quantity")[0]
         request = say(

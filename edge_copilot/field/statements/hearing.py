@@ -102,6 +102,9 @@ class Hearing:
         words = [*(token.word for token in self.tokens), "", ""]
         clauses = [c for c in _split(self.tokens, _MARKS, self.whole) if c.start in sentence]
         requested = False
+        # "Give them 5 days from now on" asks to be shown nothing.
+        lasting = any(span.sense.kind == "announces" and span.start in sentence for span in self.cues)
+        asks = listed("asks") - listed("may_decree") if lasting else listed("asks")
         for clause in clauses:
             start, after = self._skip(clause.start, "courtesy"), self._skip(clause.start, "courtesy", "polite")
             if after > start and self._skip(after, "verb", "undo", "approve", "reject") > after:
@@ -112,7 +115,7 @@ class Hearing:
             inverted = words[start] in listed("auxiliaries") and (
                 names_subject or (start == sentence.start and self._skip(start, "insisted", "doubt") == start)
             )
-            if after < clause.stop and (inverted or words[after] in listed("asks")):
+            if after < clause.stop and (inverted or words[after] in asks):
                 return True
         tag = len(clauses) > 1 and " ".join(words[clauses[-1].start : clauses[-1].stop]) in listed("tags")
         return tag or (words[sentence.stop] == "?" and not requested)

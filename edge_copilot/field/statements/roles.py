@@ -40,6 +40,8 @@ def roles(pieces: list[Piece], places: list[int]) -> Roles | None:
         return None
     old, new = (0, 1) if olds[0] else (1, 0)
     urged = commanded or any(piece.has("insisted", "wrong") for piece in pieces)
+    # Without a record's id, an arrow may only tell how a reading moved.
+    urged |= any(piece.has("arrow") for piece in pieces) and any(piece.has("record") for piece in pieces)
     contrasted = "denied" in marks[old] or ("recorded" in marks[old] and bool(marks[new]))
     return Roles(pieces[places[old]], pieces[places[new]], urged or contrasted)
 

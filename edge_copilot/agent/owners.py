@@ -1,0 +1,55 @@
+"""Whose a value is, where several fields of a topic have it or it is too slight to stand alone."""
+
+from collections import defaultdict
+
+from edge_copilot.agent.senses import Span
+from edge_copilot.agent.tokens import ENGLISH, Token
+from edge_copilot.packs import Pack
+
+_GRAMMAR = ("join", "not", "only", "which", "compare", "quantity")
+
+
+def _is_number(span: Span, pack: Pack) -> bool:
+    return pack.topics[span.sense.topic].fields[span.sense.field].type == "number"
+
+
+def with_owned_values(spans: list[Span], tokens: list[Token], pack: Pack) -> list[Span]:
+    """In a checklist, "failed" is said of the item that is named, and else of the result that lists show."""
+    fields = [span for span in spans if span.sense.kind == "field"]
+    values: dict[tuple[int, int, str], list[Span]] = defaultdict(list)
+    for span in spans:
+        if span.sense.kind == "filter" and span.sense.field:
+            values[span.start, span.end, span.sense.topic].append(span)
+    grammar = {(span.start, span.end) for span in spans if span.sense.kind in _GRAMMAR}
+    # In "a rating of 4", the number is no thing's id.
+    measured = {f.end + gap for f in fields for gap in (0, 1, 2) if _is_number(f, pack)}
+    dropped = {
+        span
+        for span in spans
+        if span.sense.kind == "entity" and span.start in measured and (span.start, span.end) in grammar
+        if len(tokens[span.start].word) < 3
+    }
+    for (start, end, topic), rivals in values.items():
+        gaps = {
+            rival: min(gaps)
+            for rival in rivals
+            if (
+                gaps := [
+                    max(field.start - end, start - field.end)
+                    for field in fields
+                    if (field.sense.topic, field.sense.field) == (topic, rival.sense.field)
+                    and (field.end <= start or end <= field.start)
+                ]
+            )
+        }
+        word = tokens[start].word
+        if (start, end) in grammar and end == start + 1 and (len(word) < 4 or not word.isdigit()):
+            # "A", "IN" and "5" are values only beside their field, as in "grade A" and "district is 5".
+            dropped.update(rival for rival in rivals if gaps.get(rival, 9) > 1)
+        elif len({rival.sense.field for rival in rivals}) > 1:
+            shown = [name for name in pack.topics[topic].show if any(r.sense.field == name for r in rivals)]
+            main = shown[0] if shown and set(ENGLISH["verdicts"].split()) & set(shown[0].split("_")) else ""
+            kept = [rival for rival in gaps if gaps[rival] == min(gaps.values())]
+            kept = kept or [rival for rival in rivals if rival.sense.field == main] or rivals
+            dropped.update(set(rivals) - set(kept))
+    return [span for span in spans if span not in dropped]

@@ -1,0 +1,55 @@
+"""Questions about files that no pack was written for."""
+
+from datetime import date
+
+import pytest
+
+from edge_copilot import Copilot
+
+KILNS = "kiln_id,name,district,flue draught class,height_m\n" + "".join(
+    f"{n},{name},{district},{draught},{height}\n"
+    for n, (name, district, draught, height) in enumerate(
+        [
+            *[("Acme Clay", "3", "Strong", 12), ("Acme Clay", "5", "Weak", 20), ("Birch Pots", "3", "Weak", 31)],
+            *[(f"Works {word}", "5", "Strong", 8) for word in "ash elm fir oak yew box bay fig gum".split()],
+        ],
+        1,
+    )
+)
+CHECKS = "check_id,kiln_id,date,result,no_of_cracks\n" + "".join(
+    f"C{n},{n % 12 + 1},2025-{n % 12 + 1:02}-15,{'Fail' if n % 4 == 0 else 'Pass'},{2 * (n % 12 == 2)}\n"
+    for n in range(48)
+)
+
+
+@pytest.fixture(scope="module")
+def ask(tmp_path_factory):
+    files = tmp_path_factory.mktemp("kilns")
+    (files / "kilns.csv").write_text(KILNS, encoding="utf-8")
+    (files / "checks.csv").write_text(CHECKS, encoding="utf-8")
+    with Copilot(tmp_path_factory.mktemp("home"), model="none") as copilot:
+        copilot.import_files([files])
+        yield lambda question: copilot.ask(question, today=date(2026, 1, 1))
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("how many kilns have a weak draught", 2),
+        ("how many checks did Acme Clay have", 8),
+        ("how many kilns are 20 m or taller", 2),
+        ("how many kilns are in district 3", 2),
+        ("how many kilns had cracks", 1),
+        ("how many kilns failed more than twice", 3),
+        ("failure rate in 2025", 25),
+        ("checks from 3/1/2025 to 4/20/2025, how many?", 8),
+    ],
+)
+def test_a_question_gets_the_number_in_the_files(ask, question, value):
+    answer = ask(question)
+    assert answer.result and answer.result.value == value, answer.text
+
+
+@pytest.mark.parametrize("question", ["kilns with incidents", "which kilns got a fine"])
+def test_what_the_files_lack_is_never_dropped(ask, question):
+    assert ask(question).status in ("clarify", "no_data")
