@@ -122,6 +122,7 @@ class Window:
 
     def ask(self, question: str) -> None:
         self.button("Send").wait_for()
+        self.page.get_by_role("alertdialog").last.wait_for(state="detached")
         self.type("Ask a question", question)
         self.tap("Send")
 

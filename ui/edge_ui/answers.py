@@ -28,7 +28,7 @@ from edge_ui.words import Words
 say = Words("answers")
 # How an answer came to have another plan: a reading was picked, a chip was changed, or an extension ran one.
 Rework = Literal["reading", "chip", "extension"]
-_CITATIONS_SHOWN = 3
+_CITATIONS_SHOWN, _DRAWING_SECONDS = 3, 0.4
 _VISUALS = {
     "card": ft.Icons.CROP_LANDSCAPE,
     "table": ft.Icons.TABLE_ROWS_OUTLINED,
@@ -196,6 +196,8 @@ class AnswerView:
         self.visit.page.update()
         if self._on_change:
             await self._on_change(answer)
+        # What follows can be slow, and must not compete with the drawing.
+        await asyncio.sleep(_DRAWING_SECONDS)
         for listener in extensions.AFTER_REWORK:
             await (await extensions.load(listener))(self, before, how)
 

@@ -31,6 +31,9 @@ class Dialog(Generic[T]):
             content=ft.Container(self.body, width=width),
             actions=[w.button(leave, self.close, kind="plain")],
             scrollable=True,
+            # A shadow is slow to draw with no graphics chip.
+            elevation=0,
+            shape=ft.RoundedRectangleBorder(radius=20, side=ft.BorderSide(1, ft.Colors.OUTLINE_VARIANT)),
             title_padding=ft.Padding.only(left=16, top=20, right=16),
             inset_padding=12,
             content_padding=ft.Padding.symmetric(horizontal=16, vertical=12),

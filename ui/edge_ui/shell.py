@@ -24,6 +24,8 @@ from edge_ui.words import Words
 
 say = Words("frame")
 _TICK_SECONDS = 0.5
+# Flet does not say when a page has been drawn. The first takes about this long with no graphics chip.
+_FIRST_PAINT_SECONDS = 1.5
 _PLACES = {
     "today": ft.Icons.WB_SUNNY_OUTLINED,
     "ask": ft.Icons.CHAT_BUBBLE_OUTLINE,
@@ -126,7 +128,7 @@ class Shell:
         self.page.run_task(self._once_drawn)
 
     async def _once_drawn(self) -> None:
-        await asyncio.sleep(_TICK_SECONDS)
+        await asyncio.sleep(_FIRST_PAINT_SECONDS)
         self.device.warm_up()
 
     async def admit(self, user: str, name: str) -> None:
