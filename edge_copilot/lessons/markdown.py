@@ -46,7 +46,7 @@ def read(text: str) -> Iterator[tuple[int, Lesson]]:
     """Each lesson, with the line that it begins on. A line that can't be read is an error, never a lost lesson."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(say("file_too_long", most=MOST_CHARACTERS))
-    lines = [line.strip() for line in re.split(r"\r\n|\r|\n", text.lstrip("\ufeff"))]
+    lines = [" ".join(line.split()) for line in re.split(r"\r\n|\r|\n", text.lstrip("\ufeff"))]
     if next(filter(None, lines), "") != say("title"):
         raise InputError(say("not_lessons", title=say("title")))
     sections: list[tuple[int, dict[str, Any]]] = []

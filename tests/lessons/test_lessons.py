@@ -211,7 +211,7 @@ def test_the_markdown_file_is_edited_whole_or_not_at_all(demo_home, tmp_path, ca
     file.write_text(f"{text}\n## synonym: bird\n- mean: drone\n", encoding="utf-8")
     status, said = run("import", str(file))
     assert status == 2 and f"Line {len(text.splitlines()) + 3}" in said and run("export")[1] == text
-    edited = text.replace("means: spill", "means: job") + "\n## Synonym: bird\n* means: drone\n"
+    edited = text.replace("means: spill", "means: job") + "\n## Synonym: bird\n* means:\u00a0drone\n"
     file.write_text(edited, encoding="utf-16", newline="\r\n")
     run("import", str(file))
     run("off", "look-see")
