@@ -119,7 +119,13 @@ class Column:
     def _are_years(self) -> bool:
         """Zero stands for none."""
         years = sum(count for value, count in self.counts.items() if 1000 <= value <= 2200)
-        return years >= max(1, 0.9 * (self.filled - self.counts[0]))
+        return years >= max(1, 0.9 * (self.filled - self.counts[0])) or self.short_years
+
+    @property
+    def short_years(self) -> bool:
+        """Whether it is the year of a visit in two digits."""
+        named = self.kind == "integer" and bool(self.event) and self.heading.words == (self.event, "year")
+        return named and all(0 <= value <= 99 for value in self.counts)
 
     def _named_as_id(self) -> bool:
         heading = self.heading
@@ -133,7 +139,7 @@ class Column:
             return "lat"
         if self.kind == "number" and (heading.has("longitude") or heading.words == ("x",)) and self._within(-180, 180):
             return "lon"
-        if heading.has("contact"):
+        if heading.has("contact") or (heading.has("address") and heading.ends("id")):
             return "text"
         if self.kind == "number" or heading.unit:
             return "number"
@@ -145,6 +151,9 @@ class Column:
             return "category" if self.distinct <= MOST_CATEGORIES else "text"
         if heading.ends("kind") and not heading.has("merit") and not heading.ends("weak") and self._repeats():
             return "category"
+        # No measure keeps to one length of seven digits or more.
+        if self.distinct >= 20 and len(set(map(len, self.texts))) == 1 and min(self.counts) >= 10**6:
+            return "id"
         counted = heading.has("counting") or heading.has("merit") or self.nouns[-1] != heading.words[-1]
         return "bool" if self.counts.keys() == {0, 1} and not counted else "number"
 
@@ -193,7 +202,7 @@ class Column:
 
     @cached_property
     def holds_lists(self) -> bool:
-        """Whether a cell may hold several choices, as "oil leak; worn pads" does."""
+        """Whether a cell may hold several choices, as "loose seat; worn pads" does."""
         lists = [parts for text in self.sample if len(parts := re.split(r"\s*[;|,]\s*", text.casefold())) > 1]
         known = sum(any(part in self.counts for part in parts) for parts in lists)
         return known >= max(2, len(self.sample) / 5)

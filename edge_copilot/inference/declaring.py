@@ -5,6 +5,7 @@ from typing import Any
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.fields import (
     Declared,
+    date_from_year,
     declare,
     field_name,
     is_money,
@@ -146,8 +147,8 @@ class Declaring:
             words = ", ".join([words, *self.phrasing.field_words(column, table)[1:]])
         at: Declared = {"column": column.name, "type": column.role, "label": label, "words": words}
         if column.role == "year":
-            fields["year_value"] = {"column": column.name, "type": "number", "hidden": True}
-            at = {"type": "date", "label": label, "sql": year_as_date("year_value")}
+            fields |= date_from_year(column, table)
+            at = fields.pop("at") | {"label": "date", "words": words}
         elif above and dated is not table:
             at["through"] = next(name for name, f in fields.items() if f.get("link") == self.topics[above.parent])
         fields["at"] = at

@@ -4,11 +4,13 @@ import json
 from statistics import median
 from typing import Any
 
+from edge_copilot.documents.quantities import MONTHS
 from edge_copilot.inference.columns import MOST_CATEGORIES, Column
 from edge_copilot.inference.headings import spelt_out
 from edge_copilot.inference.phrasing import Phrasing, names_findings, plain_words, value_words, yes_and_no
 from edge_copilot.inference.tables import Table
 from edge_copilot.inference.vocabulary import ENGLISH, THINGS, words_of
+from edge_copilot.intake.dates import CENTURY_FROM
 from edge_copilot.store.database import quoted
 from edge_copilot.store.sheets import slug
 
@@ -37,6 +39,9 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     grouped = role in ("name", "id") and column.distinct <= min(0.5 * column.filled, MOST_CATEGORIES)
     grouped = grouped and not any(text.isdigit() and len(text) < 5 for text in column.sample)
     kind = "category" if grouped else _TYPES.get(role, role)
+    # What repeated in a flat file may be different for each of the things split off it.
+    if role == "category" and table.split_from and column.distinct > max(30, 0.9 * column.filled):
+        kind = "text"
     field: Declared = {"column": column.name, "type": kind, "label": label_of(column, table)}
     words = phrasing.field_words(column, table)
     if role == "number":
@@ -154,6 +159,21 @@ def settle_ranks(fields: dict[str, Declared]) -> None:
         for field in sharing if len(plain) == 1 else ():
             for key in ranks if field is not plain[0] else ():
                 del field[key]
+
+
+def date_from_year(year: Column, table: Table) -> dict[str, Declared]:
+    """A table's date where it has only a year, and perhaps a month, in columns of their own."""
+    fields: dict[str, Declared] = {"year_as_written": {"column": year.name, "type": "number", "hidden": True}}
+    whole, month = "t.year_as_written", "1"
+    if year.short_years:
+        whole = f"({whole} + iif({whole} < {CENTURY_FROM % 100}, 2000, 1900))"
+    said = tuple("month" if word == "year" else word for word in year.heading.words)
+    if months := next((column for column in table.own if column.heading.words == said), None):
+        fields["month_as_written"] = {"column": months.name, "hidden": True}
+        named = f"(instr('{''.join(name[:3] for name in MONTHS)}', lower(substr(t.month_as_written, 1, 3))) + 2) / 3"
+        month = f"max(1, CAST(t.month_as_written AS INTEGER), {named})"
+    sql = f"date(printf('%04d-%02d-01', {whole}, coalesce({month}, 1)))"
+    return fields | {"at": {"type": "date", "sql": f"iif({whole} >= 1000, {sql}, NULL)"}}
 
 
 def year_as_date(name: str) -> str:

@@ -51,6 +51,12 @@ def whole_names(column: Column, table: Table) -> list[Phrase]:
     return list(dict.fromkeys(name for name in names if name))
 
 
+def _strong(column: Column, table: Table) -> Phrase:
+    return tuple(word for word in plain_words(column, table) if word not in words_of("weak")) * (
+        column.role == "number"
+    )
+
+
 def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
     """Fewer words, or other words, that may still name a column."""
     heading, words, weak = column.heading, plain_words(column, table), words_of("weak")
@@ -98,6 +104,7 @@ class Phrasing:
             if text.count(" ") < LONGEST_VALUE
         }
         self._whole = {keys(" ".join(name)) for column, table in columns for name in whole_names(column, table)}
+        self._plain = {_strong(column, table) for column, table in columns}
         self._nouns = {keys(table.noun) for table in tables}
         self._sharing = Counter(
             key for column, table in columns for key in {keys(" ".join(name)) for name in _shorter(column, table)}
@@ -128,7 +135,10 @@ class Phrasing:
     def field_words(self, column: Column, table: Table) -> list[str]:
         whole, weak = whole_names(column, table), words_of("weak")
         shorter = [name for name in _shorter(column, table) if self._sharing[keys(" ".join(name))] <= MOST_SHARING]
-        shorter = [name for name in shorter if not set(name) <= weak]
+        # "Violations" are those of the column that counts them all, and not the critical ones.
+        own = _strong(column, table)
+        shorter = [name for name in shorter if not set(name) <= weak and (name == own or name not in self._plain)]
+        shorter += [own] if own and column.role == "number" else []
         others = [other for name in [*whole[:1], *shorter] for other in _swapped(name)]
         guesses = filter(self._free, (" ".join(name) for name in [*shorter, *others]))
         sure = [" ".join(name) for name in whole]

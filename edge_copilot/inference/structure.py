@@ -37,8 +37,7 @@ def _describe(table: Table) -> None:
     table.time = time.name if time and not year_column(time.name) else ""
     if range_ends(table):
         table.part, table.key = "range", ""
-    said = [column.event for column in (time, key) if column]
-    table.noun = event_in(table.title_nouns) or event_in(said)
+    table.noun = event_in([time.event if time else "", event_in(table.title_nouns), key.event if key else ""])
 
 
 def _lists_things(table: Table) -> bool:

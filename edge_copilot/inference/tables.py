@@ -134,7 +134,7 @@ def choose_key(table: Table) -> Column | None:
 def ignore_row_numbers(table: Table) -> None:
     for column in table.columns.values():
         words = {word for word in column.heading.written if not word.isdigit()}
-        if column.kind == "integer" and words <= words_of("row_numbers") | {"number"}:
+        if column.kind == "integer" and words != {"id"} and words <= words_of("row_numbers") | {"number"}:
             first = column.values[0]
             if first in (0, 1) and column.values[:1000] == list(range(first, first + min(table.size, 1000))):
                 column.role = "ignored"
