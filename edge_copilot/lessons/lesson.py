@@ -79,7 +79,7 @@ class Lesson:
         return {"format": FORMAT, **asdict(self)}
 
     def checked(self) -> "Lesson":
-        """Itself, if it is well formed. Whether it fits the pack is another matter."""
+        """Itself, if its form is sound. Whether it fits the pack is another matter."""
         words, means = checked_text(self.words, "A lesson's words"), checked_text(self.means, "A lesson's meaning")
         longest = {"synonym": MOST_CHARACTERS, "hint": MOST_IN_HINT}.get(self.kind, MOST_IN_PLAN)
         if len(words) > MOST_CHARACTERS or len(means) > longest or not (words + means).isprintable():

@@ -107,7 +107,14 @@ class Rounds:
     def _round(self) -> None:
         progress, model = self._progress, self._scratch.model
         started, cpu, calls = time.monotonic(), time.process_time(), model.calls if model else 0
-        self._tell(round=self._book.next_round(), done=0, total=0, so_far={})
+        self._tell(
+            round=self._book.next_round(),
+            doing=say("suspecting" if progress.round else "asking"),
+            question="",
+            done=0,
+            total=0,
+            so_far={},
+        )
         if progress.round and not progress.has_learned:
             self._review()
             self._learn()
