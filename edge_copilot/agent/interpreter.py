@@ -23,8 +23,8 @@ from edge_copilot.search.searcher import Searcher
 MOST_PHRASES, LONGEST_PHRASE = 3, 2
 # How sure a choice must be, in both orders; and how near in meaning a synonym must be that no other seconds.
 SURE, NEAR, NEAR_TO_DROP = 0.9, 0.5, 0.38
-# Less will do for words that the model chose with the whole question in view.
-NEAR_IN_CONTEXT = 0.25
+# Less will do for one that is seconded, or that the model chose with the whole question in view.
+FAIRLY_NEAR = 0.25
 _NOTHING = "nothing"
 _PLAIN = ("filler", "join", "list")
 _MEANINGFUL = ("topic", "field", "filter", "total", "rank", "visual", "now", "count", "compare", "bucket", "split")
@@ -101,7 +101,7 @@ class Interpreter:
         # A field's name made into a verb, as "supervised" is, says something else.
         if any(self._is_foreign(s.sense, linked) or self._is_bent_link(s.sense) for s in path):
             return False
-        if max(self.searcher.similar(typed, [edit.words]) or [0.0]) >= NEAR_IN_CONTEXT:
+        if max(self.searcher.similar(typed, [edit.words]) or [0.0]) >= FAIRLY_NEAR:
             return True
         seconds = (self.link(synonym).likeliest() for synonym in self._synonyms(typed, linked))
         return any(_signature(s.sense) in new for second in seconds for s in second if s.sense.kind not in _PLAIN)
@@ -154,10 +154,11 @@ class Interpreter:
             agreed = len(agreeing) > 1 and len(votes) == 1 and not others
             return agreeing[0], agreed and nearness >= NEAR_TO_DROP and not _may_narrow(linked, span)
         # A model that doesn't know a word repeats one from beside it.
-        if any(_signature(other.sense) == meaning for other in linked.likeliest()):
+        if any(_signature(other.sense) in votes for other in linked.likeliest()):
             return None
         foreign = self._is_foreign(self.link(agreeing[0]).likeliest()[0].sense, linked)
-        return agreeing[0], not foreign and (len(agreeing) > 1 or (len(votes) == 1 and nearness >= NEAR))
+        borne_out = nearness >= FAIRLY_NEAR if len(agreeing) > 1 else len(votes) == 1 and nearness >= NEAR
+        return agreeing[0], borne_out and not foreign
 
     def _synonyms(self, words: str, linked: Linked) -> list[str]:
         request = _ASK_SYNONYMS["request"].format(words=words, question=linked.text)

@@ -105,7 +105,11 @@ class SubjectFinder:
             following = modified(self.items, item)
             present: p.Condition = p.Compare(field.name, ">", 0) if field.additive else p.Not(p.Missing(field.name))
             others = [other for other in self.items if other is not item]
-            if field.name == "name" and "with" in item.lead and item.plural and not item.negation:
+            anyone = field.link and field.link == self.pack.people and item.plural and "did" in item.lead
+            if anyone and not (item.asked or item.total):
+                # In "how many checks did inspectors do", the plural narrows nothing.
+                self.items.remove(item)
+            elif field.name == "name" and "with" in item.lead and item.plural and not item.negation:
                 # A named thing is always shown with its name.
                 self.items.remove(item)
             elif field.long:

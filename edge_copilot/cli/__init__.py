@@ -16,6 +16,8 @@ from edge_copilot.errors import CopilotError
 MODULES = (
     "demo",
     "files",
+    "packs",
+    "results",
     "asking",
     "chatting",
     "search",
@@ -26,6 +28,11 @@ MODULES = (
     "models",
     "pins",
     "app",
+    "bench",
+    "learning",
+    "doctor",
+    "kit",
+    "mcp",
 )
 
 

@@ -23,6 +23,7 @@ def with_model(demo_original, demo_field):
 
 
 def test_synonyms_that_agree_stand_for_an_unknown_word(with_model):
+    need_embedder()
     answer = with_model("total outgoings in 2025", ScriptedRuntime(generate=["", "expenditure, spending, outflow"]))
     assert answer.result.plan == "jobs where at during 2025 sum cost"
     assert "“outgoings” as “expenditure”" in answer.text
@@ -55,7 +56,7 @@ def rewriting(plainer, synonyms=""):
         ("how many jobs, lord help us, were in GM-01", "how many jobs were in GM-01", "jobs where area = GM-01 count"),
         # It drops a type and changes the year, and neither change is taken.
         (
-            "count the R100 jobs that kicked off in 2025",
+            "count the R100 jobs that originated in 2025",
             "count the jobs that started in 2024",
             "jobs where well_type = R100 and at during 2025 count",
         ),
