@@ -26,6 +26,7 @@ FORMAT = 1
 # Phrases of known words are often innocent, so a round gives up on them after this many in vain.
 _MOST_IN_VAIN = 6
 _FIXED_FOR_EACH_MISLED = 3
+_SHARE_TO_SEARCH = 0.6
 
 
 @dataclass
@@ -84,7 +85,6 @@ class Rounds:
         self._key = user, sha256(repr((FORMAT, cases, copilot.model_name)).encode()).hexdigest()
         self._progress = self._saved() or Progress()
         self._live = Live(reports=tuple(self._progress.reports), resumed=bool(self._progress != Progress()))
-        self._seconds_to_ask = 0.0
         self._refused: dict[str, tuple[Suspect, Lesson]] = {}
 
     def run(self, *, afresh: bool = False) -> Live:
@@ -149,7 +149,7 @@ class Rounds:
         return in_force(self._book.own(), self._book.of_device())
 
     def _ask_all(self) -> None:
-        asked, started = self._progress.asked, time.monotonic()
+        asked = self._progress.asked
         self._scratch.reset(self._lessons())
         for done, case in enumerate(self._cases):
             # On resuming, whatever a later case may rest on is asked again.
@@ -160,7 +160,6 @@ class Rounds:
                 )
                 asked[case.id] = self._scratch.ask(case, judging=True)
                 self._save()
-        self._seconds_to_ask = time.monotonic() - started
 
     def _reject_breakers(self) -> bool:
         """A lesson can reach a case in ways that its trial didn't foresee."""
@@ -193,9 +192,8 @@ class Rounds:
 
     def _learn(self) -> None:
         progress, in_vain = self._progress, 0
-        # A round may take half of the time that is left, or all if it is the last, less that to ask the suite.
-        share = 1 if progress.round == self._budget.rounds else 2
-        reserve = self._clock.seconds_left * (1 - 1 / share) + 1.5 * self._seconds_to_ask
+        # The rest is kept for asking the suite, and for later rounds.
+        reserve = self._clock.seconds_left * (1 - _SHARE_TO_SEARCH)
 
         def going_on() -> bool:
             self._clock.check()
