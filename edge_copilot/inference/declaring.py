@@ -14,7 +14,6 @@ from edge_copilot.inference.fields import (
     position_in,
     settle_ranks,
     terms_of,
-    year_as_date,
     years_in,
 )
 from edge_copilot.inference.links import range_ends
@@ -160,6 +159,8 @@ class Declaring:
         names = [
             c for c in [*own, *table.having("name")] if c.distinct >= 0.3 * table.size and c.filled > table.size / 2
         ]
+        # The name of the building that several lifts share is no lift's name.
+        names = [c for c in names if c.thing in ("", table.noun) or c.distinct >= 0.9 * table.size]
         if not names and table.identity:
             names = table.having("address")
         if names:
@@ -246,8 +247,10 @@ class Declaring:
         ]
         if texts := [column for column in texts if column in named]:
             topic["text"] = named[max(texts, key=lambda column: column.filled * column.mean_words)]
-        if table.part == "records" and (money := [name for column, name in named.items() if is_money(column)]):
-            topic["amount"] = money[0]
+        numbers = [column for column in named if column.role == "number"]
+        amounts = numbers if len(numbers) == 1 else list(filter(is_money, numbers))
+        if table.part == "records" and amounts:
+            topic["amount"] = named[amounts[0]]
         return topic
 
 

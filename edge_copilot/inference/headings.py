@@ -95,6 +95,8 @@ def _known() -> frozenset[str]:
 @cache
 def _parted(word: str) -> tuple[str, ...]:
     """Words that were run together, as in INSPDATE."""
+    if word[-1].isdigit() and word[:-1] in ("zip", "addr", "address"):
+        return (word[:-1],) if word[-1] in "15" else (word[:-1], word[-1])
     if not (5 <= len(word) <= LONGEST_RUN and word.isalpha() and word.isascii()) or word in _known() or is_word(word):
         return (word,)
     best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0, ())}

@@ -6,6 +6,7 @@ from itertools import pairwise
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.tables import Link, Table
 from edge_copilot.inference.vocabulary import words_of
+from edge_copilot.store.sheets import year_column
 
 # The share of a column's values that the other table must have: where their headers agree, and where they don't.
 WITH_NAME, BY_VALUES = 0.3, 0.9
@@ -72,8 +73,14 @@ def _fit(child: Table, column: Column, parent: Table, target: Column) -> float:
     return shared if telling and shared >= BY_VALUES and (keyed or target.role in ("id", "name")) else 0
 
 
+def _is_yearly(table: Table) -> bool:
+    return sum(year_column(name) is not None for name in table.columns) > len(table.columns) / 2
+
+
 def _yields(child: Table, parent: Table) -> bool:
     """Of two tables with the same ids, the dated or the smaller one describes the other."""
+    if (yearly := _is_yearly(child)) != _is_yearly(parent):
+        return yearly
     return (not child.time, child.known, child.size, len(child.columns), child.title) < (
         not parent.time, parent.known, parent.size, len(parent.columns), parent.title,
     )  # fmt: skip

@@ -63,6 +63,8 @@ def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
     bare = tuple(word for word in words if singular(word) not in (table.noun, *THINGS))
     strong = tuple(word for word in bare if word not in weak)
     yield from (bare, strong, heading.main)
+    if column.role == "name" and column.thing:
+        yield (column.thing,)
     for measure, units in ENGLISH["measures"].items():
         if heading.unit in listed(units) and measure not in words:
             yield from ((*strong, measure), (measure,))
@@ -118,7 +120,7 @@ class Phrasing:
         if table.part == "things" and table.noun not in EVENTS:
             key = table.columns.get(table.key)
             said = [table.noun, thing_in(table.title_nouns), thing_in(self.hints), key.thing if key else ""]
-            said += [column.thing for column in table.having("name")[:1]]
+            said += [column.thing for column in table.having("name")[:1] if column.distinct >= 0.9 * table.size]
             guesses = [word for noun in said if noun for word in synonyms_of_thing(noun)] + listed(ENGLISH["any_thing"])
             guesses += [table.columns[table.time].event] if table.time else []
             sure = [noun for noun in said if noun and keys(noun) not in self._values]
@@ -127,6 +129,9 @@ class Phrasing:
             guesses += [table.columns[table.time].event] if table.time and not table.link_to("records") else []
         before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
         guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not any(keys(noun)[0] in v for v in self._values)]
+        if (above := table.link_to("records")) and table.noun in THINGS:
+            guesses.append(f"{table.noun} {above.parent.noun}")
+        guesses = [guess for guess in guesses if keys(guess) not in self._sharing or guess in EVENTS]
         words = list(dict.fromkeys([table.noun, *sure, *filter(self._free, guesses)]))
         self._nouns |= set(map(keys, words))
         irregular = keys(table.nouns) != keys(table.noun)

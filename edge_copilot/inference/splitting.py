@@ -87,9 +87,10 @@ def _details(groups: Groups) -> list[Column]:
     return details
 
 
-def split_things(table: Table, hints: list[str]) -> Table | None:
-    """The things of which a flat file has a row for each visit."""
-    named = thing_in(table.title_nouns) or thing_in(hints)
+def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | None:
+    """The things of which a flat file has a row for each visit. Nouns that are `taken` name other tables."""
+    title, hints = ([noun for noun in nouns if noun not in taken] for nouns in (table.title_nouns, hints))
+    named = thing_in(title) or thing_in(hints)
     options: list[tuple[int, int, Groups, list[Column]]] = []
     for column in table.having("id", "name", "address", "category"):
         heading = column.heading
@@ -114,7 +115,7 @@ def split_things(table: Table, hints: list[str]) -> Table | None:
     if addresses and groups.steady(addresses[0], 0.02) is False:
         groups = Groups(table, [key.name, addresses[0].name])
         details = _details(groups)
-    noun = noun_of_things(table.title_nouns, key, details, hints)
+    noun = noun_of_things(title, key, details, hints)
     things = groups.table_of(details, noun, f"{noun}_id")
     things.part = "things"
     things.links = [link for link in table.links if link.pairs.keys() <= {column.name for column in details}]
@@ -183,10 +184,12 @@ def split_years(table: Table) -> Table | None:
         if found := year_column(column.name):
             measures[found[0]].append(column)
     measures = {name: columns for name, columns in measures.items() if len(columns) > 1}
-    if not measures or table.part != "things":
+    link = table.link_to("things")
+    things = table if table.part == "things" else link.parent if link and list(link.pairs) == [table.key] else None
+    if not measures or things is None:
         return None
     columns = {table.key: Column(table.key, table.key, "text", []), "year": Column("year", "year", "date", [])}
-    said = [noun for noun in table.title_nouns if noun != table.noun and not thing_in([noun])]
+    said = [noun for noun in table.title_nouns if noun != things.noun and not thing_in([noun])]
     for name, years in measures.items():
         header = re.sub(r"(?:FY|CY|Y|X)?(?:19|20)\d\d", " ", years[0].header)
         if name == YEARLY_VALUE:
@@ -199,7 +202,10 @@ def split_years(table: Table) -> Table | None:
     size = max(columns[name].filled for name in measures)
     noun = event_in([*said, *(columns[name].event for name in measures if not columns[name].numeric)])
     yearly = Table(table.title, table.files, columns, size, noun or "record", split_from=table, by_year=True)
-    yearly.key, yearly.time, yearly.links = _free("id", yearly), "year", [Link(table, {table.key: table.key})]
+    yearly.key, yearly.time, yearly.links = _free("id", yearly), "year", [Link(things, {table.key: things.key})]
+    if things is not table and len(table.own) == 1:
+        # Nothing is left to ask of it but its years.
+        table.part = "lookup"
     return yearly
 
 

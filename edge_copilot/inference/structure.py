@@ -77,8 +77,9 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
     best = max(listing, key=likelihood, default=None)
     if best is None or (records and likelihood(best)[0] < 2):
         roots = sorted(records, key=lambda t: (any(link.parent in records for link in t.links), not t.time, -t.size))
+        repeats = {noun for t in new if any(c.given == "parent" for c in t.own) for noun in t.title_nouns[-1:]}
         for table in roots:
-            if things := split_things(table, hints):
+            if things := split_things(table, hints, repeats):
                 return [things]
         best = best if best and likelihood(best)[0] > 0 else roots[0] if roots else best or new[0]
     best.part = "things"

@@ -25,7 +25,7 @@ def summarise(
             explained = [
                 f.title for t in pack.topics.values() for f in t.fields.values() if f" source_{table.name} " in f.sql
             ]
-            if not table.known:
+            if not table.known and not any(other.split_from is table for other in tables):
                 lines.append(SAY["lookup"].format(files=_listed(table.files, 3), fields=_listed(explained) or "-"))
             continue
         topic = pack.topics[name]

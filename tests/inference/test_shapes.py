@@ -205,3 +205,10 @@ def test_the_public_restaurants(trial, shared):
         3205,
         9657,
     ]
+
+
+def test_a_file_of_years_beside_a_register(trial):
+    register = "Dam no.,Name,ZIP5,Limit (t)\nD-1,Alder,45801,7\nD-2,Birch,45801,9"
+    trial.load({"dam_register.csv": register, "ratings.csv": "Dam no.,2021,2022,2023,2024\nD-1,1,2,3,4\nD-2,3,4,5,6"})
+    assert trial.groups("records where at during 2024 mean rating by dam.name") == {"Alder": 4, "Birch": 6}
+    assert [(f.type, f.unit) for f in trial.fields("dams").values()][-2:] == [("category", ""), ("number", "t")]
