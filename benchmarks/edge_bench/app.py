@@ -44,6 +44,12 @@ _UNTIL_SHOWN = """(button, words) => new Promise((done, fail) => {
     setTimeout(() => fail(new Error(`${words} was not drawn`)), 30000);
     button.click();
 })"""
+_UNTIL_THERE = """async words => {
+    for (let tries = 0; !document.body.innerHTML.includes(words); tries++) {
+        if (tries > 2000) throw new Error(`${words} never appeared`);
+        await new Promise(done => setTimeout(done, 30));
+    }
+}"""
 _KEY_DELAYS = """() => {
     window.keyDelays = [];
     addEventListener("keydown", key => requestAnimationFrame(
@@ -71,12 +77,12 @@ def _running(browser: Browser, home: Path, model: str) -> Iterator[tuple[Server,
     server = Server(home, "--model", model, "--today", str(TODAY))
     try:
         window.visit(server.url)
-        window.page.wait_for_function("document.body.innerHTML.includes('Someone else')", polling=30)
+        window.page.evaluate(_UNTIL_THERE, "Someone else")
         _wait_for_paint(window, started + 60)
         seconds = {"start_seconds": time.perf_counter() - started}
         window.sign_in("Tomas")
         started = time.perf_counter()
-        window.page.wait_for_function("document.body.innerHTML.includes('Next to visit')", polling=30)
+        window.page.evaluate(_UNTIL_THERE, "Next to visit")
         seconds["name_to_today_seconds"] = time.perf_counter() - started
         window.see("Needs attention")
         window.miss("Checking the rules")
