@@ -227,7 +227,8 @@ class Asking:
                 text = sharing(self.conversation.link(text), self.conversation.link(questions[0][0]))
             parts = self._with_rider(text, questions, nearby, follows) or self._parts(text, nearby, follows)
             for part in parts:
-                part = self._unless_lent(part, background) if nearby is background else part
+                if nearby is background:
+                    part = self._unless_after_failure(self._unless_lent(part, background))
                 answer = self._deliver(part)
                 yield part, answer
                 follows = self.conversation.earlier(part.question.text, answer.result.id if answer.result else "")
@@ -319,6 +320,13 @@ class Asking:
             carried = (*question.carried, follows.linked.text) if narrowed != plan else question.carried
             plan, question = narrowed, replace(question, carried=carried)
         return _Part(question, replace(part.resolved, reading=replace(reading, plan=plan)))
+
+    def _unless_after_failure(self, part: _Part) -> _Part:
+        """A follow-up to a message that wasn't understood may count on what that one asked for."""
+        last, reading = next(iter(self.conversation.turns), None), part.resolved.reading
+        if reading and part.question.carried and last and last.status == "clarify" and last.unclear != _OFFERED:
+            return _Part(part.question, Resolved(answer=self.resolver.asking(SAY["after_failure"], [reading])))
+        return part
 
     def _unless_lent(self, part: _Part, background: list[Earlier]) -> _Part:
         """Ask back where small talk names a place or period that the question may be about."""

@@ -45,7 +45,7 @@ class Leaning:
         for before, span in zip([None, *self.path], self.path, strict=False):
             word, opens = self.words[span.start], not any(noun.end <= span.start for noun in self.nouns)
             held = before is not None and (
-                before.sense.role in ("verb", "of") or self.words[before.start].endswith(("got", "ed"))
+                before.sense.role in ("verb", "of") or self.words[before.start].endswith(("got", "ed", "about"))
             )
             pronoun = span.sense.kind in _QUIET and span.end == span.start + 1 and word in ENGLISH["pronouns"].split()
             if pronoun and (opens or held or word in ("them", "those", "these")):
@@ -179,12 +179,18 @@ class Heir:
         if slots & _MEASURING:
             regrouped = "instead" in slots and plan.measure and not plan.groups
             return replace(plan, groups=last.groups) if regrouped else plan
-        if slots & {"by", "split", "trend", "versus", "visual"}:
+        if slots & {"by", "split", "trend", "versus"} or ("visual" in slots and plan.groups and not last.groups):
             return replace(plan, measure=last.measure) if plan.measure and last.measure else plan
         plan = replace(plan, measure=last.measure, groups=last.groups, overall=last.overall, show=last.show)
         if slots & {"rank", "newest", "sort", "by_date", "quantity"}:
             return plan
-        return replace(plan, order=last.order, top=last.top, visual=last.visual, having=last.having)
+        return replace(
+            plan,
+            order=last.order,
+            top=last.top,
+            visual=plan.visual if "visual" in slots else last.visual,
+            having=last.having,
+        )
 
     def narrowed(self, plan: p.Plan, leaning: Leaning, slots: frozenset[str]) -> p.Plan | None:
         """A plan that was read alone, about the last answer's records. None if the two can't be joined."""

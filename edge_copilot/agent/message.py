@@ -114,7 +114,7 @@ def _without_small_talk(sentence: list[Clause]) -> list[Clause]:
         return said
     kept = []
     for index, clause in enumerate(said):
-        content = clause.has(*_ABOUT, "period", *_SHAPING, "asks_documents") or (
+        content = clause.has(*_ABOUT, "period", *_SHAPING, "asks_documents", "pointing") or (
             clause.has("rank") and clause.has("quantity")
         )
         if (clause in telling and (clause.asks or not clause.has("speakers") or len(telling) == 1)) or _restricts(

@@ -16,6 +16,10 @@ class Operators(Step):
         self._negations()
 
     def _groupings(self) -> None:
+        for _, item in self._each("ungroup"):
+            # "For every area, as one number" is one total.
+            for other in [item, *(other for _, other in self._each("each") if "every" in other.text.lower())]:
+                self._drop(other)
         for _, item in self._each("every"):
             item.sense, item.by = replace(item.sense, kind="bucket"), "every"
         for index, item in self._each("by", "each"):
@@ -123,7 +127,7 @@ class Operators(Step):
             if item.kind == "share" and (noun := self._noun_from(self.items.index(item) + 1)):
                 noun.total = "share"
             self._drop(item)
-        for _, item in self._each("compare", "onward", "between", "ungroup", "reverse"):
+        for _, item in self._each("compare", "onward", "between", "reverse"):
             raise Unread(item.text)
 
     def _rate(self, index: int, item: Mention) -> None:

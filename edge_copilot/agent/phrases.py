@@ -92,6 +92,10 @@ class Phrases(Step):
         for index, item in self._each("only"):
             before, later = self._at(index - 1), self.items[index + 1 : index + 4]
             narrowing = [other for other in later if other.kind in ("filter", "entity", "period")][:1]
+            kinds = self._field(self._at(index + 1))
+            if item.sense.role == "all" and kinds and kinds.type == "category" and "pause" in item.lead:
+                # ", all job types" narrows nothing, and groups nothing.
+                self.items.pop(index + 1)
             if item.sense.role == "all":
                 # "All jobs were late", but not "all late jobs".
                 narrowing = [

@@ -81,7 +81,11 @@ class Remembering:
             if s.kind == "always"
             for i in range(first, end)
         }
-        path = [span for span in linked.likeliest() if span.start >= start and span.start not in marked]
+        # What stands in an earlier sentence only gives the reason.
+        stops = [
+            index for index, token in enumerate(linked.tokens) if token.word in ".!" and index < min(marked, default=0)
+        ]
+        path = [s for s in linked.likeliest() if s.start >= max(start, *stops, 0) and s.start not in marked]
         # In "always tables, I don't like charts", the second part only gives the reason.
         pause = next((s.start for s in path if s.sense.role == "pause" and marked and s.start > max(marked)), None)
         reason = [span for span in path if pause and span.start > pause]

@@ -22,6 +22,8 @@ import pytest
         (["count jobs on well 2 in 2025", "all time"], "jobs where well = WELL-0002 count"),
         (["jobs over $9,000", "12,000"], "jobs where cost > 12000"),
         (["status of well 2", "who inspected it last?"], "inspections where well = WELL-0002 order at desc top 1"),
+        (["top 2 wells by cost", "4", "as bars"], "jobs sum cost by well order desc top 4"),
+        (["R100 wells", "Of those, which belong to GM-01?"], "wells where well_type = R100 and area = GM-01"),
         (["count jobs in 2025", "no, by area"], "jobs where at during 2025 count by area"),
         (["spills in 2025", "at which wells?"], "wells where id among (spills where at during 2025 count by well)"),
         (
@@ -45,6 +47,13 @@ def test_a_fragment_keeps_what_it_does_not_change(chat, ask, copilot, demo_field
 def test_a_whole_question_takes_nothing(chat, ask, question):
     chat("corrective jobs on well 2 in 2025")
     assert chat(question).result.plan == ask(question).result.plan
+
+
+def test_a_follow_up_to_what_was_not_understood_is_offered_first(chat):
+    chat("count jobs on well 2")
+    assert chat("just the squiffy ones").status == "clarify"
+    assert chat("what did they cost in total?").status == "clarify"
+    assert chat("yes").result.plan.endswith("sum cost")
 
 
 def test_a_row_is_found_by_its_place(chat):

@@ -48,6 +48,10 @@ class Hearing:
                     self.literals.append(Span(inside[0], inside[-1] + 1, Sense(kind, role=match[0].strip('"“”'))))
         self.whole = {index for span in self.literals for index in range(span.start, span.end)}
         self.cues = [span for span in found_in(cues(), tokens) if span.start not in self.whole]
+        # "On second thought" calls off what comes before it, and nothing that follows.
+        opening = [s for s in self.cues if not s.start and s.sense.kind == "reconsidering"]
+        self.cues = [s for s in self.cues if not (opening and s.end <= opening[-1].end)]
+        self.cues += [Span(0, span.end, Sense("courtesy")) for span in opening[-1:]]
         # The tokens leave out the ending of "it's".
         shortened = [s for s in self.cues if s.sense.kind == "pointer" and text[: tokens[s.end - 1].end][-2:] in _IS]
         being = [*shortened, *(span for span in self.cues if span.sense.kind == "being")]
