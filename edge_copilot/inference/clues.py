@@ -31,7 +31,7 @@ def add_years(sheets: list[Sheet], pack: Pack | None) -> None:
 
 def take_dictionaries(sheets: list[Sheet]) -> dict[str, str]:
     """What each column means, by a sheet that lists the others' headers. Such a sheet is left with no rows."""
-    meanings = {}
+    meanings: dict[str, str] = {}
     for sheet in (sheet for sheet in sheets if 3 <= len(sheet.rows) <= 1000):
         headers = {name for other in sheets if other is not sheet for name in column_names(other)}
         texts = [index for index, column in enumerate(sheet.columns) if column.kind == "text"]

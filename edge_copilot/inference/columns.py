@@ -205,6 +205,9 @@ class Column:
         """Whether a cell may hold several choices, as "loose seat; worn pads" does."""
         lists = [parts for text in self.sample if len(parts := re.split(r"\s*[;|,]\s*", text.casefold())) > 1]
         known = sum(any(part in self.counts for part in parts) for parts in lists)
+        # A form's server puts only a space between them.
+        spaced = [parts for text in self.sample if "_" in text and len(parts := text.casefold().split()) > 1]
+        known += sum(all(part in self.counts for part in parts) for parts in spaced)
         return known >= max(2, len(self.sample) / 5)
 
     def _is_a_choice(self) -> bool:

@@ -75,7 +75,8 @@ class Declaring:
 
     def declared(self) -> dict[str, Any]:
         new = [table for table in self.tables if not table.known]
-        words = {table: self.phrasing.topic_words(table) for table in sorted(new, key=lambda t: t.part == "things")}
+        asked = sorted(filter(self.topics.get, new), key=lambda table: table.part == "things")
+        words = {table: self.phrasing.topic_words(table) for table in asked}
         sources = {table.name: source_of(table) for table in new}
         for table in self.tables:
             if table.known and (added := [column for column in table.columns.values() if not column.known]):

@@ -144,10 +144,7 @@ def terms_of(name: str, column: Column, table: Table) -> list[Declared]:
     if names_findings(column, table):
         return [{"words": column.event, "where": f"not {name} missing", "noun": True}]
     sides = zip(yes_and_no(column, table), (("true", "false"), ("false", "true")), strict=True)
-    halves = [word for word in plain_words(column, table) if word not in words_of("weak")]
-    apart = column.role == "bool" and len(halves) == 2 and THINGS.isdisjoint(halves)
-    cued: list[Declared] = [{"cues": halves, "where": f"{name} = true", "opposite": f"{name} = false"}] * apart
-    return cued + [
+    return [
         {"words": ", ".join(dict.fromkeys(words)), "where": f"{name} = {value}", "opposite": f"{name} = {other}"}
         for words, (value, other) in (sides if column.role == "bool" else ())
         if set(words) - {" ".join(plain_words(column, table))}

@@ -107,7 +107,7 @@ class Phrasing:
         }
         self._whole = {keys(" ".join(name)) for column, table in columns for name in whole_names(column, table)}
         self._plain = {_strong(column, table) for column, table in columns}
-        self._nouns = {keys(table.noun) for table in tables}
+        self._nouns = {keys(table.noun) for table in tables if table.part not in ("lookup", "range")}
         self._sharing = Counter(
             key for column, table in columns for key in {keys(" ".join(name)) for name in _shorter(column, table)}
         )
@@ -180,8 +180,9 @@ def yes_and_no(column: Column, table: Table) -> tuple[list[str], list[str]]:
     yes, no = listed(sides["yes"]), listed(sides["no"])
     if not subject or singular(subject) in THINGS:
         return yes, no
+    acts = []
     if len(words) == 2 and subject.endswith(("s", "ed")) and is_word(subject.removesuffix("s") + "ing"):
-        return [f"{subject} the {last}", f"{subject} a {last}"], []
+        acts = [f"{subject} the {last}", f"{subject} a {last}"]
     if words[-2] in words_of("weak"):
         return [], []
 
@@ -189,7 +190,7 @@ def yes_and_no(column: Column, table: Table) -> tuple[list[str], list[str]]:
         apart = [f"{subject} {verb} {states[0]}" for verb in listed(ENGLISH["linking"][verbs])] if states else []
         return apart + [each for state in states if bare for each in (f"{subject} {state}", f"{state} {subject}")]
 
-    return said([last, *yes], "yes"), said([last], "no", bare=False) + said(no, "yes")
+    return acts + said([last, *yes], "yes"), said([last], "no", bare=False) + said(no, "yes")
 
 
 def value_words(column: Column) -> dict[str, list[str]]:

@@ -37,7 +37,10 @@ def _describe(table: Table) -> None:
     table.time = time.name if time and not year_column(time.name) else ""
     if range_ends(table):
         table.part, table.key = "range", ""
-    table.noun = event_in([time.event if time else "", event_in(table.title_nouns), key.event if key else ""])
+    table.noun = event_in([time.event if time else "", event_in(table.title_nouns)])
+    # A form calls every row a submission, which says less than its own name does.
+    if key and key.event and not (key.given and table.noun):
+        table.noun = event_in([table.noun, key.event])
 
 
 def _lists_things(table: Table) -> bool:
