@@ -65,8 +65,10 @@ def main(arguments: list[str] | None = None) -> int:
     print(f"Free style: {free.summary()}")
     written = score(model_written())
     print(f"By the 1.7B model: {written.summary()}")
+    drafts = score(model_written("verifier_drafts.jsonl"))
+    print(f"Its first drafts, through the writer: {drafts.summary()}")
     if options.mistakes:
-        print(*generated.mistakes, *free.mistakes, *written.mistakes, sep="\n")
+        print(*generated.mistakes, *free.mistakes, *written.mistakes, *drafts.mistakes, sep="\n")
     return int(generated.caught_share < MIN_CAUGHT or generated.refused_share > MAX_REFUSED)
 
 

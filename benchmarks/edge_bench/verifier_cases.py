@@ -210,9 +210,9 @@ def freestyle() -> Iterator[Case]:
         yield from (Case(kind, sentence, result) for kind in ("true", "false") for sentence in found[kind])
 
 
-def model_written() -> Iterator[Case]:
+def model_written(name: str = "verifier_model.jsonl") -> Iterator[Case]:
     """What SmolLM2-1.7B wrote about results over the fictional demo field, model-labelled as true or false."""
-    for line in files(__package__).joinpath("verifier_model.jsonl").read_text(encoding="utf-8").splitlines():
+    for line in files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines():
         found = json.loads(line)
         result = Result.from_json(found["result"])
         yield from (Case(kind, sentence, result) for kind in ("true", "false") for sentence in found[kind])

@@ -67,10 +67,10 @@ _BY_ROLE = ("highest", "lowest", "more", "less", "later", "earlier", "rose", "fe
 
 
 def spelt_out(terms: Iterable[Term]) -> list[Term]:
-    """A clause's content, with each cell as the words that spell it."""
+    """A clause's content, with each cell as the words that spell it. A cell's part may itself be a cell."""
     found: list[Term] = []
     for term in terms:
-        parts = [part for clause in clauses(term.parts) for part in clause.content] if term.parts else [term]
+        parts = spelt_out(part for clause in clauses(term.parts) for part in clause.content) if term.parts else [term]
         found += [replace(part, negated=part.negated != term.negated) if term.parts else part for part in parts]
     return [term for term in found if term.kind not in GLUE]
 

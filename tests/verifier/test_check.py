@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from verifier import results
 
+from edge_copilot.query.result import Column, Quotation, Result
 from edge_copilot.verifier import verify
 
 # "+" must pass, and "-" must be refused.
@@ -270,3 +271,15 @@ def test_the_generated_benchmark_meets_its_targets():
 def test_the_labelled_sets_score_as_documented(sentences, caught, refused):
     found = score(sentences())
     assert found.caught_share >= caught and found.refused_share <= refused, found.mistakes
+
+
+def test_one_rows_cause_cannot_be_given_to_another():
+    causes = {
+        "JOB-0001-004": "A thick crust on the housing made the motor overheat.",
+        "JOB-0001-009": "Water lying in a sag had caused deep pitting in the pipe.",
+    }
+    columns = [Column("id", "job", "id", "key"), Column("cause", "root cause", "text")]
+    quotations = [Quotation(*cause) for cause in causes.items()]
+    result = Result(columns, [list(cause) for cause in causes.items()], noun="jobs", quotations=quotations)
+    assert verify("In JOB-0001-004, the crust made the motor overheat.", result).supported
+    assert not verify("In JOB-0001-009, the crust made the motor overheat.", result).supported
