@@ -30,7 +30,7 @@ class FollowUp:
         self.continues = bool(start) or any(token.word in ("same", "instead") for token in linked.tokens)
         self.path = [
             span
-            for span in linked.likeliest()
+            for span in self._path(linked)
             if span.start >= start or (span.end > start and span.sense.kind != "which")
         ]
         # In "X instead of Y", Y is only what goes.
@@ -46,7 +46,7 @@ class FollowUp:
             self.path = [span for span in self.path if span.sense.kind != "list"]
         self.parts = self._parts(self.path)
         self.slots = frozenset(part.slot for part in self.parts)
-        self.earlier = self._parts(before.linked.likeliest())
+        self.earlier = self._parts(self._path(before.linked))
         # In "only the corrective jobs", the noun only repeats the subject.
         narrows = self.continues and not any(part.slot == "ask" for part in self.parts) and len(self.parts) > 1
         self.parts = [
@@ -54,6 +54,13 @@ class FollowUp:
             for part in self.parts
             if not (narrows and part.slot == "records" and part.spans[-1].sense.topic in before.members)
         ]
+
+    def _path(self, linked: Linked) -> list[Span]:
+        """A word that is both a month and an abbreviation is the month, where the last plan had a period."""
+        dated = self.before.plan and any(isinstance(leaf, p.During) for leaf in p.leaves(self.before.plan.where))
+        alone = dated and not any(span.sense.period for span in linked.likeliest())
+        periods = {(s.start, s.end): s for s in linked.spans if alone and s.sense.period and not s.sense.cost}
+        return [periods.get((s.start, s.end), s) if s.sense.kind == "filter" else s for s in linked.likeliest()]
 
     def _slot(self, span: Span) -> str:
         sense = span.sense

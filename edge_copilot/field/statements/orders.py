@@ -53,7 +53,12 @@ def read_order(context: Context, statement: Statement) -> Proposed | None:
         if statement.has("record"):
             raise InputError(say("use_void", id=key))
         return None
-    undo = prepare_undo(desk, key, next(filter(None, kinds), ""))
+    kind = next(filter(None, kinds), "")
+    # A rule change is named by its scope, which is not its id.
+    scope, key = (key, "") if kind == "rule-change" and any(s.kind == "entity" for s in senses) else ("", key)
+    undo = prepare_undo(desk, key, kind)
+    if scope not in describe_undo(desk, undo):
+        raise InputError(say("other_scope", id=undo.entry.key, scope=scope))
     made = str(as_object(undo.entry.meta).get("at", ""))
     if not key and made < stamp(desk.saved_at - RECENT):
         raise InputError(say("stale_undo", id=undo.entry.key, at=when(desk.pack, made)))
