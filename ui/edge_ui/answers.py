@@ -28,7 +28,7 @@ from edge_ui.words import Words
 say = Words("answers")
 # How an answer came to have another plan: a reading was picked, a chip was changed, or an extension ran one.
 Rework = Literal["reading", "chip", "extension"]
-_CITATIONS_SHOWN, _DRAWING_SECONDS = 3, 0.4
+_CITATIONS_SHOWN, _MOST_INLINE, _DRAWING_SECONDS = 3, 16, 0.4
 _VISUALS = {
     "card": ft.Icons.CROP_LANDSCAPE,
     "table": ft.Icons.TABLE_ROWS_OUTLINED,
@@ -109,7 +109,7 @@ class AnswerView:
         self._words, self._rest = w.column(), w.column()
         self._chips: list[Choice] = []
         self._pinned: set[str] = set()
-        self._pin_place = ft.Container()
+        self._pin_place, self._offered = ft.Container(), ft.Row()
 
     async def show(self, answer: Answer) -> None:
         result, chips = answer.result, []
@@ -150,7 +150,8 @@ class AnswerView:
         ]
         if result and result.plan:
             parts += [] if answer.reading in answer.text else [w.small(say("read_as", reading=answer.reading))]
-            parts.append(w.flow(map(self._chip, self._chips), 6))
+            self._offered = ft.Row(wrap=True, spacing=6, run_spacing=6, visible=False)
+            parts += [w.flow(map(self._chip, self._chips), 6), self._offered]
         if answer.citations:
             parts.append(self._citations())
         added = [each.button(self, plain=True) for each in extensions.ON_ANSWER if each.when(answer)]
@@ -164,11 +165,19 @@ class AnswerView:
             chip.label, partial(self._pick, chip), ft.Icons.ADD if adds else None, "outline" if adds else "tonal"
         )
 
+    def _offer(self, chip: Choice, options: list[Choice]) -> None:
+        """Under the chips, so that no dialog has to fade before the result shows. A second tap puts them away."""
+        offered = self._offered
+        offered.visible, offered.data = not (offered.visible and offered.data is chip), chip
+        offered.controls = [w.button(each.label, partial(self._pick, each)) for each in options]
+
     async def _pick(self, choice: Choice) -> None:
         page = self.visit.page
         if more := choice.more:
             options = await self.visit.device.reading(lambda _: more())
-            if all(each.plan for each in options):
+            if len(options) <= _MOST_INLINE and choice in self._chips[:-1]:
+                self._offer(choice, options)
+            elif all(each.plan for each in options):
                 await dialogs.act_on_choice(page, choice.label, [(o.label, partial(self._pick, o)) for o in options])
             elif chosen := await dialogs.choose(page, choice.label, [(each.label, each) for each in options]):
                 await self._pick(chosen)
