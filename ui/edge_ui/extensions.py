@@ -1,5 +1,6 @@
 """Features that plug into the app's screens, one line each. A feature's module is imported at its first use."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -28,15 +29,15 @@ class Extension:
         file, key = self.label.split(".", 1)
         return Words(file)(key)
 
-    def __call__(self, *arguments: object) -> Any:
-        return load(self.target)(*arguments)
+    async def __call__(self, *arguments: object) -> None:
+        await (await load(self.target))(*arguments)
 
     def button(self, *arguments: object, plain: bool = False) -> ft.Control:
         return w.button(self.title, partial(self, *arguments), self.icon, "plain" if plain else "outline")
 
 
-def load(target: str) -> Any:
-    return resolve_name(f"edge_ui.{target}")
+async def load(target: str) -> Any:
+    return await asyncio.to_thread(resolve_name, f"edge_ui.{target}")
 
 
 # Listed in Settings. Each is a Screen, made with the Visit.
