@@ -23,9 +23,10 @@ from edge_copilot.agent.pointers import NAMES, Earlier, NoReferent, Rewritten
 from edge_copilot.agent.recalling import recalled
 from edge_copilot.agent.references import in_words
 from edge_copilot.agent.remembering import Remembering
+from edge_copilot.agent.replies import OFFERED, Replies
 from edge_copilot.agent.resolver import Resolved, Resolver
 from edge_copilot.agent.speaker import speaker_of
-from edge_copilot.agent.tokens import ENGLISH, SAY, phrases, tokenise
+from edge_copilot.agent.tokens import SAY
 from edge_copilot.answer import Answer
 from edge_copilot.field import statements
 from edge_copilot.lessons.applying import Taught
@@ -34,15 +35,13 @@ from edge_copilot.lessons.traces import Trace, Traces
 from edge_copilot.memory import Turn
 from edge_copilot.query import plan as p
 from edge_copilot.query.result import Quotation
-from edge_copilot.query.text import format_plan, parse_plan
+from edge_copilot.query.text import format_plan
 from edge_copilot.visuals import fitting_visuals
 
 if TYPE_CHECKING:
     from edge_copilot.copilot import Copilot
 
 MOST_QUESTIONS = 6
-# In place of a turn's unclear words, this marks its question as a change that awaits a "yes".
-_OFFERED = "?"
 
 
 @dataclass(frozen=True)
@@ -77,6 +76,7 @@ class Asking:
             self.day,
             self.taught.senses,
         )
+        self.replies = Replies(self.conversation)
         self.background = self.rest = ""
         self.recalled: tuple[str, ...] = ()
         self.history = cache(self.conversation.history)
@@ -100,14 +100,14 @@ class Asking:
         return answer
 
     def _answer(self, message: str) -> Answer:
-        message = self._confirmed(message)
+        message = self.replies.confirmed(message)
         linked = self.conversation.link(message)
         if direct := self._picked(linked) or self.remembering.respond(linked) or self._stated(message):
             names = [linked.said(span) for span in linked.likeliest() if span.sense.kind in ("record", "entity")]
-            question = self._last_question() if direct.status == "answered" else " ".join(names[:1])
-            self._keep(message, direct, direct.offer or question, _OFFERED * bool(direct.offer))
+            question = self.replies.question if direct.status == "answered" else " ".join(names[:1])
+            self._keep(message, direct, direct.offer or question, OFFERED * bool(direct.offer))
             return self._then_asked(direct) if self.rest else self._finished([direct])
-        answers, completed = [], self._completed(linked)
+        answers, completed = [], self.replies.completed(linked)
         # Lessons come after `_stated`, so that none can turn a question into a change.
         for part, answer in self._answered(self.conversation.link(self.taught.reworded(completed.text))):
             if completed is not linked:
@@ -115,22 +115,6 @@ class Asking:
             self._keep(message, answer, part.question.text, part.resolved.unclear)
             answers.append(answer)
         return self._finished(answers)
-
-    def _confirmed(self, message: str) -> str:
-        """A "yes" to a change that was offered stands for that change."""
-        last = self.conversation.turns[0] if self.conversation.turns else None
-        said = " ".join(token.word for token in tokenise(message) if token.kind != "mark")
-        agreed = (
-            last and last.unclear == _OFFERED and last.day == str(self.day) and said in phrases(ENGLISH["agreeing"])
-        )
-        return last.question if last and agreed else message
-
-    def _last_question(self) -> str:
-        return (
-            self.conversation.turns[0].question
-            if self.conversation.turns and self.conversation.turns[0].options
-            else ""
-        )
 
     def _stated(self, message: str) -> Answer | None:
         """A correction, a rule change or a claim."""
@@ -160,51 +144,14 @@ class Asking:
         )
 
     def _picked(self, linked: Linked) -> Answer | None:
-        """A reply to `clarify` that picks one of its readings, by number or by words that only it has."""
-        options = self.conversation.turns[0].options if self.conversation.turns else []
-        if not options:
+        if (plan := self.replies.picked(linked)) is None:
             return None
-        words = [
-            t
-            for s in linked.likeliest()
-            if s.sense.kind not in ("filler", "join", "me")
-            or linked.tokens[s.start].word in ENGLISH["memory"]["ordinals"]
-            for t in linked.tokens[s.start : s.end]
-        ]
-        words = [token for token in words if token.word not in ENGLISH["picking"].split()]
-        number = len(words) == 1 and (words[0].number or ENGLISH["memory"]["ordinals"].get(words[0].word))
-        agreed = words and words[0].word in ("yes", "yeah", "yep", "ok", "okay", "correct")
-        if isinstance(number, int) and 0 < number <= len(options) and not (agreed and len(options) > 1):
-            fitting = [options[number - 1]]
-        else:
-            fitting = [
-                option
-                for option in options
-                if words and {t.key for t in words} <= {t.key for t in self.conversation.link(option[0]).tokens}
-            ]
-        if len(fitting) != 1:
-            return None
-        answer = self._run(Reading(parse_plan(fitting[0][1]), 0))
+        answer = self._run(Reading(plan, 0))
         self._learn(answer, "")
         return answer
 
     def _learn(self, answer: Answer, reply: str) -> None:
         learn_from_pick(self.copilot, self.user, self.today, self.conversation.turns[0].question, answer, reply)
-
-    def _completed(self, linked: Linked) -> Linked:
-        """A short reply to "I don't know what X means" stands in for X."""
-        last = self.conversation.turns[0] if self.conversation.turns else None
-        path = [span for span in linked.likeliest() if span.sense.kind not in ("filler", "join", "me", "total")]
-        if (
-            last
-            and last.unclear not in ("", _OFFERED)
-            and 0 < len(path) <= 2
-            and all(span.sense.kind in ("topic", "field", "filter", "entity") for span in path)
-        ):
-            return self.conversation.link(
-                last.question.replace(last.unclear, " ".join(linked.said(span) for span in path), 1)
-            )
-        return linked
 
     def _answered(self, linked: Linked) -> Iterator[tuple[_Part, Answer]]:
         try:
@@ -228,7 +175,7 @@ class Asking:
             parts = self._with_rider(text, questions, nearby, follows) or self._parts(text, nearby, follows)
             for part in parts:
                 if nearby is background:
-                    part = self._unless_after_failure(self._unless_lent(part, background))
+                    part = self._unless_after_failure(self._unless_lent(part, background), text)
                 answer = self._deliver(part)
                 yield part, answer
                 follows = self.conversation.earlier(part.question.text, answer.result.id if answer.result else "")
@@ -321,10 +268,12 @@ class Asking:
             plan, question = narrowed, replace(question, carried=carried)
         return _Part(question, replace(part.resolved, reading=replace(reading, plan=plan)))
 
-    def _unless_after_failure(self, part: _Part) -> _Part:
+    def _unless_after_failure(self, part: _Part, said: str) -> _Part:
         """A follow-up to a message that wasn't understood may count on what that one asked for."""
-        last, reading = next(iter(self.conversation.turns), None), part.resolved.reading
-        if reading and part.question.carried and last and last.status == "clarify" and last.unclear != _OFFERED:
+        last, reading = self.replies.last, part.resolved.reading
+        if not reading or last.status != "clarify" or last.unclear == OFFERED:
+            return part
+        if part.question.carried or Leaning(self.conversation.link(said), self.copilot.session.pack).leans:
             return _Part(part.question, Resolved(answer=self.resolver.asking(SAY["after_failure"], [reading])))
         return part
 

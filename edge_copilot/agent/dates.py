@@ -79,6 +79,9 @@ class PeriodReader:
                     yield _Point(point.end, self._open(form, point), point.cost + 0.1), ""
                 for end in self._after(point.end, _DATES["postpositions"]["{}.."]) if form == "{}.." else ():
                     yield _Point(end, self._open(form, point), point.cost), ""
+        # "Over 2026" is that year, where "over 2000" is an amount.
+        for point in (point for end in self._after(start, _WORDS["throughout"]) for point in self._points(end)):
+            yield from [(self._dated(point), "")] if point.year and not point.cost else []
         for listing in (_WORDS["as_of"], _WORDS["end_of"]):
             for point in (point for end in self._after(start, listing) for point in self._edges(end)):
                 yield self._dated(point), "as_of"

@@ -61,7 +61,8 @@ def _notes_behind(result: Result, name: str, session: Session) -> list[Quotation
 def _causes_in(result: Result, name: str, session: Session) -> list[Quotation]:
     """The cells that the pack says explain their row."""
     fields = session.pack.topics[name].fields
-    explaining = [
-        index for index, column in enumerate(result.columns) if column.name in fields and fields[column.name].explains
-    ]
+    places = {column.name: index for index, column in enumerate(result.columns)}
+    # A bare value such as "a crew" is no cause without the sentence that it was read from.
+    causes = [name for name in places if name in fields and fields[name].explains]
+    explaining = [places.get(f"{name}_quote", places[name]) for name in causes]
     return [Quotation(str(row[0]), str(row[index])) for row in result.rows for index in explaining if row[index]]

@@ -134,7 +134,15 @@ class Linker:
             for span in spans
             if span.end < len(tokens) and tokens[span.end].word == "s" and tokens[span.end].attached
         ]
-        return self._with_codes(text, tokens, spans)
+        return self._with_codes(text, tokens, [*spans, *self._our_own(tokens, spans)])
+
+    def _our_own(self, tokens: list[Token], spans: list[Span]) -> Iterator[Span]:
+        """The speaker belongs to "our team", where "our sites" are everyone's."""
+        for span in spans:
+            group = span.sense.kind == "topic" and span.sense.topic not in (self.pack.assets.topic, self.pack.people)
+            one = not tokens[span.end - 1].word.endswith("s")
+            if group and one and span.start and tokens[span.start - 1].word == ENGLISH["ours"]:
+                yield from [Span(span.start - 1, span.start, Sense("my"))] * self.pack.topics[span.sense.topic].entity
 
     def _respelt(self, text: str, tokens: list[Token], index: int, today: date) -> list[Span]:
         """Spans through an unknown word, taken for the known ones nearest to it. The tokens keep the first."""

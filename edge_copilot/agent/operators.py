@@ -76,6 +76,10 @@ class Operators(Step):
                 raise Unread(item.text)
             elif following.kind in ("count", "total"):
                 self.request.flags.add("sort")
+                # "Sites by number of faults" asks for the sites.
+                ranked = self._noun_before(index)
+                if ranked and ranked.kind == "topic" and self.pack.topics[ranked.sense.topic].entity:
+                    ranked.asked = not any(other.asked for other in self.items)
             self._drop(item)
 
     def _operators(self) -> None:

@@ -30,6 +30,8 @@ class Phrases(Step):
             asked = sense.kind == "filler" and sense.field and tight and self.items[-1].kind in ("which", "count")
             if asked and not any(each.sense.kind == "topic" or each.sense.role == "noun" for each in following):
                 raise Unread(linked.said(span))
+            if sense.kind == "how" and [token.word for token in linked.tokens[span.end : span.end + 1]] == ["many"]:
+                raise Unread(linked.said(span))
             if sense.kind == "filler" and self._is_had(linked, span, path, lead):
                 raise Unread(linked.said(span))
             if sense.kind in ("join", "filler"):

@@ -144,6 +144,9 @@ class PointerReader:
         before = [span for span in self.path if span.end <= start]
         after = [span for span in self.path if span.start >= end]
         word = self.linked.tokens[start].word
+        if word == "between":
+            found = self._named(True)
+            return found and (0, f"for {found[1]}")
         if word == "of":
             counted = after and after[0].sense.kind in ("topic", "filter", *NAMES) and after[0].start == end
             found = None if counted else self._named(True)

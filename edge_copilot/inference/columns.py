@@ -20,6 +20,7 @@ SAMPLE = 200
 _POINT = re.compile(r"(?:POINT ?)?\(?-?\d{1,3}\.\d{3,}(?:, ?| )-?\d{1,3}\.\d{3,}(?: [-\d.]+){0,2}\)?")
 _CODE = re.compile(r"(?=.*\d)[\w:./-]{2,60}")
 _DONE = {verb: noun for noun, verb in ENGLISH["date_verbs"].items() if noun not in words_of("findings")}
+_MOST_PLACES = 100
 _STORED: dict[str, ColumnType] = {
     "number": "number", "year": "number", "lat": "number", "lon": "number", "bool": "bool", "date": "date",
     "time": "time",
@@ -102,6 +103,12 @@ class Column:
         return self.heading.has("person") or self.heading.words[-1] == "by"
 
     @property
+    def names_place(self) -> bool:
+        """A "state id" with more values than there are states is the id that the state gave a thing."""
+        issued = self.heading.words[-1] in ("id", "number") and self.distinct > _MOST_PLACES
+        return self.heading.has("place") and not issued
+
+    @property
     def stored(self) -> ColumnType:
         return _STORED.get(self.role, "text")
 
@@ -129,7 +136,7 @@ class Column:
 
     def _named_as_id(self) -> bool:
         heading = self.heading
-        if heading.has("contact") or heading.has("place") or heading.has("address"):
+        if heading.has("contact") or self.names_place or heading.has("address"):
             return False
         return heading.ends("id") or heading.ends("licence") or heading.words[0] == "id"
 

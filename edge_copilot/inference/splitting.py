@@ -94,7 +94,7 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
     options: list[tuple[int, int, Groups, list[Column]]] = []
     for column in table.having("id", "name", "address", "category"):
         heading = column.heading
-        other = column.names_people or heading.has("place") or column.event or column.name == table.key
+        other = column.names_people or column.names_place or column.event or column.name == table.key
         by_title = bool(column.nouns[-1:]) and column.nouns[-1] in table.title_nouns and not heading.has("kind")
         vague = column.role == "category" and not by_title
         if other or column.filled < 0.8 * table.size or (vague and (heading.has("kind") or column.distinct < 8)):

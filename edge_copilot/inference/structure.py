@@ -1,9 +1,10 @@
 """From tables as they were read to things, records and lookups, with their keys and links."""
 
+from edge_copilot.agent.spelling import is_word
 from edge_copilot.inference.links import find_links, link_by_visit, range_ends
 from edge_copilot.inference.splitting import noun_of_things, split_things, split_visits, split_years
 from edge_copilot.inference.tables import Table, choose_key, event_in, ignore_row_numbers, main_date, thing_in
-from edge_copilot.inference.vocabulary import words_of
+from edge_copilot.inference.vocabulary import THINGS, words_of
 from edge_copilot.store.sheets import slug, year_column
 
 
@@ -132,8 +133,18 @@ def _give_key(table: Table) -> None:
         table.identity = [name for name in dict.fromkeys([*linking, *lasting]) if name not in (table.key, *made)]
 
 
+def _compound(table: Table) -> str:
+    """The things of a "feed store id" are feed stores, though only "feed" is in the file's name."""
+    key = table.columns.get(table.key)
+    if table.part != "things" or key is None or table.noun in THINGS:
+        return ""
+    words = [word for word in key.heading.words if word not in words_of("id") | words_of("licence") | words_of("name")]
+    return " ".join(words) if len(words) in (2, 3) and table.noun in words[:-1] and all(map(is_word, words)) else ""
+
+
 def _name(table: Table, taken: set[str]) -> None:
     table.noun = table.noun or next(iter(table.title_nouns[-1:]), "band")
+    table.noun = _compound(table) or table.noun
     if slug(table.nouns) in taken:
         before = [noun for noun in table.title_nouns if noun != table.noun][-1:]
         table.noun = " ".join([*(before or ["other"]), table.noun])

@@ -56,6 +56,22 @@ def test_a_follow_up_to_what_was_not_understood_is_offered_first(chat):
     assert chat("yes").result.plan.endswith("sum cost")
 
 
+def test_a_fragment_after_a_failure_is_neither_about_everything_nor_a_lesson(chat):
+    chat("count jobs in GM-01")
+    chat("the squiffy month")
+    for fragment in ("swap the area for GM-02", "except corrective jobs"):
+        answer = chat(fragment)
+        assert (answer.status, "Learned" in answer.text) == ("clarify", False)
+
+
+@pytest.mark.parametrize(
+    ("question", "same"),
+    [("job cost over 2025", "job cost in 2025"), ("wells of our team", "wells of my team"), ("our wells", "wells")],
+)
+def test_wordings_that_mean_the_same(ask, question, same):
+    assert ask(question, user="U-112").result.plan == ask(same, user="U-112").result.plan
+
+
 def test_a_row_is_found_by_its_place(chat):
     second = chat("top 3 wells by cost").result.rows[1][0]
     assert chat("how many spills did the second one have?").result.plan == f"spills where well = {second} count"

@@ -41,6 +41,8 @@ def ask(tmp_path_factory):
         ("how many kilns are in district 3", 2),
         ("how many kilns had cracks", 1),
         ("how many kilns failed more than twice", 3),
+        ("combined height of the kilns in district 3", 43),
+        ("how many height readings are under 10 m", 9),
         ("failure rate in 2025", 25),
         ("checks from 3/1/2025 to 4/20/2025, how many?", 8),
     ],
@@ -50,6 +52,27 @@ def test_a_question_gets_the_number_in_the_files(ask, question, value):
     assert answer.result and answer.result.value == value, answer.text
 
 
+def test_things_are_ranked_by_their_number_of_records(ask):
+    plan = ask("top 3 kilns by number of failed checks").result.plan
+    assert plan == "checks where result = Fail count by kiln order desc top 3"
+
+
 @pytest.mark.parametrize("question", ["kilns with incidents", "which kilns got a fine"])
 def test_what_the_files_lack_is_never_dropped(ask, question):
     assert ask(question).status in ("clarify", "no_data")
+
+
+def test_things_are_named_by_the_whole_of_their_id_column(tmp_path):
+    rows = "".join(f"S{n % 9},2025-03-{n + 1:02},{n}\n" for n in range(27))
+    (tmp_path / "feed checks.csv").write_text(f"Feed trough ID,Date of check,Moisture\n{rows}", encoding="utf-8")
+    with Copilot(tmp_path / "home", model="none") as copilot:
+        copilot.import_files([tmp_path / "feed checks.csv"])
+        assert copilot.ask("how many feed troughs are there?").result.value == 9
+
+
+def test_an_id_that_a_state_issued_is_no_place(tmp_path):
+    rows = "".join(f"2025-{n // 120 + 1:02}-01,KS{n % 120:04},Yard {n % 12},{n % 120 * 7 % 50}\n" for n in range(480))
+    (tmp_path / "tank inspections.csv").write_text(f"Date,State ID,Location Name,Capacity\n{rows}", encoding="utf-8")
+    with Copilot(tmp_path / "home", model="none") as copilot:
+        copilot.import_files([tmp_path / "tank inspections.csv"])
+        assert copilot.ask("how many tanks are there?").result.value == 120

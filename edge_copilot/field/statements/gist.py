@@ -63,7 +63,11 @@ class GistReader:
         if absent or self._withheld:
             return None
         records = {sense.ids[0] for piece in self.pieces for sense in piece.of("record")}
-        return self._rule_change() if not records else self._correction() if len(records) == 1 else None
+        if records:
+            return self._correction(records.pop()) if len(records) == 1 else None
+        named = any(piece.has("entity", "setting") and not piece.has("quantity") for piece in self.pieces)
+        pointed = self.context.subject and not named and any(piece.has("pointer") for piece in self.pieces)
+        return self._rule_change() or (self._correction(self.context.subject) if pointed else None)
 
     @property
     def _withheld(self) -> bool:
@@ -99,7 +103,7 @@ class GistReader:
 
     def _new(self, unit: str, current: set[float], others: set[float]) -> Piece | None:
         figures = self._figures(unit)
-        # "From 3 bbl" is the old value only where another follows.
+        # "From 3 m" is the old value only where another follows.
         new = [each for each in figures if each[1] not in current and not each[2].has(*_OLD[: 1 + len(figures)])]
         new = [each for each in new if each[1] not in others] or new
         mismatch = any(before.has("denied", "recorded") and value not in current for _, value, before in figures)
@@ -110,12 +114,11 @@ class GistReader:
         after = next((later for earlier, later in self.pairs if earlier is piece), _NONE)
         return None if before.has("roughly") or before.text.lower() in _STEPS or after.text.lower() == "per" else piece
 
-    def _correction(self) -> Gist | None:
+    def _correction(self, key: str) -> Gist | None:
         if not (self._ordered or any(piece.has("wrong", "insisted", "arrow") for piece in self.pieces)):
             return None
         if any(piece.has("condition") for piece in self.pieces) or mentions(self.context.message, "disowning"):
             return None
-        key = next(sense.ids[0] for piece in self.pieces for sense in piece.of("record"))
         record = find_record(self.desk.store, key)
         slots = {name: slot for name, slot in record.sheet.slots.items() if slot.type == "number"}
         named = {s.field for p in self.pieces for s in p.of("slot") if s.topic == record.sheet.source.name}
