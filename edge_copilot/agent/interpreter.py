@@ -23,7 +23,7 @@ from edge_copilot.search.searcher import Searcher
 MOST_PHRASES, LONGEST_PHRASE = 3, 2
 # How sure a choice must be, in both orders; and how near in meaning a synonym must be that no other seconds.
 SURE, NEAR, NEAR_TO_DROP = 0.9, 0.5, 0.38
-# Less will do for one that is seconded, or that the model chose with the whole question in view.
+# Less will do for words that the model chose with the whole question in view.
 FAIRLY_NEAR = 0.25
 _NOTHING = "nothing"
 _PLAIN = ("filler", "join", "list")
@@ -157,7 +157,7 @@ class Interpreter:
         if any(_signature(other.sense) in votes for other in linked.likeliest()):
             return None
         foreign = self._is_foreign(self.link(agreeing[0]).likeliest()[0].sense, linked)
-        borne_out = nearness >= FAIRLY_NEAR if len(agreeing) > 1 else len(votes) == 1 and nearness >= NEAR
+        borne_out = len(agreeing) > 1 or (len(votes) == 1 and nearness >= NEAR)
         return agreeing[0], borne_out and not foreign
 
     def _synonyms(self, words: str, linked: Linked) -> list[str]:

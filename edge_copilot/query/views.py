@@ -114,7 +114,11 @@ class Views:
                 layers.append({name: field.sql})
             elif field.fact and not (topic.extends and name in self.pack.topics[topic.extends].fields):
                 layers.append(self._fact_columns(name, field.fact))
-        ruled = (KINDS.get(topic.rule.kind) or plugins.load("rule_kinds", topic.rule.kind))(topic.rule) if topic.rule else []
+        ruled = (
+            (KINDS.get(topic.rule.kind) or plugins.load("rule_kinds", topic.rule.kind))(topic.rule)
+            if topic.rule
+            else []
+        )
         # Fields can build on which evidence won. Every other kind of rule builds on the fields.
         first = topic.rule and topic.rule.kind == "precedence"
         for layer in ruled + layers if first else layers + ruled:

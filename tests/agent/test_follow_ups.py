@@ -23,7 +23,7 @@ import pytest
         (["jobs over $9,000", "12,000"], "jobs where cost > 12000"),
         (["status of well 2", "who inspected it last?"], "inspections where well = WELL-0002 order at desc top 1"),
         (["top 2 wells by cost", "4", "as bars"], "jobs sum cost by well order desc top 4"),
-        (["R100 wells", "Of those, which belong to GM-01?"], "wells where well_type = R100 and area = GM-01"),
+        (["R100 wells", "Of those, which are in GM-01?"], "wells where well_type = R100 and area = GM-01"),
         (["count jobs in 2025", "no, by area"], "jobs where at during 2025 count by area"),
         (["spills in 2025", "at which wells?"], "wells where id among (spills where at during 2025 count by well)"),
         (

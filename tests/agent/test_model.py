@@ -23,7 +23,6 @@ def with_model(demo_original, demo_field):
 
 
 def test_synonyms_that_agree_stand_for_an_unknown_word(with_model):
-    need_embedder()
     answer = with_model("total outgoings in 2025", ScriptedRuntime(generate=["", "expenditure, spending, outflow"]))
     assert answer.result.plan == "jobs where at during 2025 sum cost"
     assert "“outgoings” as “expenditure”" in answer.text

@@ -11,7 +11,10 @@ KILNS = "kiln_id,name,district,flue draught class,height_m\n" + "".join(
     for n, (name, district, draught, height) in enumerate(
         [
             *[("Acme Clay", "3", "Strong", 12), ("Acme Clay", "5", "Weak", 20), ("Birch Pots", "3", "Weak", 31)],
-            *[(f"Works {word}", "5", "Strong", 8) for word in "ash elm fir oak yew box bay fig gum".split()],
+            *[
+                (f"Works {word}", "5", "Strong", 8)
+                for word in ("ash", "elm", "fir", "oak", "yew", "box", "bay", "fig", "gum")
+            ],
         ],
         1,
     )
