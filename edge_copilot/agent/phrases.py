@@ -42,7 +42,10 @@ class Phrases(Step):
                     | {
                         sense.role,
                         "did"
-                        * (linked.tokens[span.start].word in ("did", "does", "has", "have") and not self.items[1:]),
+                        * (
+                            linked.tokens[span.start].word in ("did", "does", "has", "have", "would")
+                            and not self.items[1:]
+                        ),
                     }
                     - {""},
                     False,

@@ -20,6 +20,7 @@ from edge_copilot.agent.passages import (
 )
 from edge_copilot.agent.places import Place, where_to_look
 from edge_copilot.agent.planner import Planner, Reading, Readings
+from edge_copilot.agent.pointers import edited
 from edge_copilot.agent.remembering import Remembering, marks_in
 from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import ENGLISH, SAY
@@ -144,8 +145,10 @@ class Resolver:
         return None if dated or len(telling) + len(linked.hints) < 2 else self._quoted(linked, SURE)
 
     def _quoted(self, linked: Linked, confidence: float, background: str = "") -> Resolved | None:
-        texts = dict.fromkeys([f"{background} {linked.text}".strip(), linked.text])
-        found = (quoted for text in texts if (quoted := self._quote(text)))
+        # No document says "right now", and the one in force is quoted anyway.
+        text = edited(linked, [(s.start, s.end, "") for s in linked.likeliest() if s.sense.kind == "now"])
+        texts = dict.fromkeys([f"{background} {text}".strip(), text])
+        found = (quoted for each in texts if (quoted := self._quote(each)))
         # A less sure quotation stands if the rule that the question names is read from the same passage.
         ruled = rule_citations(linked, self.planner.session) if confidence == CONFIDENT else set()
         quoted = next((q for q in found if q.confidence >= confidence or q.passages[0].citation in ruled), None)

@@ -64,7 +64,9 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
 def _of_number(column: Column) -> Declared:
     heading = column.heading
     field: Declared = {"unit": heading.unit} if heading.unit else {}
-    counted = column.kind == "integer" and not heading.unit and column.nouns[-1] != heading.words[-1]
+    # A plural counts things, also before a participle: "seals broken", "units tested".
+    noun = -2 if len(heading.words) > 1 and heading.words[-1].endswith(("ed", "en")) else -1
+    counted = column.kind == "integer" and not heading.unit and column.nouns[noun] != heading.words[noun]
     summed = counted or heading.has("counting") or is_money(column) or heading.has("adding")
     if summed and not heading.has("merit") and heading.unit != "%":
         field["additive"] = True
