@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from edge_copilot.errors import InputError
 from edge_copilot.intake import DOCUMENT_SUFFIXES, Options, Sheet, read_document, read_sheets, unpacked
-from edge_copilot.packs import builtin_files, builtin_names, load_pack, read_pack_folder
+from edge_copilot.packs import Source, builtin_files, builtin_names, load_pack, read_pack_folder
 from edge_copilot.store.finding import (
     NOT_READ,
     Found,
@@ -125,13 +125,14 @@ class _Import:
         ]
         ingest = Ingest(self.store, self.report, self.options, replace, force)
         records = SheetRecords(ingest)
-        for done, item in enumerate([*placed, *found], 1):
+        items: list[tuple[Sheet, Source] | Found] = [*placed, *found]
+        for done, item in enumerate(items, 1):
             if isinstance(item, Found):
                 ingest.read(item)
             else:
                 records.load(*item)
             if progress:
-                progress(done, len(placed) + len(found))
+                progress(done, len(items))
         records.finish()
         if replace:
             ingest.note_absent_documents([file for file in found if file.path not in self.named])

@@ -91,7 +91,7 @@ class Table:
             )
             return ft.Row([ft.Container(height=TOUCH), ft.Container(label, width=widths[place], padding=6)], spacing=0)
 
-        head = []
+        head: list[ft.Control] = []
         for place, (index, column) in enumerate(self.columns):
             arrow = (" ↓" if self.descending else " ↑") if index == self.sorted_by else ""
             face = cell(heading(column) + arrow, place, weight=ft.FontWeight.W_700)
