@@ -95,7 +95,7 @@ def test_arguments_and_exit_status_pass_through_even_if_a_need_is_unmet(run, com
     run.TEST_NEEDS = {"a model": unmet}
     run.subprocess = SimpleNamespace(run=lambda words, **_: started.append(words) or SimpleNamespace(returncode=5))
     assert run.main([command, "-x"]) == 5
-    assert [words[-2:] for words in started] == [ending]
+    assert [words[-2:] for words in started if "compileall" not in words] == [ending]
 
 
 def test_an_unknown_command_sets_nothing_up(run, capsys):

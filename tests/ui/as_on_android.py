@@ -38,8 +38,8 @@ def absent_libraries():
             present.add(name)
             waiting += distribution(name).requires or []
             pure = "Root-Is-Purelib: true" in distribution(name).read_text("WHEEL")
-            # fonttools is also published as pure Python.
-            assert pure or name in (*COMPILED, "fonttools"), f"{name} has no Android build"
+            # chardet and fonttools are also published as pure Python.
+            assert pure or name in (*COMPILED, "chardet", "fonttools"), f"{name} has no Android build"
     return [
         module
         for module, names in packages_distributions().items()
