@@ -151,7 +151,7 @@ class Asking:
         return answer
 
     def _learn(self, answer: Answer, reply: str) -> None:
-        learn_from_pick(self.copilot, self.user, self.today, self.conversation.turns[0].question, answer, reply)
+        learn_from_pick(self.copilot, self.user, self.today, self.replies.last.question, answer, reply)
 
     def _answered(self, linked: Linked) -> Iterator[tuple[_Part, Answer]]:
         try:

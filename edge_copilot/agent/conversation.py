@@ -65,10 +65,10 @@ class Conversation:
     ) -> Iterator[Rewritten]:
         """What a question may stand for, likeliest first. `nearby` is the rest of its message."""
         linked = self.link(question)
-        if follows and (plan := self._replanned(linked, follows)):
-            yield Rewritten(follows.linked.text, (follows.linked.text,), plan)
-        if follows and (kept := self._without_replaced(linked)):
-            linked = kept
+        if follows:
+            whole, linked = linked, self._without_replaced(linked) or linked
+            if plan := self._replanned(whole, linked, follows):
+                yield Rewritten(follows.linked.text, (follows.linked.text,), plan)
         pointing = any(
             sense.kind != "continuing"
             for start in range(len(linked.tokens))
@@ -96,12 +96,12 @@ class Conversation:
                 yield replace(completion, carried=(*(carried if not drawn else ()), *completion.carried))
         yield Rewritten(pointed.text, carried)
 
-    def _replanned(self, linked: Linked, follows: Earlier) -> Plan | None:
+    def _replanned(self, whole: Linked, wanted: Linked, follows: Earlier) -> Plan | None:
         if follows.plan is None:
             return None
-        leaning = Leaning(linked, self.linker.pack)
+        leaning = Leaning(whole, self.linker.pack)
         lifted = Heir(follows, self.linker.pack).lifting(leaning.lifted) if leaning.only_lifts else None
-        return lifted or Reshaper(self._without_replaced(linked) or linked, follows.plan, self.linker.pack).reshaped()
+        return lifted or Reshaper(wanted, follows.plan, self.linker.pack).reshaped()
 
     def _without_replaced(self, linked: Linked) -> Linked | None:
         """In "the number rather than the cost", what follows the mark only says what goes."""

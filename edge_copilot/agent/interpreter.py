@@ -101,7 +101,7 @@ class Interpreter:
         # A field's name made into a verb, as "supervised" is, says something else.
         if any(self._is_foreign(s.sense, linked) or self._is_bent_link(s.sense) for s in path):
             return False
-        if max(self.searcher.similar(typed, [edit.words]) or [0.0]) >= FAIRLY_NEAR:
+        if self._nearness(typed, [edit.words]) >= FAIRLY_NEAR:
             return True
         seconds = (self.link(synonym).likeliest() for synonym in self._synonyms(typed, linked))
         return any(_signature(s.sense) in new for second in seconds for s in second if s.sense.kind not in _PLAIN)
@@ -117,8 +117,12 @@ class Interpreter:
         if any(span.sense.kind not in (*_PLAIN, "unknown") for span in gone):
             return False
         span = Span(edit.start, edit.end, Sense("unknown"))
-        nearness = max(self.searcher.similar(_typed(linked, edit), [edit.words]) or [0.0]) if edit.words else 0.0
+        nearness = self._nearness(_typed(linked, edit), [edit.words]) if edit.words else 0.0
         return nearness >= NEAR_TO_DROP and not _may_narrow(linked, span)
+
+    def _nearness(self, words: str, others: list[str]) -> float:
+        """With no embedding model, nothing is near."""
+        return max(self.searcher.similar(words, others) or [0.0])
 
     def _is_foreign(self, sense: Sense, linked: Linked) -> bool:
         """A word for one sort of record can't be trusted to describe another."""
@@ -148,7 +152,7 @@ class Interpreter:
         if not votes:
             return None
         meaning, agreeing = max(votes.items(), key=lambda each: len(each[1]))
-        nearness = max(self.searcher.similar(words, agreeing) or [0.0])
+        nearness = self._nearness(words, agreeing)
         if meaning == _NOTHING:
             # Dropping a word is the greatest risk, so every synonym must be as empty, and it must describe no noun.
             agreed = len(agreeing) > 1 and len(votes) == 1 and not others

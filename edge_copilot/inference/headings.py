@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from edge_copilot.agent.spelling import is_word
-from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, listed, words_of
+from edge_copilot.agent.tokens import phrases
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, words_of
 
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+")
@@ -88,7 +89,7 @@ def spelt_out(written: list[str]) -> list[str]:
 @cache
 def _known() -> frozenset[str]:
     lists = [*ENGLISH["roles"].values(), *ENGLISH["synonyms"], ENGLISH["weak"], ENGLISH["aspects"]]
-    common = {word for text in lists for phrase in listed(text) for word in phrase.split()}
+    common = {word for text in lists for phrase in phrases(text) for word in phrase.split()}
     return frozenset({*common, *THINGS, *EVENTS, *_SHORT, *ENGLISH["ranks"], "last", "first"})
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from edge_copilot.agent.tokens import phrases
 from edge_copilot.documents.quantities import spellings
 from edge_copilot.errors import InputError
 from edge_copilot.inference.clues import add_years, take_dictionaries
@@ -14,7 +15,7 @@ from edge_copilot.inference.splitting import move_new_details
 from edge_copilot.inference.structure import arrange
 from edge_copilot.inference.summary import SAY, summarise
 from edge_copilot.inference.tables import Table, event_in, nouns_in, thing_in
-from edge_copilot.inference.vocabulary import ENGLISH, listed
+from edge_copilot.inference.vocabulary import ENGLISH
 from edge_copilot.inference.writing import COMMENTS, extended, new_pack, with_examples
 from edge_copilot.intake import SHEET_SUFFIXES, Sheet
 from edge_copilot.packs import Source
@@ -45,7 +46,7 @@ class Inference:
         # Repairs may have the very columns that inspections have.
         said = event_in(nouns_in(sheet.name))
         known = nouns_in(" ".join([source.name, *source.files])) if source else []
-        synonyms = listed(ENGLISH["events"].get(said, {}).get("words", ""))
+        synonyms = phrases(ENGLISH["events"].get(said, {}).get("words", ""))
         other = said and ENGLISH["events"][said] and event_in(known) and {said, *synonyms}.isdisjoint(known)
         return None if other and source and source.identity else source
 

@@ -8,15 +8,15 @@ from itertools import combinations, pairwise
 
 from edge_copilot.agent import tokens
 from edge_copilot.agent.spelling import is_word
-from edge_copilot.agent.tokens import keys
+from edge_copilot.agent.tokens import keys, phrases
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.tables import Table, event_in, thing_in
-from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, listed, singular, synonyms_of_thing, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, singular, synonyms_of_thing, words_of
 
 Key = tuple[str, ...]
 Phrase = tuple[str, ...]
 MOST_SHARING, MOST_PHRASES, LONGEST_VALUE = 4, 24, 4
-_SYNONYMS = [[tuple(phrase.split()) for phrase in listed(group)] for group in ENGLISH["synonyms"]]
+_SYNONYMS = [[tuple(phrase.split()) for phrase in phrases(group)] for group in ENGLISH["synonyms"]]
 
 
 @cache
@@ -24,7 +24,7 @@ def _operators() -> frozenset[Key]:
     operators = tokens.ENGLISH["operators"].items()
     lists = [text for name, text in operators if name.partition(".")[0] in words_of("shadowed")]
     lists += tokens.ENGLISH["joins"].values()
-    return frozenset(keys(phrase) for text in lists for phrase in listed(text))
+    return frozenset(keys(phrase) for text in lists for phrase in phrases(text))
 
 
 def _swapped(phrase: Phrase) -> Iterator[Phrase]:
@@ -66,7 +66,7 @@ def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
     if column.role == "name" and column.thing:
         yield (column.thing,)
     for measure, units in ENGLISH["measures"].items():
-        if heading.unit in listed(units) and measure not in words:
+        if heading.unit in phrases(units) and measure not in words:
             yield from ((*strong, measure), (measure,))
     if column.role == "bool":
         return
@@ -121,11 +121,13 @@ class Phrasing:
             key = table.columns.get(table.key)
             said = [table.noun, thing_in(table.title_nouns), thing_in(self.hints), key.thing if key else ""]
             said += [column.thing for column in table.having("name")[:1] if column.distinct >= 0.9 * table.size]
-            guesses = [word for noun in said if noun for word in synonyms_of_thing(noun)] + listed(ENGLISH["any_thing"])
+            guesses = [word for noun in said if noun for word in synonyms_of_thing(noun)] + phrases(
+                ENGLISH["any_thing"]
+            )
             guesses += [table.columns[table.time].event] if table.time else []
             sure = [noun for noun in said if noun and keys(noun) not in self._values]
         else:
-            guesses, sure = listed(EVENTS.get(table.noun.split()[-1], {}).get("words", "")), []
+            guesses, sure = phrases(EVENTS.get(table.noun.split()[-1], {}).get("words", "")), []
             guesses += [table.columns[table.time].event] if table.time and not table.link_to("records") else []
         before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
         guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not any(keys(noun)[0] in v for v in self._values)]
@@ -176,8 +178,8 @@ def yes_and_no(column: Column, table: Table) -> tuple[list[str], list[str]]:
     if not words:
         return [], []
     subject, last = " ".join(words[:-1]), words[-1]
-    sides = next((pair for pair in ENGLISH["opposites"] if last in listed(pair["yes"])), {"yes": last, "no": ""})
-    yes, no = listed(sides["yes"]), listed(sides["no"])
+    sides = next((pair for pair in ENGLISH["opposites"] if last in phrases(pair["yes"])), {"yes": last, "no": ""})
+    yes, no = phrases(sides["yes"]), phrases(sides["no"])
     if not subject or singular(subject) in THINGS:
         return yes, no
     acts = []
@@ -187,7 +189,7 @@ def yes_and_no(column: Column, table: Table) -> tuple[list[str], list[str]]:
         return [], []
 
     def said(states: list[str], verbs: str, bare: bool = True) -> list[str]:
-        apart = [f"{subject} {verb} {states[0]}" for verb in listed(ENGLISH["linking"][verbs])] if states else []
+        apart = [f"{subject} {verb} {states[0]}" for verb in phrases(ENGLISH["linking"][verbs])] if states else []
         return apart + [each for state in states if bare for each in (f"{subject} {state}", f"{state} {subject}")]
 
     return acts + said([last, *yes], "yes"), said([last], "no", bare=False) + said(no, "yes")
@@ -200,13 +202,13 @@ def value_words(column: Column) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {text: [] for text in column.counts}
     sets = [codes for codes in ENGLISH["codes"] if len(found) > 1 and found.keys() <= codes.keys()]
     if sets and not column.heading.has("lettered"):
-        found = {text: listed(sets[-1 if column.heading.has("merit") else 0][text]) for text in found}
+        found = {text: phrases(sets[-1 if column.heading.has("merit") else 0][text]) for text in found}
     for text, words in found.items():
         plain = " ".join(re.findall(r"[^\W_]+", text.replace("w/", "with ").replace("&", " and ")))
         parts = [part.strip() for part in re.split(r"[()]| [-–] |: ", text) if part.strip()]
         words += [plain, *(part for part in parts if len(parts) > 1 and len(part) > 2)]
     owners = Counter(word for words in found.values() for word in set(words))
-    for group in map(listed, ENGLISH["value_synonyms"]):
+    for group in map(phrases, ENGLISH["value_synonyms"]):
         members = [words for words in found.values() if set(words) & set(group)]
         if len(members) == 1:
             members[0] += group

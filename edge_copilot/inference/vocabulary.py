@@ -3,25 +3,22 @@
 import re
 from functools import cache
 
+from edge_copilot.agent.tokens import phrases
 from edge_copilot.datafiles import wording
 
 ENGLISH = wording(__package__, "english.toml")
 
 
-def listed(text: str) -> list[str]:
-    return [" ".join(part.split()) for part in text.split(",") if part.strip()]
-
-
 @cache
 def words_of(name: str) -> frozenset[str]:
     """A top-level list, or the words of a role."""
-    return frozenset(listed(ENGLISH["roles"].get(name) or ENGLISH[name]))
+    return frozenset(phrases(ENGLISH["roles"].get(name) or ENGLISH[name]))
 
 
-THING_GROUPS = [listed(group) for group in ENGLISH["things"]]
+THING_GROUPS = [phrases(group) for group in ENGLISH["things"]]
 THINGS = frozenset(noun for group in THING_GROUPS for noun in group if " " not in noun)
 EVENTS: dict[str, dict[str, str]] = ENGLISH["events"]
-UNITS = {spelling: unit for unit, spellings in ENGLISH["units"].items() for spelling in listed(spellings)}
+UNITS = {spelling: unit for unit, spellings in ENGLISH["units"].items() for spelling in phrases(spellings)}
 _PLURALS: dict[str, str] = ENGLISH["irregular_plurals"]
 _SINGULARS = {plural: noun for noun, plural in _PLURALS.items()}
 
