@@ -38,6 +38,8 @@ def plain(text: str) -> str:
 
 def shown(cell: Cell, column: Column, result: Result) -> str:
     """A cell for a table. A linked id goes by its name; a row's own id stays, since people look it up."""
+    if cell is None and column.role == "group":
+        return _lacking(column)
     name = result.names.get(cell) if isinstance(cell, str) and column.kind == "id" else None
     if name is None or name == cell:
         return plain(format_cell(cell, column, result))
@@ -47,10 +49,17 @@ def shown(cell: Cell, column: Column, result: Result) -> str:
     return plain(str(cell) if named_beside else f"{cell} ({name})")
 
 
+def _lacking(column: Column) -> str:
+    """The rows with no value, as a headline calls them."""
+    return plain(f"no {column.label}")
+
+
 def labels(values: list[Cell], column: Column, result: Result) -> list[str]:
     """Labels for an axis or legend: names where they tell the values apart, else the values themselves."""
-    own = [format_cell(cell, column, result) if cell is not None else "Not recorded" for cell in values]
-    named = [result.names.get(str(cell), text) for cell, text in zip(values, own, strict=True)]
+    own = [_lacking(column) if cell is None else format_cell(cell, column, result) for cell in values]
+    # A score of 3 is not the asset whose id is 3.
+    names = result.names if column.kind == "id" else {}
+    named = [names.get(str(cell), text) for cell, text in zip(values, own, strict=True)]
     return [plain(text) or "(blank)" for text in (named if len(set(named)) == len(set(values)) else own)]
 
 

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from visuals import shapes
 
+from edge_copilot import Copilot
 from edge_copilot.errors import InputError
-from edge_copilot.visuals import VISUAL_TYPES, Visual, fitting_visuals, render, save_chart
+from edge_copilot.visuals import VISUAL_TYPES, Visual, fitting_visuals, render, save_chart, text_table
 from edge_copilot.visuals.grid import axis, totals
 from edge_copilot.visuals.periods import periods_of
 
@@ -132,3 +133,17 @@ def test_saving(tmp_path):
         save_chart(shapes.BY_SITE, Visual("bar"), tmp_path / "a.pdf")
     with pytest.raises(InputError, match="absent"):
         save_chart(shapes.BY_SITE, Visual("bar"), tmp_path / "absent" / "a.png")
+
+
+def test_the_group_with_no_value_is_named_as_the_headline_names_it(demo_home):
+    with Copilot(demo_home, model="none") as copilot:
+        answer = copilot.query("jobs count by contractor")
+    for text in (answer.text, words(answer.result, "bar"), text_table(answer.result)):
+        assert "no contractor" in text
+
+
+def test_a_category_never_takes_the_name_of_an_id_that_it_equals():
+    rows = [["1", "1", 4], ["2", "1", 5]]
+    result = shapes.result([shapes.KIND, shapes.SITE, shapes.COST], rows, names={"1": "Harbour"})
+    assert axis(result, "kind", "cost", 6).labels == ["1", "2"]
+    assert axis(result, "site", "cost", 6).labels == ["Harbour"]
