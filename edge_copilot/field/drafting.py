@@ -1,5 +1,6 @@
 """From a draft to a record."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from typing import TYPE_CHECKING
@@ -7,9 +8,10 @@ from typing import TYPE_CHECKING
 from edge_copilot.errors import CopilotError
 from edge_copilot.field.desk import Desk
 from edge_copilot.field.entry import draft_photo
-from edge_copilot.field.forms import Sheet
+from edge_copilot.field.forms import Sheet, Slot
 from edge_copilot.field.outlook import Outlook, outlook
 from edge_copilot.field.recording import POSITION
+from edge_copilot.field.values import read_moment
 from edge_copilot.memory.kept import Draft, Kept
 from edge_copilot.packs import Pack
 from edge_copilot.times import stamp
@@ -18,15 +20,23 @@ if TYPE_CHECKING:
     from edge_copilot.copilot import Copilot
 
 
-def observed_now(pack: Pack, today: date | None) -> str:
+def note_typing(pack: Pack, draft: Draft, slot: Slot, today: date | None) -> None:
+    """Keep the time of a change, since the draft may be saved on another day."""
     now = datetime.now(pack.zone)
-    return stamp(datetime.combine(today, now.timetz()) if today else now)
+    moment = stamp(datetime.combine(today, now.timetz()) if today else now)
+    if slot.type == "number":
+        draft.observed = moment
+    elif slot.type in ("date", "time"):
+        draft.typed_at[slot.column] = moment
 
 
-def given(sheet: Sheet, draft: Draft) -> dict[str, str]:
+def given(pack: Pack, sheet: Sheet, draft: Draft) -> dict[str, str]:
     """The values for `record`."""
-    values = {column: value for column, value in draft.values.items() if value.strip()}
-    if draft.observed and sheet.source.time and sheet.source.columns[sheet.source.time] == "time":
+    values = {column: value.strip() for column, value in draft.values.items() if value.strip()}
+    for column in values.keys() & draft.typed_at.keys():
+        typed_at = datetime.fromisoformat(draft.typed_at[column]).astimezone(pack.zone)
+        values[column] = read_moment(typed_at, values[column], column)
+    if draft.observed and sheet.source.time in sheet.slots:
         values.setdefault(sheet.source.time, draft.observed)
     if draft.position and not any(slot.field.type in ("lat", "lon") for slot in sheet.slots.values()):
         values[POSITION] = draft.position
@@ -38,17 +48,22 @@ def save(copilot: "Copilot", user: str, sheet: Sheet, draft: Draft, today: date 
     kept, photos = Kept(copilot.private, user), [draft_photo(copilot.home, name) for name in draft.photos]
     kept.keep_draft(replace(draft, saving=True))
     try:
-        answer = copilot.record(draft.form, given(sheet, draft), user=user, photos=photos, today=today)
+        answer = copilot.record(
+            draft.form, given(copilot.store.pack, sheet, draft), user=user, photos=photos, today=today
+        )
     except CopilotError:
         kept.keep_draft(draft)
         raise
-    discard(copilot, user, draft)
+    # From here on the record is saved. An error would read as a failure, and have it saved again.
+    with suppress(CopilotError, OSError):
+        discard(copilot, user, draft)
     desk = Desk(copilot, user, today)
     try:
         return outlook(desk, answer)
     except CopilotError:
-        # It is saved, and must not read as a failure. The answer says why the rules could not be checked.
-        return Outlook(answer.citations[0], answer.text.splitlines()[1:], [], True, desk.now)
+        # The answer says why the rules could not be checked.
+        assert answer.result
+        return Outlook(answer.citations[0], answer.result.remarks, [], True, desk.now)
 
 
 def discard(copilot: "Copilot", user: str, draft: Draft) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from edge_copilot.answer import Answer
 from edge_copilot.field.desk import Desk, say
 from edge_copilot.field.forms import Record, Sheet, sheet_of
-from edge_copilot.field.lookup import find_thing
+from edge_copilot.field.lookup import corrections_of, find_thing
 from edge_copilot.field.rule_changes import describe_rule_change
 from edge_copilot.field.values import shown, when
 from edge_copilot.packs import Pack
@@ -114,12 +114,8 @@ def history(desk: Desk, key: str = "") -> Answer:
         told = [_told(desk, item, item.versions[v]) for item, v in reversed(recent) if item and v in item.versions]
         return listing(desk, say("recent" if told else "nothing_recent"), _COLUMNS, told)
     item = find_thing(desk.store, key)
-    about = [
-        other
-        for collection, name in ((CORRECTION, "record"), (CLAIM, "about"))
-        for other in things(log, collection, withdrawn=True)
-        if other.last_content.get(name) == item.id
-    ]
+    about = corrections_of(desk.store, item, withdrawn=True)
+    about += [claim for claim in things(log, CLAIM, withdrawn=True) if claim.last_content.get("about") == item.id]
     told = [_told(desk, each, entry) for each in (item, *about) for entry in _lineage(each)]
     sql = "SELECT id, field, old ->> '$', new ->> '$' FROM overlays WHERE source = ? AND key = ? AND origin <> ?"
     for by, column, old, new in log.db.execute(sql, (item.current.collection, item.id, CORRECTION)):

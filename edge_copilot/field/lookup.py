@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from edge_copilot.errors import InputError
 from edge_copilot.field.forms import Record, Sheet, sheet_of
 from edge_copilot.field.values import NoSuchId
-from edge_copilot.store.journal import Thing, thing
+from edge_copilot.store.journal import Thing, thing, things
 from edge_copilot.store.log import CLAIM, CORRECTION, PROPOSAL, RECORD, RULE_CHANGE
 from edge_copilot.store.overlays import Overlay, lay_over
 from edge_copilot.store.shared import Store
@@ -26,6 +26,16 @@ def find_thing(store: Store, key: str) -> Thing:
         if found:
             return found[0]
     raise NoSuchId(f"There is no record {key[:60]!r}.")
+
+
+def corrections_of(store: Store, record: Thing, *, withdrawn: bool = False) -> list[Thing]:
+    """Records of two sources may share an id, so the source counts too."""
+    return [
+        correction
+        for correction in things(store.log, CORRECTION, withdrawn)
+        if (said := correction.last_content).get("record") == record.id
+        and said.get("source") == record.current.collection
+    ]
 
 
 @dataclass(frozen=True)

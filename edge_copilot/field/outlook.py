@@ -28,10 +28,11 @@ class Outlook:
 
 def outlook(desk: Desk, answer: Answer) -> Outlook:
     """From the answer of `record` or `steps`, without its opening line."""
+    assert answer.result
     key = answer.citations[0]
     lists = checklists(Teller(desk, []), key)
     listed = {line for checklist in lists for line in checklist.lines()}
-    lines = [line for line in answer.text.splitlines()[1:] if line not in listed]
+    lines = [line for line in answer.result.remarks if line not in listed]
     return Outlook(key, lines, lists, bool(lists) or say("nobody_told") in lines, desk.now)
 
 

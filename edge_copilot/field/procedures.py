@@ -1,5 +1,6 @@
 """A procedure's steps, in the order and the words of its document, with what is owed under each."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -87,7 +88,7 @@ def _steps(section: Section) -> list[str]:
 def _owed(teller: Teller, duty: Duty, key: str, asset: str) -> Iterator[Owed]:
     desk, topic = teller.desk, teller.desk.pack.topics[duty.topic]
     where = f"t.id = :id AND ({duty.where})"
-    record = duty.record.replace("{id}", key).replace("{asset}", asset)
+    record = duty.record.replace("{id}", shlex.quote(key)).replace("{asset}", shlex.quote(asset))
     if not duty.done:
         for row in desk.rows(duty.topic, where, OUTCOME_COLUMNS, id=key):
             finding = finding_from(desk, topic, row)

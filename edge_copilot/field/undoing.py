@@ -10,12 +10,12 @@ from edge_copilot.field.desk import Desk, content_of, say
 from edge_copilot.field.findings import Survey, survey_assets
 from edge_copilot.field.forms import sheet_of
 from edge_copilot.field.history import describe_version
-from edge_copilot.field.lookup import find_thing
+from edge_copilot.field.lookup import corrections_of, find_thing
 from edge_copilot.field.replies import Reply
 from edge_copilot.field.rule_changes import require_role, survey_rule
 from edge_copilot.rules.changes import read_rule_change
 from edge_copilot.store.blobs import blobs_in
-from edge_copilot.store.journal import Thing, as_object, thing, things
+from edge_copilot.store.journal import Thing, as_object, thing
 from edge_copilot.store.log import CORRECTION, PROPOSAL, RECORD, RULE_CHANGE, Change, Entry
 
 # An act's entries are neighbours in their writer's log.
@@ -52,7 +52,7 @@ def prepare_undo(desk: Desk, key: str = "", kind: str = "") -> Undo:
             raise InputError(f"{desk.person(desk.user)} has made no {what} on this device that can be undone.")
     else:
         item = find_thing(desk.store, key)
-        laid = [c for c in things(desk.store.log, CORRECTION) if c.content.get("record") == item.id]
+        laid = corrections_of(desk.store, item)
         if item.current.content is not None and len(laid) > 1:
             raise InputError(f"{item.id} has several corrections: {', '.join(c.id for c in laid)}. Name one.")
         item = laid[0] if laid and item.current.content is not None else item

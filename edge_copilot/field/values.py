@@ -19,6 +19,8 @@ YEARS = range(1900, 2201)
 _QUANTITY = re.compile(r"(\$)?\s*([-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|[-+]?\.\d+)\s*([^\d\s.,].*)?")
 _TIME_OF_DAY = re.compile(r"(?:^|\s+)(?:at )?(\d\d?):(\d\d)\s*([ap]m)?$")
 _LARGEST = 1e12
+# Unlike the marks between words, these tell values apart: "A+" and "A-", or "<5" and ">5".
+_SIGNS = re.compile(r"[+<>=≤≥*]|^-|-$")
 
 
 class NoSuchId(InputError):
@@ -39,7 +41,7 @@ def read_value(desk: Desk, slot: Slot, given: object) -> Any:
     if slot.type == "bool":
         return _read_truth(text, slot.column)
     if slot.type in ("date", "time"):
-        moment = read_moment(desk, text, slot.column)
+        moment = read_moment(desk.now, text, slot.column)
         return moment if slot.type == "time" else local_day(moment, desk.pack.zone).isoformat()
     if slot.field.link:
         return find_id(desk, slot.field.link, text)
@@ -110,29 +112,33 @@ def _read_truth(text: str, name: str) -> bool:
     return text.lower() in general_words("yes")
 
 
-def read_moment(desk: Desk, text: str, name: str) -> str:
-    """An ISO time, or a day and a time of day of which either may be left out, as a stamp."""
+def read_moment(now: datetime, text: str, name: str) -> str:
+    """An ISO time, or a day and a time of day of which either may be left out, as a stamp. `now` gives the zone."""
     try:
-        moment = _moment(desk, text)
+        moment = _moment(now, text)
         if moment.year in YEARS:
-            return stamp(moment if moment.tzinfo else moment.replace(tzinfo=desk.pack.zone))
+            return stamp(moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo))
     except (ValueError, OverflowError):
         pass
     raise InputError(f"{name} must be a date or a time, such as 2026-09-14T14:30 or 14:30, not {text[:40]!r}.")
 
 
-def _moment(desk: Desk, text: str) -> datetime:
+def _moment(now: datetime, text: str) -> datetime:
     if re.fullmatch(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.+Z-]*)?", text):
         return datetime.fromisoformat(text)
     text = text.lower()
     if text in general_words("now"):
-        return desk.now
+        return now
     clock = time()
     if match := _TIME_OF_DAY.search(text):
-        hour = int(match[1]) % 12 + 12 * (match[3] == "pm") if match[3] else int(match[1])
+        hour = int(match[1])
+        if match[3] and hour <= 12:
+            hour = hour % 12 + 12 * (match[3] == "pm")
+        elif match[3] == "am":
+            raise ValueError(text)
         clock, text = time(hour, int(match[2])), text[: match.start()]
     if not text or text in general_words("today") + general_words("yesterday"):
-        return datetime.combine(desk.today - timedelta(days=text in general_words("yesterday")), clock)
+        return datetime.combine(now.date() - timedelta(days=text in general_words("yesterday")), clock)
     days = [day for day in dates_in(text) if day.unit == "date" and day.end - day.start == len(text)]
     return datetime.combine(date.fromisoformat(str(days[0].value) if days else ""), clock)
 
@@ -144,12 +150,18 @@ def _read_choice(desk: Desk, slot: Slot, text: str) -> str:
         return text
     column = f"t.{quoted(slot.field.name)}"
     stored = desk.rows(slot.topic, f"{column} IS NOT NULL", [f"DISTINCT {column}"])
-    for value in [*choices, *(str(value) for (value,) in stored)]:
-        if spelling(text) in map(spelling, (value, *slot.field.values.get(value, ()))):
-            return value
+    known = [*choices, *(str(value) for (value,) in stored)]
+    for form in (str, str.casefold, _signed_spelling):
+        for value in known:
+            if form(text) in map(form, (value, *slot.field.values.get(value, ()))):
+                return value
     if choices:
         raise InputError(f"{slot.column} must be one of {', '.join(choices)}, not {text[:40]!r}.")
     return text
+
+
+def _signed_spelling(text: str) -> object:
+    return spelling(text) or text, _SIGNS.findall(text)
 
 
 def find_id(desk: Desk, topic_name: str, text: str) -> str:

@@ -21,6 +21,8 @@ class Draft:
     position: str = ""
     # When the last reading was typed, so that a draft saved tomorrow is still today's visit.
     observed: str = ""
+    # When each date or time was typed, by column, so that "08:30" keeps its day.
+    typed_at: dict[str, str] = field(default_factory=dict)
     # Set just before saving. A draft that comes back with it may already be on record.
     saving: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(8))

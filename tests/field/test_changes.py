@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge_copilot import CopilotError
+from edge_copilot import Copilot, CopilotError
 from edge_copilot.errors import InputError
 from edge_copilot.field import caveats
 from edge_copilot.store.log import CLAIM, CORRECTION, RULE_CHANGE, Change
@@ -286,3 +286,16 @@ def test_malformed_changes_from_another_device_break_no_answer(site):
     assert value(site, "gas_reports count") == 0
     assert len(site.history().result.rows) == 4
     assert site.conflicts().citations == ["X-3"]
+
+
+def test_undo_and_history_keep_to_their_source_where_two_share_an_id(bridges, tmp_path):
+    records = shutil.copytree(bridges.records, tmp_path / "records")
+    repairs = records / "structures" / "BR-1" / "repairs.jsonl"
+    repairs.write_text(repairs.read_text().replace("RP-11", "SV-11"))
+    with Copilot(tmp_path / "home", model="none") as copilot:
+        copilot.import_files([records], pack=bridges.pack)
+        correction = copilot.correct("repairs:SV-11", {"cost": 1300}).citations[1]
+        assert correction not in copilot.history("surveys:SV-11").text
+        with pytest.raises(InputError, match="no change left"):
+            copilot.undo("surveys:SV-11")
+        assert correction in copilot.undo("repairs:SV-11").text

@@ -4,6 +4,8 @@ from datetime import date
 import pytest
 
 from edge_copilot import Copilot
+from edge_copilot.field.desk import Desk
+from edge_copilot.field.outlook import close_duty, outlook
 
 TODAY = date(2026, 6, 30)
 # Recorded on the day before it happens, so that every deadline is still open whatever the time of day.
@@ -103,3 +105,16 @@ def test_a_deadline_is_quoted_when_it_opens_and_named_when_a_record_closes_it(si
     visit = site.record("inspection", {"well": "131", "temp": 30, "air": 9, "at": "2026-06-30T11:00"}, today=EVE)
     assert f"{note.citations[0]}: responded to in time" in visit.text
     assert "nobody has been told" not in visit.text
+
+
+def test_done_closes_a_duty_at_an_asset_whose_id_has_a_space(site, tmp_path):
+    well = tmp_path / "assets" / "North 7"
+    well.mkdir(parents=True)
+    (well / "metadata.json").write_text('{"asset_id": "North 7", "well_type": "R100", "area_id": "GM-01"}')
+    site.import_files([tmp_path])
+    given = {"well": "North 7", "volume": 30, "at": "2026-06-30T00:00"}
+    desk = Desk(site, day=TODAY)
+    (checklist,) = outlook(desk, site.record("spill", given, today=TODAY)).checklists
+    for owed in (owed for step in checklist.steps for owed in step.duties):
+        close_duty(desk, owed)
+    assert "When done" not in site.steps(checklist.id, today=TODAY).text

@@ -219,3 +219,19 @@ def test_the_commands(site, capsys):
     assert "Rule change" in run("proposals", "--approve", proposal, "--user", "U-111")
     assert "no conflicts" in run("conflicts")
     assert "--keep" in run("conflicts", key, code=2)
+
+
+def test_a_category_is_never_bent_into_one_with_another_sign(shared_site):
+    def stored(contractor):
+        job = {"well": "WELL-0131", "maintenance_type": "scheduled", "equipment_kind": "flowline", "issue": "Check"}
+        return saved(shared_site, shared_site.record("job", {**job, "contractor": contractor}))[0]["contractor"]
+
+    distinct = ["Crew B", "Crew B+", "Crew B-", "<5", ">5", "?", "!"]
+    assert list(map(stored, distinct)) == distinct
+    assert list(map(stored, ["crew b-", "crews_b"])) == ["Crew B-", "Crew B"]
+
+
+@pytest.mark.parametrize("typed", ["45:10 pm", "14:10 am"])
+def test_an_hour_that_no_clock_has_is_refused(shared_site, typed):
+    with pytest.raises(CopilotError, match="must be a date or a time"):
+        shared_site.record("inspections", {**READING, "inspected_at": typed})

@@ -6,15 +6,9 @@ import pytest
 from needs import need_app
 
 from edge_copilot import Copilot
-from edge_copilot.browsing.boards import attention, board_asked_for, todays_round
+from edge_copilot.browsing.boards import attention, board_asked_for
 from edge_copilot.browsing.sources import DocumentView, open_source
 from edge_copilot.errors import InputError
-from edge_copilot.field import drafting
-from edge_copilot.field.desk import Desk
-from edge_copilot.field.entry import keep_draft_photo, nearest_assets
-from edge_copilot.field.forms import sheet_of
-from edge_copilot.field.outlook import rehearse
-from edge_copilot.memory.kept import Draft, Kept
 from edge_copilot.query.chips import Chips, records_behind
 from edge_copilot.query.text import format_plan, parse_plan
 
@@ -104,40 +98,6 @@ def test_every_cited_section_opens_at_its_passage(copilot):
         assert all(value.citation.startswith(document.sections[n].citation) for document, n in view.editions)
     with pytest.raises(InputError, match="not on this device"):
         open_source(copilot.session, "R100 §99")
-
-
-def test_a_rehearsal_gives_the_verdict_and_writes_nothing(copilot):
-    def state():
-        return copilot.store.generation, copilot.store.db.execute("SELECT count(*) FROM entries").get
-
-    before, values = state(), {"well": "WELL-0001", "ambient_temp_c": "10", "wellhead_temp_c": "12", "bbl": "9"}
-    seen = rehearse(Desk(copilot, "U-112", TODAY), "inspections", values)
-    assert seen.triggered and "not producing" in seen.lines[0]
-    assert state() == before
-    assert not copilot.query("inspections where well = WELL-0001 and at during today", today=TODAY).result.rows
-
-
-def test_a_draft_stays_until_its_record_is_saved(copilot):
-    well, sheet = todays_round(copilot, "U-112", TODAY)[0], sheet_of(copilot.session.pack, "inspections")
-    photo, kept = keep_draft_photo(copilot.home, b"picture", ".JPG"), Kept(copilot.private, "U-112")
-    draft = Draft("inspections", {"asset_id": well, "ambient_temp_c": "900"}, [photo], observed="2026-06-30T06:00:00Z")
-    with pytest.raises(InputError):
-        drafting.save(copilot, "U-112", sheet, draft, TODAY)
-    assert kept.drafts() == [draft]
-    assert Kept(copilot.private, "U-113").drafts() == []
-
-    draft.values["ambient_temp_c"] = "9"
-    key = drafting.save(copilot, "U-112", sheet, draft, TODAY).id
-    assert kept.drafts() == []
-    record = open_source(copilot.session, key)
-    assert record.photos[0].read_bytes() == b"picture"
-    assert "06:00" in dict(record.values)["inspected"]
-    assert well not in todays_round(copilot, "U-112", TODAY)
-
-
-def test_the_nearest_asset_comes_first(copilot):
-    row = copilot.query("wells where id = WELL-0007 as map").result.rows[0]
-    assert nearest_assets(Desk(copilot), *row[-2:])[0] == (0, "WELL-0007")
 
 
 def test_text_has_high_contrast_in_both_themes():

@@ -215,7 +215,7 @@ def _is(context: Context, reading: _Reading, piece: Piece, record: Stored) -> bo
     text = _text(context, reading, piece, current)
     try:
         if slot.type == "time":
-            return when(desk.pack, read_moment(desk, text, slot.column)) == when(desk.pack, str(current))
+            return when(desk.pack, read_moment(desk.now, text, slot.column)) == when(desk.pack, str(current))
         number = slot.type == "number"
         value = read_quantity(desk.pack, text, slot.field.unit, slot.column) if number else read_value(desk, slot, text)
     except InputError:

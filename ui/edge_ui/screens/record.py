@@ -11,7 +11,7 @@ from edge_copilot.browsing.boards import todays_round
 from edge_copilot.errors import CopilotError
 from edge_copilot.field import entry
 from edge_copilot.field.desk import Desk
-from edge_copilot.field.drafting import discard, given, observed_now, save
+from edge_copilot.field.drafting import discard, given, note_typing, save
 from edge_copilot.field.forms import Sheet, Slot, sheet_of
 from edge_copilot.field.outlook import Outlook, rehearse
 from edge_copilot.field.values import when
@@ -152,8 +152,7 @@ class RecordScreen(Screen):
             await self.visit.kept(lambda kept: (kept.keep_draft if self._started(copy) else kept.drop_draft)(copy))
 
     async def _changed(self, draft: Draft, slot: Slot) -> None:
-        if slot.type == "number":
-            draft.observed = observed_now(self.visit.pack, self.visit.device.today)
+        note_typing(self.visit.pack, draft, slot, self.visit.device.today)
         self._changes += 1
         # A verdict on the digits typed so far must not stand beside the new ones.
         self._verdict.controls = []
@@ -166,8 +165,8 @@ class RecordScreen(Screen):
         await asyncio.sleep(_SETTLE_SECONDS)
         if changes != self._changes or draft is not self.draft or not self._started(draft):
             return
-        values = given(sheet, draft)
         try:
+            values = given(self.visit.pack, sheet, draft)
             seen = await self.visit.device.writing(lambda c: rehearse(self._desk(c), draft.form, values))
             owed = [
                 duty.label for each in seen.checklists for step in each.steps for duty in step.duties if duty.record
@@ -176,7 +175,9 @@ class RecordScreen(Screen):
             lead = say("if_saved_act") if seen.triggered and not owed else say("if_saved")
             shown = [self._in_brief(lead, lines, seen.triggered)] if lines else []
         except CopilotError as error:
-            shown = [self._in_brief(say("not_ready"), [str(error)], True)] if len(values) > 1 else []
+            # One value alone is only the start of a record.
+            begun = sum(bool(value.strip()) for value in draft.values.values()) + bool(draft.observed) > 1
+            shown = [self._in_brief(say("not_ready"), [str(error)], True)] if begun else []
         if changes == self._changes and draft is self.draft:
             self._verdict.controls = shown
 
