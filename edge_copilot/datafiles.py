@@ -1,4 +1,4 @@
-"""Reading TOML data files into typed values, with errors that name the key."""
+"""Reading TOML data files: as phrases, or as typed values with errors that name the key."""
 
 import dataclasses
 import tomllib
@@ -18,7 +18,26 @@ def wording(package: str | None, name: str) -> dict[str, Any]:
     return tomllib.loads(files(package or "edge_copilot").joinpath(name).read_text(encoding="utf-8"))
 
 
+@dataclasses.dataclass(frozen=True)
+class Phrases:
+    """A file's phrases. `say("saved", name=name)` fills the phrase's {name}, and what fills it stays plain text."""
+
+    package: str | None
+    file: str = "english.toml"
+    table: str = "say"
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        """A dotted key is inside a table. A phrase that is a table of `one` and `other` is chosen by `count`."""
+        phrase = wording(self.package, self.file)
+        for part in filter(None, (self.table, *key.split("."))):
+            phrase = phrase[part]
+        if isinstance(phrase, dict) and "count" in values:
+            phrase = phrase["one" if values["count"] == 1 else "other"]
+        return str(phrase).format(**values)
+
+
 def build(shape: type[T], data: object, where: str) -> T:
+    """`data` as a dataclass or container of that shape. `where` is its name in errors."""
     return cast(T, _convert(shape, data, where))
 
 

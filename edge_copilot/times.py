@@ -1,7 +1,8 @@
 """Instants are stored as UTC text that sorts in order. Days are cut in the pack's time zone."""
 
+from calendar import monthrange
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
 END_OF_TIME = "9999-12-31T23:59:59Z"
@@ -34,8 +35,7 @@ def local_day(instant: str, zone: ZoneInfo) -> date:
 def add_months(day: date, months: int) -> date:
     """The same day of another month, or that month's last day where it is shorter."""
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    last = (date(year, month + 1, 28) + timedelta(days=4)).replace(day=1) - timedelta(days=1)
-    return last.replace(day=min(day.day, last.day))
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
 @dataclass(frozen=True)

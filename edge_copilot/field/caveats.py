@@ -165,6 +165,11 @@ def remark_on_changes(session: Session, result: Result) -> None:
     result.sources += [item.id for item in claims]
 
 
+def claimed_records(session: Session) -> list[str]:
+    """The ids that somebody's unconfirmed claim is about."""
+    return [key for item in things(session.store.log, CLAIM) for key in _evidence(item)]
+
+
 def _evidence(claim: Thing) -> list[str]:
     listed = claim.content.get("evidence")
     return [str(key) for key in listed] if isinstance(listed, list) else []

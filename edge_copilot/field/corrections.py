@@ -63,10 +63,6 @@ def assets_of(desk: Desk, sheet: Sheet, *records: Record) -> list[str]:
     return [str(asset) for record in records if column and (asset := dig(record, column))]
 
 
-def apply_correction(desk: Desk, correction: Correction, reason: str = "") -> Answer:
-    return apply_corrections(desk, [correction], reason)
-
-
 def apply_corrections(desk: Desk, corrections: Sequence[Correction], reason: str = "") -> Answer:
     """Each of another record. They are one act, which one undo takes back."""
     records = [find_record(desk.store, f"{each.source}:{each.record}") for each in corrections]

@@ -8,7 +8,7 @@ from datetime import date, datetime
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
-from edge_copilot.datafiles import wording
+from edge_copilot.datafiles import Phrases
 from edge_copilot.errors import InputError
 from edge_copilot.packs import Pack
 from edge_copilot.query.session import Session
@@ -23,10 +23,7 @@ if TYPE_CHECKING:
 MAX_TEXT = 20_000
 # Crockford's alphabet, which has no letters that look like digits.
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
-
-
-def say(name: str, /, **values: object) -> str:
-    return str(wording(__package__, "english.toml")["say"][name].format(**values))
+say = Phrases(__package__)
 
 
 def _spelled(prefix: str, data: bytes) -> str:

@@ -10,7 +10,7 @@ from edge_copilot.field.desk import Desk
 from edge_copilot.field.entry import draft_photo
 from edge_copilot.field.forms import Sheet, Slot
 from edge_copilot.field.outlook import Outlook, outlook
-from edge_copilot.field.recording import POSITION
+from edge_copilot.field.positions import POSITION, has_own_position
 from edge_copilot.field.values import read_moment
 from edge_copilot.memory.kept import Draft, Kept
 from edge_copilot.packs import Pack
@@ -38,7 +38,7 @@ def given(pack: Pack, sheet: Sheet, draft: Draft) -> dict[str, str]:
         values[column] = read_moment(typed_at, values[column], column)
     if draft.observed and sheet.source.time in sheet.slots:
         values.setdefault(sheet.source.time, draft.observed)
-    if draft.position and not any(slot.field.type in ("lat", "lon") for slot in sheet.slots.values()):
+    if draft.position and not has_own_position(sheet):
         values[POSITION] = draft.position
     return values
 
@@ -48,9 +48,8 @@ def save(copilot: "Copilot", user: str, sheet: Sheet, draft: Draft, today: date 
     kept, photos = Kept(copilot.private, user), [draft_photo(copilot.home, name) for name in draft.photos]
     kept.keep_draft(replace(draft, saving=True))
     try:
-        answer = copilot.record(
-            draft.form, given(copilot.store.pack, sheet, draft), user=user, photos=photos, today=today
-        )
+        values = given(copilot.store.pack, sheet, draft)
+        answer = copilot.record(draft.form, values, user=user, photos=photos, today=today)
     except CopilotError:
         kept.keep_draft(draft)
         raise

@@ -8,7 +8,6 @@ from pathlib import Path
 from edge_copilot.errors import InputError
 from edge_copilot.field.desk import Desk
 from edge_copilot.field.forms import Sheet, Slot
-from edge_copilot.field.recording import kilometres
 from edge_copilot.field.values import when
 from edge_copilot.formatting import format_number
 from edge_copilot.store.database import quoted
@@ -45,16 +44,6 @@ def link_options(desk: Desk, slot: Slot, asset: str) -> list[tuple[str, str]]:
     at = "t.at" if topic.dated else "''"
     rows = desk.rows(topic.name, f"{where} ORDER BY 2 DESC LIMIT {_MOST_LINKED}", ["t.id", at], asset=asset)
     return [(f"{key}, {when(desk.pack, moment)}" if moment else key, key) for key, moment in rows]
-
-
-def nearest_assets(desk: Desk, lat: float, lon: float) -> list[tuple[float, str]]:
-    """Kilometres and ids, nearest first."""
-    topic = desk.pack.topics[desk.pack.assets.topic]
-    axes = {field.type: f"t.{quoted(name)}" for name, field in topic.fields.items()}
-    if "lat" not in axes or "lon" not in axes:
-        return []
-    places = desk.rows(topic.name, f"{axes['lat']} + {axes['lon']} IS NOT NULL", ["t.id", axes["lat"], axes["lon"]])
-    return sorted((kilometres(lat, lon, north, east), key) for key, north, east in places)
 
 
 def draft_photo(home: Path, name: str) -> Path:

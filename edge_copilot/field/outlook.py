@@ -9,8 +9,8 @@ from datetime import datetime
 from edge_copilot.answer import Answer
 from edge_copilot.field import recording
 from edge_copilot.field.desk import Desk, say
-from edge_copilot.field.findings import Teller
 from edge_copilot.field.procedures import Checklist, Owed, checklists
+from edge_copilot.field.telling import Teller
 from edge_copilot.field.work import FieldWork
 from edge_copilot.query.session import Session
 from edge_copilot.store.database import transaction
@@ -30,7 +30,7 @@ def outlook(desk: Desk, answer: Answer) -> Outlook:
     """From the answer of `record` or `steps`, without its opening line."""
     assert answer.result
     key = answer.citations[0]
-    lists = checklists(Teller(desk, []), key)
+    lists = checklists(Teller(desk), key)
     listed = {line for checklist in lists for line in checklist.lines()}
     lines = [line for line in answer.result.remarks if line not in listed]
     return Outlook(key, lines, lists, bool(lists) or say("nobody_told") in lines, desk.now)

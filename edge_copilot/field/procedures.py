@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from edge_copilot.documents.outline import Section
 from edge_copilot.documents.quantities import pattern
 from edge_copilot.field.desk import say
-from edge_copilot.field.findings import OUTCOME_COLUMNS, Teller, finding_from, in_force
+from edge_copilot.field.findings import OUTCOME_COLUMNS, finding_from, in_force
+from edge_copilot.field.telling import Teller
 from edge_copilot.field.values import when
 from edge_copilot.packs.form_schema import Duty, Procedure
 from edge_copilot.query.session import Session

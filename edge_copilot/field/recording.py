@@ -1,7 +1,5 @@
 """Adding a record: read it, check it, save it, then say what the rules make of it."""
 
-import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -11,23 +9,22 @@ from edge_copilot.errors import InputError
 from edge_copilot.field.checks import check, linked, read_values
 from edge_copilot.field.consequences import tell_consequences
 from edge_copilot.field.desk import Desk, content_of, new_id, say
-from edge_copilot.field.forms import Record, Sheet, find_sheet, general_words, with_values
+from edge_copilot.field.forms import Record, Sheet, find_sheet, with_values
 from edge_copilot.field.photos import keep_photos, photo_meta, photos_in
+from edge_copilot.field.positions import POSITION, nearest_assets, split_position
 from edge_copilot.field.replies import Reply
 from edge_copilot.field.values import read_value, shown, when
 from edge_copilot.formatting import format_number
-from edge_copilot.store.database import quoted
 from edge_copilot.store.log import RECORD, Change
 from edge_copilot.store.rows import dig
 from edge_copilot.times import read_instant, stamp
 
 FAR_KILOMETRES = 1.0
-POSITION = "position"
 
 
 def record(desk: Desk, topic: str, given: Mapping[str, object], photos: Sequence[Path] = ()) -> Answer:
     sheet = find_sheet(desk.pack, topic)
-    given, position = _split_position(sheet, given)
+    given, position = split_position(sheet, given)
     values = read_values(desk, sheet, given)
     if not photos and not {c for c, value in values.items() if value is not None} - {sheet.asset, sheet.source.time}:
         raise InputError(f"There is nothing to record. Give FIELD=VALUE for some of: {', '.join(sheet.slots)}.")
@@ -56,24 +53,6 @@ def record(desk: Desk, topic: str, given: Mapping[str, object], photos: Sequence
     return reply.answer()
 
 
-def _split_position(sheet: Sheet, given: Mapping[str, object]) -> tuple[dict[str, object], Record]:
-    """Any record can say where it was made, unless its form has a position of its own."""
-    if any(slot.field.type in ("lat", "lon") for slot in sheet.slots.values()):
-        return dict(given), {}
-    parts = {word: part for part in (POSITION, "lat", "lon") for word in general_words(part)}
-    place = {parts[name.lower()]: text for name, text in given.items() if name.lower() in parts}
-    rest = {name: text for name, text in given.items() if name.lower() not in parts}
-    return rest, {POSITION: _read_position(place)} if place else {}
-
-
-def _read_position(place: dict[str, object]) -> dict[str, float]:
-    text = str(place[POSITION]) if POSITION in place else f"{place.get('lat')},{place.get('lon')}"
-    match = re.fullmatch(r"([-+]?\d+(?:\.\d+)?)(?:, ?| )([-+]?\d+(?:\.\d+)?)", text.replace("−", "-").strip("()[] "))
-    if not match or abs(float(match[1])) > 90 or abs(float(match[2])) > 180:
-        raise InputError(f"A position is latitude and longitude in degrees, as in 31.95,-102.18, not {text[:40]!r}.")
-    return {"lat": float(match[1]), "lon": float(match[2])}
-
-
 def _completed(desk: Desk, sheet: Sheet, given: Record) -> Record:
     """Every column in the form's order, with the time, the author, the asset and the defaults filled in."""
     values = {column: given.get(column) for column in sheet.slots}
@@ -98,22 +77,10 @@ def _doubts(desk: Desk, sheet: Sheet, content: Record, observed: datetime) -> It
         yield say("in_future", now=when(pack, stamp(desk.now)))
     if desk.user and pack.people and desk.user not in desk.session.names.get(pack.people, {}):
         yield say("unknown_user", user=desk.user)
-    axes = {field.type: f"t.{quoted(name)}" for name, field in pack.topics[pack.assets.topic].fields.items()}
-    if POSITION in content and sheet.asset and "lat" in axes and "lon" in axes:
-        here, asset = content[POSITION], content[sheet.asset]
-        places = desk.rows(
-            pack.assets.topic, f"{axes['lat']} + {axes['lon']} IS NOT NULL", ["t.id", axes["lat"], axes["lon"]]
-        )
-        away = {key: kilometres(here["lat"], here["lon"], lat, lon) for key, lat, lon in places}
-        if away.get(asset, 0) > FAR_KILOMETRES:
-            nearest = min(away, key=away.__getitem__)
-            distance = format_number(round(away[asset], 1), "km")
-            yield say(
-                "far_away" if nearest == asset else "nearer_another", distance=distance, asset=asset, nearest=nearest
-            )
-
-
-def kilometres(*degrees: float) -> float:
-    lat, lon, other_lat, other_lon = map(math.radians, degrees)
-    north, east = math.sin((other_lat - lat) / 2), math.sin((other_lon - lon) / 2)
-    return 12_742 * math.asin(min(1, math.sqrt(north**2 + math.cos(lat) * math.cos(other_lat) * east**2)))
+    if POSITION in content and sheet.asset:
+        asset, near = content[sheet.asset], nearest_assets(desk, **content[POSITION])
+        away = next((kilometres for kilometres, key in near if key == asset), 0)
+        if away > FAR_KILOMETRES:
+            nearest, distance = near[0][1], format_number(round(away, 1), "km")
+            doubt = "far_away" if nearest == asset else "nearer_another"
+            yield say(doubt, distance=distance, asset=asset, nearest=nearest)

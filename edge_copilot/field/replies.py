@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from edge_copilot.answer import Answer, Status
 from edge_copilot.errors import CopilotError
 from edge_copilot.field.desk import Desk, say
-from edge_copilot.field.findings import Survey, Teller
+from edge_copilot.field.findings import Survey
 from edge_copilot.field.procedures import checklists
+from edge_copilot.field.telling import Teller
 from edge_copilot.query.result import Column, Result
 
 MOST_EFFECTS = 10
@@ -19,7 +20,7 @@ class Reply:
     def __init__(self, desk: Desk, *ids: str) -> None:
         self.desk, self.ids = desk, list(dict.fromkeys(ids))
         self.lines: list[str] = []
-        self.teller = Teller(desk, [])
+        self.teller = Teller(desk)
 
     def add(self, *lines: str) -> None:
         self.lines += filter(None, lines)

@@ -55,7 +55,7 @@ class FieldWork(ABC):
         """Lay values over a record. Answers use them and say so."""
         desk = Desk(self, user, today)
         correction = corrections.prepare_correction(desk, find_record(self.store, record_id), values)
-        return corrections.apply_correction(desk, correction, reason)
+        return corrections.apply_corrections(desk, [correction], reason)
 
     def change_rule(
         self,
@@ -82,6 +82,7 @@ class FieldWork(ABC):
     def decide(
         self, proposal_id: str, *, approve: bool, reason: str = "", user: str = "", today: date | None = None
     ) -> Answer:
+        """Approve a proposed rule change, or reject it."""
         return rule_changes.decide(Desk(self, user, today), proposal_id, approve, reason)
 
     def undo(self, change_id: str = "", *, reason: str = "", user: str = "") -> Answer:
@@ -98,4 +99,5 @@ class FieldWork(ABC):
         return conflicts.conflicts(Desk(self))
 
     def resolve(self, conflict_id: str, choice: int, *, reason: str = "", user: str = "") -> Answer:
+        """Keep one of the choices that `conflicts` numbers."""
         return conflicts.resolve(Desk(self, user), conflict_id, choice, reason)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, get_args
 
 from edge_copilot.agent.tokens import Token, tokenise
-from edge_copilot.datafiles import build, wording
+from edge_copilot.datafiles import Phrases, build
 from edge_copilot.errors import CopilotError, InputError
 from edge_copilot.field.desk import checked_text, id_for
 from edge_copilot.query import plan as p
@@ -19,10 +19,7 @@ STATES: tuple[State, ...] = get_args(State)
 FORMAT = 1
 MOST_WORDS, MOST_CHARACTERS, MOST_IN_HINT, MOST_IN_PLAN = 6, 500, 200, 5000
 _PUNCTUATION = frozenset(".,;:?!\n—–-")
-
-
-def say(name: str, /, **values: object) -> str:
-    return str(wording(__package__, "english.toml")["say"][name].format(**values))
+say = Phrases(__package__)
 
 
 def key_of(tokens: list[Token]) -> str:
@@ -90,7 +87,7 @@ class Lesson:
             raise InputError(say("too_many_words", most=MOST_WORDS))
         if not means and self.kind != "synonym":
             raise InputError(say("no_meaning", words=words))
-        # Every result's id begins so, however deep in the plan it stands.
+        # The repr shows a condition on an earlier result, however deep in the plan it stands.
         if self.planned and "InResult(" in repr(self.plan):
             raise InputError(say("holds_result"))
         if self.kind in ("group", "default") and (

@@ -24,6 +24,8 @@ Whose = Literal["own", "device", "fleet"]
 
 @dataclass(frozen=True)
 class Listed:
+    """A lesson as one person sees it."""
+
     lesson: Lesson
     whose: Whose
     text: str

@@ -31,6 +31,7 @@ MOST_TRIED = 150
 
 
 def _gist(plan: p.Plan) -> tuple[object, ...]:
+    """Equal for plans that differ only in their visual, or in the order of their conditions."""
     return frozenset(plan.where), replace(plan, where=(), visual="")
 
 

@@ -43,6 +43,7 @@ class Thread:
     last_message: str
 
 
+# Not the drafts, which are field work that has yet to be saved.
 _TABLES = (
     "notes", "turns", "preferences", "results", "usage", "pinned", "lessons", "rounds", "unfinished_runs", "traces",
 )  # fmt: skip
@@ -53,6 +54,7 @@ class Memory:
         self._db, self.owner = private.db, owner
 
     def _rows(self, sql: str, *values: str | int | float) -> list[Any]:
+        """The owner is bound first."""
         return list(self._db.execute(sql, (self.owner, *values)))
 
     def add_turn(self, turn: Turn) -> None:
@@ -137,6 +139,7 @@ class Memory:
                 self._rows(f"DELETE FROM {table} WHERE owner = ?")
 
     def count(self, day: date, tokens: Usage, seconds: float) -> None:
+        """Add one answer to the day's usage."""
         sql = """INSERT INTO usage VALUES (?, ?, 1, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET answers = answers + 1,
             prompt = prompt + excluded.prompt, cached = cached + excluded.cached,
             generated = generated + excluded.generated, seconds = seconds + excluded.seconds"""
@@ -151,7 +154,7 @@ class Memory:
 
     @contextmanager
     def _durably(self) -> Iterator[None]:
-        """A note can't be asked for again, as a result can, and what is deleted must leave the journal too."""
+        """The checkpoint puts a note safely on disk, and takes what was deleted out of the journal too."""
         with transaction(self._db):
             yield
         self._db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)

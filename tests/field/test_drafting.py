@@ -11,10 +11,11 @@ from edge_copilot.browsing.sources import open_source
 from edge_copilot.errors import InputError
 from edge_copilot.field import drafting
 from edge_copilot.field.desk import Desk
-from edge_copilot.field.entry import keep_draft_photo, nearest_assets
+from edge_copilot.field.entry import keep_draft_photo
 from edge_copilot.field.forms import sheet_of
 from edge_copilot.field.lookup import find_record
 from edge_copilot.field.outlook import rehearse
+from edge_copilot.field.positions import nearest_assets
 from edge_copilot.memory.kept import Draft, Kept
 
 TODAY, YESTERDAY = date(2026, 6, 30), date(2026, 6, 29)

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge_copilot import Answer, Copilot
-from edge_copilot.field import statements
-from edge_copilot.field.statements import Proposed, apply, orders, read, respond
+from edge_copilot.field.statements import Proposed, apply, orders, read
+from edge_copilot.field.statements.reading import LONGEST_STATEMENT
 
 TODAY, SUPERVISOR, INSPECTOR = date(2026, 6, 30), "U-111", "U-112"
 MESSAGES = tomllib.loads((Path(__file__).parent / "messages.toml").read_text(encoding="utf-8"))
@@ -22,6 +22,11 @@ def cases(table):
 @pytest.fixture(scope="module")
 def untouched(open_site):
     return open_site()
+
+
+def respond(copilot, message, *, user="", today=None, subject=None):
+    found = read(copilot, message, user=user, today=today, subject=subject)
+    return apply(copilot, found, user=user, today=today) if isinstance(found, Proposed) else found
 
 
 def heard(copilot, line, how=read, user=SUPERVISOR):
@@ -110,7 +115,7 @@ def test_a_rule_change_for_past_records_judges_them_again(site):
 def test_a_question_is_passed_on_without_touching_the_store():
     assert read(None, "Was INS-0131-0002 4.4 bbl, not 1.7?") is None
     assert read(None, "maintenance cost by area in 2026") is None
-    assert read(None, "change " * statements.LONGEST_STATEMENT) is None
+    assert read(None, "change " * LONGEST_STATEMENT) is None
 
 
 WORDS = [word for line, _ in cases(MESSAGES["changes"]) for word in line.split()]

@@ -7,7 +7,7 @@ import pytest
 from edge_bench.learning.budget import Budget
 from edge_bench.learning.rounds import Rounds
 from edge_bench.learning.scores import held_out
-from edge_bench.learning.screening import Screen
+from edge_bench.learning.screening import Screener
 from edge_bench.learning.solving import solve
 from edge_bench.suites import Case, Expected
 from edge_models.scripted import ScriptedRuntime
@@ -99,7 +99,7 @@ def test_an_interrupted_run_resumes_within_its_budget_of_calls(demo_home, suite)
 def test_members_and_limits_are_solved_from_expected_answers(copilot):
     def solved(topic, field, question, plan):
         slot, cases = copilot.session.pack.field(topic, field), [case(copilot, question, plan)]
-        return [format_condition(each) for each in solve(Screen(copilot), "whopper", topic, slot, cases)]
+        return [format_condition(each) for each in solve(Screener(copilot), "whopper", topic, slot, cases)]
 
     twins = "in (WELL-0002, WELL-0005)"
     assert f"id {twins}" in solved("wells", "id", "list the jobs at whopper", f"jobs where well {twins}")

@@ -31,12 +31,13 @@ def headline(answer: Answer, lead: str, room: float) -> ft.Control:
 def explanation(answer: Answer) -> ft.Control:
     result, used = answer.result, answer.tokens
     assert result
+    size = "large_result_size" if result.more_sources else "result_size"
     facts = {
         "reading": answer.reading,
         "plan": result.plan,
         "checks": say("checks_with_model" if used.prompt else "checks_without_model"),
         "caveats": " ".join(result.remarks),
-        "result": say("result_size", id=result.id, rows=len(result.rows), records=len(result.sources)),
+        "result": say(size, id=result.id, rows=len(result.rows), records=len(result.sources)),
         "model": answer.model or say("no_model"),
         "tokens": say("tokens_used", prompt=used.prompt, cached=used.cached, generated=used.generated),
         "time": say("time_taken", first=answer.seconds_to_result, whole=answer.seconds) if answer.seconds else "",

@@ -12,6 +12,7 @@ from typing import TypeVar
 from edge_models.requests import Runtime
 
 from edge_copilot import Copilot
+from edge_copilot.fiction import is_fictional
 from edge_copilot.store.database import transaction
 from edge_ui.model_host import ModelHost
 from edge_ui.syncing import Syncer
@@ -60,11 +61,6 @@ class Lane:
         self._thread.shutdown()
 
 
-def _is_fictional(home: Path) -> bool:
-    """By the mark that `edge_copilot.demo.tour` leaves. Importing that would be slow."""
-    return (home / "demo").is_file()
-
-
 def _settings(copilot: Copilot) -> dict[str, str]:
     return {str(name): str(value) for name, value in copilot.private.db.execute("SELECT name, value FROM app_settings")}
 
@@ -85,7 +81,7 @@ class Device:
         self.own_home = self.home = home
         self.today = today
         self.private, self.reading, self.surveying, self.writing = Lane(home), Lane(home), Lane(home), Lane(home)
-        self.fictional = _is_fictional(home)
+        self.fictional = is_fictional(home)
         # Set to stop each answer that is being written.
         self.stops: set[Event] = set()
         self._on_screen = Event()
@@ -102,7 +98,7 @@ class Device:
         return self.model.choice
 
     def open(self, home: Path) -> None:
-        self.home, self.fictional = home, _is_fictional(home)
+        self.home, self.fictional = home, is_fictional(home)
         for lane in (self.private, self.reading, self.surveying, self.writing):
             lane.reopen(home)
         self.asking.reopen(home, self.model.runtime or "none")

@@ -12,8 +12,8 @@ from typing import Any
 from edge_bench.learning.budget import Budget, Clock, Metered, Stopped
 from edge_bench.learning.scores import Outcome, held_out, say, scores
 from edge_bench.learning.scratch import Scratch
-from edge_bench.learning.screening import Screen
-from edge_bench.learning.searching import Search, is_shown
+from edge_bench.learning.screening import Screener
+from edge_bench.learning.searching import Search, has_evidence
 from edge_bench.learning.suspects import Suspect, suspects
 from edge_bench.learning.trials import Effect, Trials
 from edge_bench.suites import Case
@@ -204,7 +204,7 @@ class Rounds:
             suspect = waiting.pop(0)
             self._tell(doing=say("seeking", words=suspect.words), question=suspect.clean[0].question)
             self._scratch.reset(self._lessons())
-            proposals = Search(Screen(self._scratch.copilot), suspect, self._scratch.helper(), going_on).proposals()
+            proposals = Search(Screener(self._scratch.copilot), suspect, self._scratch.helper(), going_on).proposals()
             kept = self._keep_best(suspect, proposals)
             # Once a meaning is found, a longer or shorter form of the phrase would only find it again.
             alike = [each for each in waiting if proposals and not kept and each.overlaps(suspect)]
@@ -234,7 +234,7 @@ class Rounds:
             harmed = effect.broken or ([] if self._can_bear(effect) else effect.misled)
             if question := harmed[0].question if harmed else self._trials.bent_example(lesson, others):
                 refused.append((lesson, question))
-            elif is_shown(lesson, suspect, effect.fixed):
+            elif has_evidence(lesson, suspect, effect.fixed):
                 self._progress.known |= effect.with_it
                 self._changed(self._book.add(replace(lesson, fixed=tuple(case.question for case in effect.fixed))))
                 return True

@@ -7,14 +7,11 @@ from hashlib import sha256
 from typing import Any
 
 from edge_bench.suites import Case
-from edge_copilot.datafiles import wording
+from edge_copilot.datafiles import Phrases
 
 CAUSES = ("linking", "planning", "retrieval", "generation", "visual", "budget", "error")
 HELD_OUT_SHARE = 0.3
-
-
-def say(name: str, /, **values: object) -> str:
-    return str(wording(__package__, "english.toml")["say"][name].format(**values))
+say = Phrases(__package__)
 
 
 @dataclass(frozen=True)

@@ -27,8 +27,8 @@ def bits(case: Case) -> float:
     return 3 if case.expect.says else 0.5
 
 
-class Screen:
-    """Good for as long as the data stays as it is."""
+class Screener:
+    """It caches results, so make a new one when the data changes."""
 
     def __init__(self, copilot: Copilot) -> None:
         self.copilot = copilot

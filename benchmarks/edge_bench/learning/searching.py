@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from edge_bench.learning.screening import Screen, bits
+from edge_bench.learning.screening import Screener, bits
 from edge_bench.learning.solving import group, slots, solve
 from edge_bench.learning.suspects import Suspect
 from edge_bench.suites import Case
@@ -22,7 +22,7 @@ _MOST = 0.6
 ENOUGH, MORE = 8, 4
 
 
-def is_shown(lesson: Lesson, suspect: Suspect, fixed: Sequence[Case]) -> bool:
+def has_evidence(lesson: Lesson, suspect: Suspect, fixed: Sequence[Case]) -> bool:
     """Whether these are more than a lucky case or two."""
     distinct = {keys(case.question): case for case in fixed}.values()
     needed = ENOUGH + MORE * (not suspect.unknown) + MORE * (lesson.kind == "group")
@@ -31,7 +31,7 @@ def is_shown(lesson: Lesson, suspect: Suspect, fixed: Sequence[Case]) -> bool:
 
 @dataclass
 class Search:
-    screen: Screen
+    screener: Screener
     suspect: Suspect
     model: Helper
     # False once it must end.
@@ -44,7 +44,7 @@ class Search:
         cases = [*self.suspect.failing, *self.suspect.passing]
         for stage in self._stages(clean):
             for lesson in stage:
-                self._fits[lesson] = fits = {case.id: self.screen.fits(case, lesson) for case in cases}
+                self._fits[lesson] = fits = {case.id: self.screener.fits(case, lesson) for case in cases}
                 if all(fits[case.id] for case in clean) and self._is_sound(lesson):
                     break
             if any(self._is_sound(each) and len(self._fixed(each)) > _MOST * len(clean) for each in self._fits):
@@ -58,11 +58,11 @@ class Search:
         return sum(2 if fits else -1 for fits in self._fits[lesson].values() if fits is not None)
 
     def _is_sound(self, lesson: Lesson) -> bool:
-        return is_shown(lesson, self.suspect, self._fixed(lesson)) and self._merit(lesson) > 0
+        return has_evidence(lesson, self.suspect, self._fixed(lesson)) and self._merit(lesson) > 0
 
     def _stages(self, clean: list[Case]) -> Iterator[Iterator[Lesson]]:
         """Ways to find lessons that put one case right, from the cheapest to the dearest."""
-        meanings, linker = self._ranked(clean[0]), self.screen.copilot.linker
+        meanings, linker = self._ranked(clean[0]), self.screener.copilot.linker
         sizes = Counter(meaning.family for meaning in meanings)
         # Topics and states are few, and are the commonest things to have another word for.
         plain = [each for each in meanings if each.sense.kind in ("topic", "filter", "filler") and not each.family]
@@ -85,7 +85,7 @@ class Search:
         for meaning in meanings:
             lesson = Lesson("synonym", self.suspect.words, meaning.words)
             if lesson not in self._fits and unread[meaning.family] < 2 and self.going_on():
-                fits = self.screen.fits(probe, lesson)
+                fits = self.screener.fits(probe, lesson)
                 unread[meaning.family] += bool(meaning.family) and fits is None
                 yield from [lesson] if fits else []
 
@@ -96,14 +96,14 @@ class Search:
             for each in reversed(meanings)
             if each.sense.condition or each.sense.ids
         }
-        for topic, slot in slots(self.screen.copilot.session.pack, numbers=numbers):
-            for condition in solve(self.screen, words, topic, slot, clean) if self.going_on() else ():
+        for topic, slot in slots(self.screener.copilot.session.pack, numbers=numbers):
+            for condition in solve(self.screener, words, topic, slot, clean) if self.going_on() else ():
                 known = [Lesson("synonym", words, worded[condition])] if condition in worded else []
                 yield from (each for each in [*known, group(words, topic, condition)] if each not in self._fits)
 
     def _ranked(self, case: Case) -> list[Meaning]:
         """Nearest first to the words themselves, or to the model's synonyms for them."""
-        copilot, words, (prefix, wording) = self.screen.copilot, self.suspect.words, examples("synonyms")
+        copilot, words, (prefix, wording) = self.screener.copilot, self.suspect.words, examples("synonyms")
         meanings = [each for each in catalogue(copilot.linker) if keys(each.words) != keys(words)]
         reply = self.model.reply(prefix, wording["request"].format(words=words, question=case.question))
         said = [words, *(part.strip(" .") for part in reply.split(",")[:3] if keys(part))]

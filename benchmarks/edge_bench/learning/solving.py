@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from edge_bench.grading import TOLERANCE, grade
-from edge_bench.learning.screening import Screen
+from edge_bench.learning.screening import Screener
 from edge_bench.suites import Case
 from edge_copilot.agent.lexicon import own_fields
 from edge_copilot.agent.tokens import tokenise
@@ -39,7 +39,7 @@ def group(words: str, topic: str, *conditions: p.Condition) -> Lesson:
     return Lesson("group", words, format_plan(p.Plan(topic, conditions)))
 
 
-def solve(screen: Screen, words: str, topic: str, field: Field, cases: Sequence[Case]) -> list[p.Condition]:
+def solve(screener: Screener, words: str, topic: str, field: Field, cases: Sequence[Case]) -> list[p.Condition]:
     """Conditions on a field that would each put at least one of the cases right."""
     numeric = field.type == "number"
     made_up = _NUMBER if numeric else _TEXT
@@ -47,16 +47,16 @@ def solve(screen: Screen, words: str, topic: str, field: Field, cases: Sequence[
     found: list[p.Condition] = []
     members: set[Cell] = set()
     for case in cases[:_MOST_CASES]:
-        for plan in screen.plans(case, probe)[:1]:
+        for plan in screener.plans(case, probe)[:1]:
             for probed in (c for c in plan.where if isinstance(c, p.Compare) and c.value == made_up):
                 rest = replace(plan, where=tuple(c for c in plan.where if c != probed), visual="")
                 if numeric:
-                    found += _limits(screen, case, rest, probed.field, field.name)
+                    found += _limits(screener, case, rest, probed.field, field.name)
                 elif case.expect.rows:
-                    members |= (values := _of_rows(screen, case, rest, probed.field))
+                    members |= (values := _of_rows(screener, case, rest, probed.field))
                     found += [*_one_of(field.name, values), *_one_of(field.name, members)]
                 else:
-                    found += _of_total(screen, case, rest, probed.field, field)
+                    found += _of_total(screener, case, rest, probed.field, field)
     return list(dict.fromkeys(found))
 
 
@@ -67,18 +67,18 @@ def _one_of(field: str, cells: set[Cell]) -> list[p.Condition]:
     return [p.OneOf(field, values) if values[1:] else p.Compare(field, "=", values[0])]
 
 
-def _with(screen: Screen, case: Case, plan: p.Plan, path: str) -> list[tuple[Cell, list[Cell]]]:
+def _with(screener: Screener, case: Case, plan: p.Plan, path: str) -> list[tuple[Cell, list[Cell]]]:
     """A plan's rows, uncut, each with its value of a field."""
     grouped = plan.groups if p.Group(path) in plan.groups else (*plan.groups, p.Group(path))
     plan = replace(plan, top=None, order=None, having=(), overall="")
     plan = replace(plan, groups=grouped) if plan.measure else replace(plan, show=(*plan.show, path))
-    result = screen.run(plan, case.today) if len(plan.groups) <= 2 else None
+    result = screener.run(plan, case.today) if len(plan.groups) <= 2 else None
     names = [column.name for column in result.columns] if result else []
     return [(row[names.index(path)], row) for row in result.rows] if result and path in names else []
 
 
-def _of_rows(screen: Screen, case: Case, plan: p.Plan, path: str) -> set[Cell]:
-    rows, wanted, values = _with(screen, case, plan, path), case.expect.rows or [], set[Cell]()
+def _of_rows(screener: Screener, case: Case, plan: p.Plan, path: str) -> set[Cell]:
+    rows, wanted, values = _with(screener, case, plan, path), case.expect.rows or [], set[Cell]()
     for cells in wanted[: _MOST_ROWS // (len(rows) or 1)]:
         one = replace(case, expect=replace(case.expect, rows=[cells], value=None))
         fitting = {value for value, row in rows if grade(one, {"status": "answered", "rows": [row]}).result}
@@ -88,11 +88,11 @@ def _of_rows(screen: Screen, case: Case, plan: p.Plan, path: str) -> set[Cell]:
     return values
 
 
-def _of_total(screen: Screen, case: Case, plan: p.Plan, path: str, field: Field) -> list[p.Condition]:
+def _of_total(screener: Screener, case: Case, plan: p.Plan, path: str, field: Field) -> list[p.Condition]:
     wanted = case.expect.value
     if not wanted or not plan.measure or plan.groups:
         return []
-    totals = {value: row[1] for value, row in _with(screen, case, plan, path) if value is not None}
+    totals = {value: row[1] for value, row in _with(screener, case, plan, path) if value is not None}
     amounts: dict[Cell, float] = {value: total for value, total in totals.items() if isinstance(total, int | float)}
     options: dict[p.Condition, list[Cell]] = {_one_of(field.name, {value})[0]: [value] for value in amounts}
     if plan.measure.op in ("count", "sum"):
@@ -107,13 +107,13 @@ def _of_total(screen: Screen, case: Case, plan: p.Plan, path: str, field: Field)
     return fitting[:_MOST_FOUND]
 
 
-def _limits(screen: Screen, case: Case, plan: p.Plan, path: str, field: str) -> Iterator[p.Condition]:
+def _limits(screener: Screener, case: Case, plan: p.Plan, path: str, field: str) -> Iterator[p.Condition]:
     """Limits above or below which lie as many rows as are expected, or their total."""
     measure, wanted = plan.measure or p.Measure("count"), case.expect.value
     wanted = wanted if plan.measure else len(case.expect.rows or ())
     if not wanted or plan.groups or plan.top or measure.op not in ("count", "sum"):
         return
-    rows = _with(screen, case, replace(plan, measure=measure, show=()), path)
+    rows = _with(screener, case, replace(plan, measure=measure, show=()), path)
     totals = sorted((v, row[1]) for v, row in rows if isinstance(v, int | float) and isinstance(row[1], int | float))
     for ordered, strict in ((totals, "<"), (totals[::-1], ">")):
         for index, total in enumerate(itertools.accumulate(amount for _, amount in ordered[:-1])):

@@ -34,7 +34,7 @@ def _split(tokens: list[Token], marks: set[str], whole: set[int]) -> Iterator[ra
 
 
 class Hearing:
-    """The quick part needs no data: most messages are questions, and go no further."""
+    """A message's cues. Only `cuts` and `statements` need the data: most messages are questions, and stop before."""
 
     def __init__(self, text: str) -> None:
         self.message = text

@@ -15,19 +15,7 @@ from edge_copilot.times import stamp
 # After this long, "undo that" could mean something that the speaker has forgotten.
 RECENT = timedelta(hours=12)
 _ORDERS = ("undo", "drop", "approve", "reject")
-_IDLE = (
-    "glue",
-    "courtesy",
-    "pointer",
-    "newest",
-    "wanted",
-    "change_name",
-    "wrong",
-    "insisted",
-    "copula",
-    "topic",
-    "slot",
-)
+_IDLE = ("glue", "courtesy", "pointer", "newest", "wanted", "change_name", "wrong", "insisted", "copula")
 
 
 def read_order(context: Context, statement: Statement) -> Proposed | None:
@@ -37,7 +25,7 @@ def read_order(context: Context, statement: Statement) -> Proposed | None:
     named = [piece for piece in rest if piece.has("record", "change") or names_asset(piece, desk.pack)]
     kinds = [sense.role for piece in rest for sense in piece.of("change_name")]
     # "Wrong job" only says why.
-    idle = (*_IDLE, "period") if named else _IDLE if statement.has("wrong") else _IDLE[:-2]
+    idle = [*_IDLE, *(("topic", "slot") if named or statement.has("wrong") else ()), *(("period",) if named else ())]
     if len(orders) != 1 or len(named) > 1 or not all(piece in named or piece.has(*idle) for piece in rest):
         return None
     order, senses = orders[0], [sense for piece in named for sense in piece.senses]

@@ -3,14 +3,11 @@
 from dataclasses import dataclass, field
 
 from edge_copilot.agent.senses import Sense
-from edge_copilot.datafiles import wording
+from edge_copilot.datafiles import Phrases, wording
 from edge_copilot.packs import Pack
 
 ENGLISH = wording(__package__, "english.toml")
-
-
-def say(name: str, /, **values: object) -> str:
-    return str(ENGLISH["say"][name].format(**values))
+say = Phrases(__package__)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ def cues() -> Phrasebook:
 
 @cache
 def listed(name: str) -> frozenset[str]:
+    """The phrases of one of the data file's top-level lists."""
     return frozenset(phrases(ENGLISH[name]))
 
 

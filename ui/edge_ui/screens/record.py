@@ -14,6 +14,7 @@ from edge_copilot.field.desk import Desk
 from edge_copilot.field.drafting import discard, given, note_typing, save
 from edge_copilot.field.forms import Sheet, Slot, sheet_of
 from edge_copilot.field.outlook import Outlook, rehearse
+from edge_copilot.field.positions import nearest_assets
 from edge_copilot.field.values import when
 from edge_copilot.formatting import format_number
 from edge_copilot.memory.kept import Draft
@@ -135,7 +136,7 @@ class RecordScreen(Screen):
         lat, lon = await sensors.position()
         draft.position = f"{lat:.6f},{lon:.6f}"
         await self._keep(draft)
-        near = await self.visit.device.reading(lambda copilot: entry.nearest_assets(self._desk(copilot), lat, lon))
+        near = await self.visit.device.reading(lambda copilot: nearest_assets(self._desk(copilot), lat, lon))
         await self._move(
             draft, [(say("away", asset=key, distance=format_number(round(km, 2), "km")), key) for km, key in near[:5]]
         )

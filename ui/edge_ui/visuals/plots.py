@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import pairwise
 
 import flet as ft
@@ -31,7 +31,7 @@ def line(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Contr
         times, cells(result, visual.series), cells(result, visual.y), result.rows, strict=True
     ):
         if time is not None and is_number(value):
-            x = periods.index(str(time)) if periods else datetime.fromisoformat(str(time)).timestamp()
+            x = periods.index(str(time)) if periods else _seconds(str(time))
             lines[part].append((x, value, periods.label(int(x)) if periods else amount(result, visual.x, time), row))
     every = sorted((point for points in lines.values() for point in points), key=lambda point: point[0])
     if not every:
@@ -73,3 +73,9 @@ def line(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Contr
 
     chart = Canvas(paint, (room, height), say("line_of", title=result.title), on_row).control
     return w.column([w.small(titled(measure)), *series_legend(series), chart], 6)
+
+
+def _seconds(moment: str) -> float:
+    """A day is taken in UTC, since Windows has no local time before 1970."""
+    parsed = datetime.fromisoformat(moment)
+    return parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
