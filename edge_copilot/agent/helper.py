@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Event
 
-from edge_models.requests import Cancelled, Choose, Generate, Message, ModelError, Prompt, Runtime, Usage
+from edge_models.requests import Cancelled, Choose, Generate, Generation, Message, ModelError, Prompt, Runtime, Usage
 
+from edge_copilot.agent.rewording import Kept
 from edge_copilot.agent.writer import write
 from edge_copilot.datafiles import wording
 from edge_copilot.packs import Pack
@@ -55,12 +56,13 @@ class Helper:
 
     def reply(self, prefix: tuple[Message, ...], request: str, tokens: int = _REPLY_TOKENS) -> str:
         """A few words, for code to read. They are never shown as they stand."""
-        with self._going_on():
-            if runtime := self._for(request):
-                written = runtime.generate(Generate(_prompt(prefix, request), tokens, ("\n",)), self._cancel)
-                self.usage += written.usage
-                return written.text if written.finished else written.text.rpartition(",")[0]
-        return ""
+        return _whole_part(self._generated(request, Generate(_prompt(prefix, request), tokens, ("\n",))))
+
+    def rewritten(self, prefix: tuple[Message, ...], request: str, tokens: int, kept: Kept) -> str:
+        """As `reply`, where only the middle is wanted: once the model is back among the kept words, it is stopped."""
+        stop = ("\n", *filter(None, [kept.rejoining]))
+        written = self._generated(request, Generate(_prompt(prefix, request), tokens, stop, kept.start))
+        return written.text + kept.end if written and written.stopped_at in stop[1:] else _whole_part(written)
 
     def summary(self, question: str, result: Result, *, verified: bool = True) -> str:
         """A few sentences that the verifier has passed, or none."""
@@ -79,6 +81,14 @@ class Helper:
         if pack:
             self.reply(rewriter(pack), "-", 1)
 
+    def _generated(self, request: str, asked: Generate) -> Generation | None:
+        with self._going_on():
+            if runtime := self._for(request):
+                written = runtime.generate(asked, self._cancel)
+                self.usage += written.usage
+                return written
+        return None
+
     def _for(self, request: str) -> Runtime | None:
         self._requests += 1
         return self._runtime() if self._requests <= MOST_REQUESTS and len(request) <= MOST_CHARACTERS else None
@@ -91,6 +101,12 @@ class Helper:
             pass
         except ModelError as error:
             self.failure = str(error)
+
+
+def _whole_part(written: Generation | None) -> str:
+    if written is None:
+        return ""
+    return written.text if written.finished else written.text.rpartition(",")[0]
 
 
 def _prompt(prefix: tuple[Message, ...], request: str) -> Prompt:

@@ -14,7 +14,7 @@ from edge_copilot.agent.helper import Helper, examples, rewriter
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.planner import Planner, Reading
 from edge_copilot.agent.pointers import edited
-from edge_copilot.agent.rewording import Edit, edits_for, set_off
+from edge_copilot.agent.rewording import Edit, edits_for, kept_around, set_off
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.tokens import ENGLISH, SAY, keys
 from edge_copilot.query import plan as p
@@ -72,7 +72,8 @@ class Interpreter:
         if not 0 < len(unknown) <= MOST_PHRASES or not all(_WORDS.fullmatch(each) for each in words):
             return None
         request = _ASK_PLAINER["request"].format(question=linked.text.replace(" ,", ","), words=", ".join(words))
-        plainer = self.model.reply(rewriter(self.searcher.session.pack), request, len(linked.tokens) * 2 + 8)
+        prefix, kept = rewriter(self.searcher.session.pack), kept_around(linked, unknown)
+        plainer = self.model.rewritten(prefix, request, len(linked.tokens) * 2 + 8, kept)
         if (edits := edits_for(linked, unknown, plainer)) is None:
             return self._word_by_word(linked, unknown)
         sure = all(self._sound(linked, edit) for edit in edits)

@@ -11,6 +11,8 @@ from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import tokenise
 
 LONGEST_EDIT = 7
+# A rewording that has copied this many tokens after the last unknown word has nothing more to give.
+REJOINED = 2
 # A reply that has less in common with the question is no rewording of it.
 LEAST_ALIKE = 0.4
 # Only the asker may bring these into a question, or take them out.
@@ -25,6 +27,24 @@ class Edit:
     start: int
     end: int
     words: str
+
+
+@dataclass(frozen=True)
+class Kept:
+    """The text before the first unknown word and after the last. `rejoining` is enough of `end` to know it by."""
+
+    start: str
+    end: str
+    rejoining: str
+
+
+def kept_around(linked: Linked, unknown: list[Span]) -> Kept:
+    text, tokens = linked.text, linked.tokens
+    first, last = tokens[unknown[0].start].start, tokens[unknown[-1].end - 1].end
+    start, after = text[:first].replace(" ,", ",").rstrip(), tokens[unknown[-1].end :]
+    rejoining = text[last : after[REJOINED - 1].end] if len(after) > REJOINED else ""
+    unique = rejoining.casefold() not in text[:last].casefold()
+    return Kept(start[:1].upper() + start[1:], text[last:], rejoining if unique else "")
 
 
 def edits_for(linked: Linked, unknown: list[Span], plainer: str) -> list[Edit] | None:

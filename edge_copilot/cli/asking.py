@@ -7,6 +7,7 @@ from pathlib import Path
 from edge_copilot import Answer, Copilot
 from edge_copilot.cli import shared
 from edge_copilot.cli.batch import answer_batch
+from edge_copilot.cli.opening import copilot_with_model
 from edge_copilot.cli.results import add_save, save_answer
 from edge_copilot.cli.shared import Commands, print_json, say
 from edge_copilot.errors import InputError
@@ -60,7 +61,7 @@ def _ask(args: argparse.Namespace) -> int:
         raise InputError("Give either a question or --batch FILE.")
     if args.batch and (args.chart or args.save):
         raise InputError("--chart and --save write one answer, so they cannot go with --batch.")
-    with Copilot(args.home, model=args.model) as copilot:
+    with copilot_with_model(args) as copilot:
         if args.batch:
             return answer_batch(copilot, args)
         return _show(copilot.ask(args.question, user=args.user, chat=args.chat, today=shared.today_of(args)), args)

@@ -12,6 +12,7 @@ from edge_models.requests import ModelError
 
 from edge_copilot import Copilot
 from edge_copilot.cli import shared
+from edge_copilot.cli.opening import copilot_with_model
 from edge_copilot.cli.shared import Commands, print_json, say
 from edge_copilot.errors import CopilotError, InputError
 from edge_copilot.memory import Memory
@@ -41,7 +42,7 @@ def register(commands: Commands) -> None:
 
 def _chat(args: argparse.Namespace) -> int:
     today = shared.today_of(args)
-    with Copilot(args.home, model=args.model) as copilot:
+    with copilot_with_model(args) as copilot:
         memory = copilot.memory(args.user)
         name = args.chat or _resumed(memory) or f"chat-{secrets.token_hex(4)}"
         _recall_history(memory)

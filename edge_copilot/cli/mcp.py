@@ -3,13 +3,10 @@
 import argparse
 import os
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
 from importlib.util import find_spec
 
-import edge_models
-
-from edge_copilot import Copilot
 from edge_copilot.cli import shared
+from edge_copilot.cli.opening import copilot_with_model
 from edge_copilot.cli.pins import PIN
 from edge_copilot.cli.shared import Commands
 from edge_copilot.errors import InputError
@@ -28,19 +25,14 @@ def register(commands: Commands) -> None:
 def _run(args: argparse.Namespace) -> int:
     if not find_spec("mcp"):
         raise InputError("The MCP SDK is not installed. Run `pip install edge-copilot[mcp]`.")
-    from edge_models.isolated import IsolatedRuntime
-
     from edge_copilot.mcp.server import build_server
     from edge_copilot.mcp.tools import Tools
 
-    with ExitStack() as stack:
-        wanted = args.model != "none" and (args.model or edge_models.installed())
-        model = stack.enter_context(closing(IsolatedRuntime(args.model))) if wanted else None
-        copilot = stack.enter_context(Copilot(args.home, model=model or "none"))
+    with copilot_with_model(args) as copilot, ThreadPoolExecutor(1) as worker:
         if not args.pin_checked:
             _check_own_pin(Pins(copilot.private), args.user)
         tools = Tools(copilot, user=args.user, writable=args.allow_writes, today=shared.today_of(args))
-        build_server(tools, stack.enter_context(ThreadPoolExecutor(1))).run("stdio")
+        build_server(tools, worker).run("stdio")
     return 0
 
 

@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from threading import Event
 from typing import TYPE_CHECKING, Any
@@ -111,7 +111,7 @@ class _Watched:
     def generate(self, request: Generate, cancel: Event | None = None) -> Generation:
         prompt = self._trace.guided(request.prompt)
         with self._trace.step("model", **_shown(prompt)) as step:
-            written = self._runtime.generate(Generate(prompt, request.max_tokens, request.stop), cancel)
+            written = self._runtime.generate(replace(request, prompt=prompt), cancel)
             step |= {"reply": written.text, "tokens": asdict(written.usage)}
         return written
 

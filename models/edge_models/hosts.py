@@ -19,6 +19,14 @@ from edge_models.requests import Cancelled, ModelError
 POLL_SECONDS = 0.05
 _NO_MEMORY = "it ran out of memory"
 _ENDED = (-1, None)
+_DEFAULT_ENVIRONMENT = {
+    "GGML_NO_BACKTRACE": "1",  # or a failed assertion starts a debugger
+    # glibc then asks for huge pages, in which the weights load and are read faster.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    # By default a thread spins for milliseconds at each step. If two share a core, every token then takes seconds.
+    "GOMP_SPINCOUNT": "3000",
+    "OPENBLAS_NUM_THREADS": "1",  # numpy's own threads would only compete with llama.cpp's
+}
 
 
 class Crashed(ModelError):
@@ -30,8 +38,15 @@ def can_start_children() -> bool:
     return sys.platform not in ("android", "ios") and Path(sys.executable or "").name.lower().startswith("python")
 
 
+def child_environment() -> dict[str, str]:
+    """For a process that will run a model. These are read only as it starts."""
+    return _DEFAULT_ENVIRONMENT | dict(os.environ)
+
+
 class InChild:
-    def __init__(self) -> None:
+    """The model loads from the moment that this is made. `load` waits for that."""
+
+    def __init__(self, model: Model) -> None:
         self._printed = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the child
         try:
             self._process = subprocess.Popen(
@@ -39,7 +54,7 @@ class InChild:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._printed,
-                env={**os.environ, "GGML_NO_BACKTRACE": "1"},  # or a failed assertion starts a debugger
+                env=child_environment(),
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except BaseException:
@@ -49,10 +64,18 @@ class InChild:
         self._number = 0
         self._replies: SimpleQueue[tuple[int, Any]] = SimpleQueue()
         Thread(target=self._listen, daemon=True).start()
+        self._send(model)
+
+    def load(self, cancel: Event | None) -> int:
+        """Gives the size of the context."""
+        return int(self._reply(cancel))
 
     def serve(self, request: Request, cancel: Event | None) -> Any:
         self._number += 1
         self._send(request)
+        return self._reply(cancel)
+
+    def _reply(self, cancel: Event | None) -> Any:
         while not (cancel and cancel.is_set()):
             with suppress(Empty):
                 number, reply = self._replies.get(timeout=POLL_SECONDS)
@@ -109,7 +132,10 @@ class InThread:
     pid = None
 
     def __init__(self, model: Model) -> None:
-        self._server, self._mark = Server(), models_folder() / f"{model.name}.working"
+        self._model, self._server, self._mark = model, Server(), models_folder() / f"{model.name}.working"
+
+    def load(self, cancel: Event | None) -> int:
+        return int(self.serve(self._model, cancel))
 
     def serve(self, request: Request, cancel: Event | None) -> Any:
         try:
@@ -132,5 +158,5 @@ class InThread:
 def host_for(model: Model) -> InChild | InThread:
     if can_start_children():
         with suppress(OSError):
-            return InChild()
+            return InChild(model)
     return InThread(model)

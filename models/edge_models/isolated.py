@@ -21,7 +21,7 @@ class IsolatedRuntime:
         self._model: Model | None = resolve(spec)
         self._on_change = on_change
         self._host: InChild | InThread | None = None
-        self._context_size = 0
+        self._context_size = 0  # until the host has loaded the model
         self._lock = Lock()
         self._closed = False
         self.problem = ""
@@ -39,6 +39,12 @@ class IsolatedRuntime:
     def context_size(self) -> int:
         with self._serving(None):
             return self._context_size
+
+    def begin_loading(self) -> None:
+        """Return at once, leaving a child process to load the model. Any failure is told at first use."""
+        with self._lock:
+            if self._model and not self._closed:
+                self._host = self._host or host_for(self._model)
 
     def load(self) -> None:
         """Load the first model that will. Raises if none does."""
@@ -74,7 +80,7 @@ class IsolatedRuntime:
             if cancel and cancel.is_set():
                 raise Cancelled("The request was cancelled.")
         try:
-            yield self._host or self._start(cancel)
+            yield self._host if self._host and self._context_size else self._start(cancel)
         except Crashed as error:
             raise self._step_down(f"stopped: {error}.") from error
         finally:
@@ -83,15 +89,14 @@ class IsolatedRuntime:
     def _start(self, cancel: Event | None) -> InChild | InThread:
         if self._closed or self._model is None:
             raise ModelError("The model has been closed." if self._closed else self.problem)
-        host = host_for(self._model)
+        self._host = host = self._host or host_for(self._model)
         try:
-            self._context_size = host.serve(self._model, cancel)
+            self._context_size = host.load(cancel)
         except BaseException as error:
-            host.close()
+            self._release()
             if isinstance(error, ModelError) and not isinstance(error, Crashed | Cancelled):
                 raise self._step_down(f"did not start. {str(error).rstrip('.')}.") from error
             raise
-        self._host = host
         return host
 
     def _step_down(self, event: str) -> ModelError:
@@ -106,7 +111,7 @@ class IsolatedRuntime:
     def _release(self) -> None:
         if self._host:
             self._host.close()
-        self._host = None
+        self._host, self._context_size = None, 0
 
 
 def _next_smaller(failed: Model) -> Model | None:

@@ -10,8 +10,11 @@ from collections.abc import Sequence
 _GUESSES = {5: 7, 2: 3}
 
 
-def guess(source: Sequence[int], written: Sequence[int]) -> tuple[int, ...]:
-    """What follows, in `source`, the longest known ending of `written`."""
+def guess(source: Sequence[int], written: Sequence[int], start: Sequence[int] = ()) -> tuple[int, ...]:
+    """More of the likely `start` while `written` keeps to it. Else what follows, in `source`, its longest ending."""
+    ahead = tuple(start[len(written) :])
+    if ahead and tuple(start[: len(written)]) == tuple(written):
+        return ahead[: max(_GUESSES.values())]
     for length, count in _GUESSES.items():
         ending = tuple(written[-length:])
         for end in range(length, len(source)) if len(ending) == length else ():

@@ -59,18 +59,22 @@ class Choice:
 
 @dataclass(frozen=True)
 class Generate:
+    """`likely_start` is a guess at how the reply begins. It forces nothing, and a right one saves time."""
+
     prompt: Prompt
     max_tokens: int = 96
     stop: tuple[str, ...] = ()
+    likely_start: str = ""
 
 
 @dataclass(frozen=True)
 class Generation:
-    """`finished` is false when `max_tokens` cut the text short."""
+    """`finished` is false when `max_tokens` cut the text short. `stopped_at` is any `stop` that ended it."""
 
     text: str
     finished: bool
     usage: Usage
+    stopped_at: str = ""
 
 
 class Runtime(Protocol):

@@ -4,6 +4,7 @@ import codecs
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
@@ -111,7 +112,7 @@ class LlamaRuntime:
     def generate(self, request: Generate, cancel: Event | None = None) -> Generation:
         """The text that follows the prompt's `lead`, without the lead."""
         with self._serving(cancel):
-            self._check_size(request.prompt)
+            self._check_size(request.prompt, request.likely_start)
             encoded = self._chat.encode(request.prompt)
             # A space belongs to the next word's token, so the model has to write it itself.
             lead = request.prompt.lead.rstrip(" ")
@@ -119,10 +120,10 @@ class LlamaRuntime:
             self._check_fits(len(tokens) + 1)
             limit = min(request.max_tokens, self.context_size - len(tokens))
             logits, cached = self._reader.read(tokens, encoded.fixed, cancel, limit)
-            text, finished, count = self._write(logits, tokens[encoded.fixed :], limit, request.stop, cancel)
-        if lead != request.prompt.lead:
-            text = text.removeprefix(" ")
-        return Generation(text, finished, Usage(len(tokens), cached, count))
+            start = self._vocabulary.plain(request.likely_start)
+            written = self._write(self._tokens(logits, limit, tokens[encoded.fixed :], start), request.stop, cancel)
+        text = written.text.removeprefix(" ") if lead != request.prompt.lead else written.text
+        return replace(written, text=text, usage=written.usage + Usage(len(tokens), cached))
 
     def count(self, text: str) -> int:
         with self._serving(None):
@@ -142,7 +143,7 @@ class LlamaRuntime:
                 started = time.perf_counter()
                 logits, _ = self._reader.read(tokens, depth, None, reply)
                 first = time.perf_counter()
-                for token in self._tokens(logits, (), reply + 1):
+                for token in self._tokens(logits, reply + 1):
                     self._vocabulary.spell(token)
                 return Timing(first - started, time.perf_counter() - first)
             finally:
@@ -155,31 +156,30 @@ class LlamaRuntime:
             self._closed = True
             self._engine.close()
 
-    def _tokens(self, logits: Logits, source: Tokens, limit: int) -> Iterator[int]:
+    def _tokens(self, logits: Logits, limit: int, source: Tokens = (), start: Tokens = ()) -> Iterator[int]:
         """The likeliest token, again and again. Where they copy from `source`, several are checked at a time."""
         written: list[int] = []
         known = [logits]
         while len(written) < limit:
             if not known:
-                guesses = guess(source, written)[: limit - len(written) - 1] if self._engine.rewinds else ()
+                guesses = guess(source, written, start)[: limit - len(written) - 1] if self._engine.rewinds else ()
                 known = self._reader.check(written[-1], guesses) if guesses else [self._reader.append(written[-1])]
             written.append(int(known.pop(0).argmax()))
             yield written[-1]
 
-    def _write(
-        self, logits: Logits, source: Tokens, limit: int, stop: tuple[str, ...], cancel: Event | None
-    ) -> tuple[str, bool, int]:
+    def _write(self, tokens: Iterator[int], stop: tuple[str, ...], cancel: Event | None) -> Generation:
         decoder = codecs.getincrementaldecoder("utf-8")("replace")  # a token may end in the middle of a character
         text, count = "", 0
-        for count, token in enumerate(self._tokens(logits, source, limit), 1):
+        for count, token in enumerate(tokens, 1):
             check_cancelled(cancel)
             if self._vocabulary.ends_reply(token):
-                return text, True, count
+                return Generation(text, True, Usage(generated=count))
             if not self._vocabulary.is_control(token):
                 text += decoder.decode(self._vocabulary.spell(token))
-            if ends := [text.index(ending) for ending in stop if ending and ending in text]:
-                return text[: min(ends)], True, count
-        return text, False, count
+            if ends := [(text.index(ending), ending) for ending in stop if ending and ending in text]:
+                end, ending = min(ends)
+                return Generation(text[:end], True, Usage(generated=count), ending)
+        return Generation(text, False, Usage(generated=count))
 
     @cached_property
     def _endings(self) -> list[int]:

@@ -13,7 +13,7 @@ from threading import Event, Thread, Timer
 from typing import IO, Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 from edge_models import Cancelled, ModelError
-from edge_models.hosts import can_start_children
+from edge_models.hosts import can_start_children, child_environment
 
 from edge_bench.device.rig import Rig, Setup
 from edge_copilot.errors import CopilotError
@@ -30,7 +30,8 @@ class Crashed(CopilotError):
 class Child:
     """After a crash, the next call starts a new process. Where none can be started, the rig runs in this one."""
 
-    def __init__(self, setup: Setup, cancel: Event | None = None) -> None:
+    def __init__(self, setup: Setup, cancel: Event | None = None, *, as_ours: bool = True) -> None:
+        self._environment = child_environment() if as_ours else None
         self.setup, self.seconds = setup, PATIENCE_SECONDS
         self._cancel = cancel or Event()
         self._process: subprocess.Popen[bytes] | None = None
@@ -82,7 +83,9 @@ class Child:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
-        self._process = process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=self._environment
+        )
         self._replies = SimpleQueue()
         Thread(target=_listen, args=(process.stdout, self._replies), daemon=True).start()
         _send(process.stdin, self.setup)

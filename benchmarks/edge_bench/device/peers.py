@@ -46,8 +46,9 @@ def _speeds(setup: Setup, run: Run, program: Path | None, tell: Progress) -> dic
     """By turns, so that a slow spell of the machine falls on all alike."""
     prompt, reply, rounds = run.effort.prompt, run.effort.reply, min(run.effort.rounds, _MOST_ROUNDS)
     samples: dict[str, list[Sample]] = defaultdict(list)
-    with Child(setup, run.cancel) as ours, Child(setup, run.cancel) as defaults:
-        ours(Rig.load)
+    with Child(setup, run.cancel) as ours, Child(setup, run.cancel, as_ours=False) as defaults:
+        # llama-bench, too, runs each test once before it times it.
+        ours(Rig.speed, 0, prompt, 1)
         for number in range(rounds):
             tell(say("progress.peer_speeds", number=number + 1, rounds=rounds))
             samples[say("peers.ours")].append(ours(Rig.speed, 0, prompt, reply))
