@@ -67,7 +67,7 @@ class Asking:
         self.copilot, self.user, self.chat, self.today = copilot, user, chat, today
         self.started, session = time.perf_counter(), copilot.session
         self.day, self.memory = session.clock(today).today, copilot.memory(user)
-        self.taught, self.trace = Taught(copilot, user, self.day), Trace()
+        self.taught, self.trace = Taught(copilot, user), Trace()
         self.conversation = Conversation(
             copilot.linker,
             self.memory,

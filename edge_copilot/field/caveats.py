@@ -11,7 +11,6 @@ from typing import Any
 import apsw
 
 from edge_copilot.field.desk import say
-from edge_copilot.field.forms import with_values
 from edge_copilot.field.history import describe_version, differing
 from edge_copilot.field.values import when
 from edge_copilot.query.result import Result
@@ -20,6 +19,7 @@ from edge_copilot.query.views import Binding
 from edge_copilot.store.database import quoted
 from edge_copilot.store.journal import Thing, as_object, thing, things
 from edge_copilot.store.log import CLAIM, CORRECTION, RULE_CHANGE
+from edge_copilot.store.overlays import with_values
 from edge_copilot.store.rows import BadRecord, column_name
 
 MOST_TOLD = 5

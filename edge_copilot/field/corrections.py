@@ -9,13 +9,14 @@ from edge_copilot.errors import InputError
 from edge_copilot.field.checks import check, read_changes
 from edge_copilot.field.desk import Desk, content_of, id_for, say
 from edge_copilot.field.findings import survey_assets
-from edge_copilot.field.forms import Record, Sheet, with_values
+from edge_copilot.field.forms import Record, Sheet
 from edge_copilot.field.lookup import Stored, find_record
 from edge_copilot.field.replies import Reply
 from edge_copilot.field.values import shown
 from edge_copilot.store.database import quoted
 from edge_copilot.store.journal import thing
 from edge_copilot.store.log import CORRECTION, Change
+from edge_copilot.store.overlays import with_values
 from edge_copilot.store.rows import dig
 
 

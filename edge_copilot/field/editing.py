@@ -9,13 +9,14 @@ from edge_copilot.field.checks import check, read_changes
 from edge_copilot.field.corrections import assets_of, correction_id, describe_changes, describe_record
 from edge_copilot.field.desk import Desk, content_of, say
 from edge_copilot.field.findings import survey_assets
-from edge_copilot.field.forms import Record, Slot, sheet_of, with_values
+from edge_copilot.field.forms import Record, Slot, sheet_of
 from edge_copilot.field.lookup import Stored, find_record
 from edge_copilot.field.photos import keep_photos, photo_meta, photos_in
 from edge_copilot.field.replies import Reply
 from edge_copilot.store.database import quoted
 from edge_copilot.store.journal import thing
 from edge_copilot.store.log import CORRECTION, RECORD, Change
+from edge_copilot.store.overlays import with_values
 from edge_copilot.store.rows import column_name, dig
 from edge_copilot.store.tables import table_name
 

@@ -1,6 +1,5 @@
 """A pack's forms, joined with its sources and topics, and found by any of their names."""
 
-import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,16 +100,3 @@ def find_sheet(pack: Pack, name: str) -> Sheet:
     known = ", ".join(sheet.source.name for sheet in sheets)
     advice = f"It has forms for: {known}." if known else "It has no forms at all."
     raise InputError(f"The pack {pack.name} has no form for {name[:60]!r}. {advice}")
-
-
-def with_values(record: Record, values: Record) -> Record:
-    """A copy of a record with some columns set. A dotted column is inside an object."""
-    changed = copy.deepcopy(record)
-    for column, value in values.items():
-        holder = changed
-        *parents, name = column.split(".")
-        for parent in parents:
-            holder[parent] = holder.get(parent) or {}
-            holder = holder[parent]
-        holder[name] = value
-    return changed

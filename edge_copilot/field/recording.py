@@ -9,13 +9,14 @@ from edge_copilot.errors import InputError
 from edge_copilot.field.checks import check, linked, read_values
 from edge_copilot.field.consequences import tell_consequences
 from edge_copilot.field.desk import Desk, content_of, new_id, say
-from edge_copilot.field.forms import Record, Sheet, find_sheet, with_values
+from edge_copilot.field.forms import Record, Sheet, find_sheet
 from edge_copilot.field.photos import keep_photos, photo_meta, photos_in
 from edge_copilot.field.positions import POSITION, nearest_assets, split_position
 from edge_copilot.field.replies import Reply
 from edge_copilot.field.values import read_value, shown, when
 from edge_copilot.formatting import format_number
 from edge_copilot.store.log import RECORD, Change
+from edge_copilot.store.overlays import with_values
 from edge_copilot.store.rows import dig
 from edge_copilot.times import read_instant, stamp
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 from typing import TYPE_CHECKING
 
 from edge_copilot.agent.linker import UNKNOWN, Linked, Linker
@@ -82,10 +81,10 @@ def _plural(linker: Linker, words: str) -> str:
 
 
 class Taught:
-    """Good for one message. Lessons that it is `trying` overrule those that are stored."""
+    """It caches what it finds, so make one for each message. Lessons that it is `trying` overrule those stored."""
 
-    def __init__(self, copilot: "Copilot", user: str, today: date, trying: Sequence[Lesson] = ()) -> None:
-        self._copilot, self._today, self._book = copilot, today, Book(copilot.private, user)
+    def __init__(self, copilot: "Copilot", user: str, trying: Sequence[Lesson] = ()) -> None:
+        self._copilot, self._book = copilot, Book(copilot.private, user)
         self._trying = trying
         self._matches: dict[str, list[Match]] = {}
         self._meanings: dict[str, list[Match]] = {}

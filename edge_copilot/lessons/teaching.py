@@ -65,7 +65,7 @@ class Teacher:
 
     def question_in(self, turn: Turn) -> str:
         """A turn's question in the asker's own words, standing alone. Empty if it can't be had so."""
-        reader, taught = self._reader, Taught(self._copilot, self._reader.user, self._reader.day)
+        reader, taught = self._reader, Taught(self._copilot, self._reader.user)
         reworded = taught.reworded(turn.message)
         if len(read_message(self._copilot.linker.link(reworded, reader.day)).questions) > 1:
             return ""
@@ -81,7 +81,7 @@ class Teacher:
     def _meaning(self, question: str, linked: Linked, plan: p.Plan, suggested: str) -> Lesson | None:
         written = set(re.findall(r"\w+", format_plan(plan).casefold()))
         likely = [each.words for each in catalogue(self._copilot.linker) if _may_give(each, written)]
-        taught = Taught(self._copilot, self._reader.user, self._reader.day).meanings(question)
+        taught = Taught(self._copilot, self._reader.user).meanings(question)
         for words in dict.fromkeys([*self._suspects(linked), *(match.lesson.words for match in taught)]):
             nothing = Lesson("synonym", words, "")
             if self._gives(question, nothing, plan):

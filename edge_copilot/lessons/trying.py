@@ -26,7 +26,7 @@ class Reader:
 
     def link(self, text: str, trying: Sequence[Lesson] = ()) -> Linked:
         """The last question of a message, without its small talk."""
-        taught, linker = Taught(self.copilot, self.user, self.day, trying), self.copilot.linker
+        taught, linker = Taught(self.copilot, self.user, trying), self.copilot.linker
         reworded = taught.reworded(text)
         linked = linker.link(reworded, self.day, taught.senses(reworded))
         question = (read_message(linked).questions or [reworded])[-1]

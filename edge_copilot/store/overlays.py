@@ -26,13 +26,16 @@ def _equal(one: Any, other: Any) -> bool:
         return False
 
 
-def _with(record: dict[str, Any], path: str, value: Any) -> dict[str, Any]:
-    changed = holder = copy.deepcopy(record)
-    *parents, name = path.split(".")
-    for parent in parents:
-        holder[parent] = holder.get(parent) or {}
-        holder = holder[parent]
-    holder[name] = value
+def with_values(record: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+    """A copy of a record with some columns set. A dotted column is inside an object."""
+    changed = copy.deepcopy(record)
+    for column, value in values.items():
+        holder = changed
+        *parents, name = column.split(".")
+        for parent in parents:
+            holder[parent] = holder.get(parent) or {}
+            holder = holder[parent]
+        holder[name] = value
     return changed
 
 
@@ -51,7 +54,7 @@ def lay_over(record: dict[str, Any], overlays: list[Overlay]) -> tuple[list[tupl
     # A correction of a correction starts from the first one's value, whichever arrived first.
     while ready := next((overlay for overlay in waiting if says(overlay, overlay.old)), None):
         waiting.remove(ready)
-        record = _with(record, ready.field, json.loads(ready.new))
+        record = with_values(record, {ready.field: json.loads(ready.new)})
         steps.append((ready, record))
         states[ready.id] = "applied"
     for overlay in waiting:

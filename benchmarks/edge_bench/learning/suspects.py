@@ -72,7 +72,7 @@ def suspects(copilot: Copilot, cases: Sequence[Case], outcomes: dict[str, Outcom
     """Likeliest first."""
     found: dict[str, Suspect] = {}
     for case in cases:
-        matches = tuple(Taught(copilot, case.user, copilot.session.clock(case.today).today).meanings(case.question))
+        matches = tuple(Taught(copilot, case.user).meanings(case.question))
         for phrase in _phrases(copilot, case.question, case.user, case.today, matches):
             suspect, right = found.setdefault(phrase.key, Suspect(phrase.key)), outcomes[case.id].right
             suspect.seen.append(phrase)
