@@ -49,14 +49,14 @@ def test_each_extension_can_be_loaded():
     assert all(callable(asyncio.run(e.load(target))) for target in e.AFTER_REWORK)
 
 
-def test_a_home_that_the_demo_filled_is_known_to_be_fictional(tmp_path):
+def test_the_first_starts_demo_leaves_the_home_free_to_become_a_demo_itself(tmp_path):
     from edge_ui.device import Device
 
-    with Copilot(tmp_path / "own" / "demo", model="none") as copilot:
-        tour.load(copilot, size=2, years=0.5)
     with closing(Device(tmp_path / "own", "none", None)) as device:
-        assert not device.fictional
-        device.open(tmp_path / "own" / "demo")
+        for home in (device.demo_home, device.own_home):
+            assert not device.fictional
+            with Copilot(home, model="none") as copilot:
+                tour.load(copilot, size=2, years=0.5)
         assert device.fictional
 
 

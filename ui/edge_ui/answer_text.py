@@ -40,7 +40,10 @@ def explanation(answer: Answer) -> ft.Control:
         "result": say(size, id=result.id, rows=len(result.rows), records=len(result.sources)),
         "model": answer.model or say("no_model"),
         "tokens": say("tokens_used", prompt=used.prompt, cached=used.cached, generated=used.generated),
-        "time": say("time_taken", first=answer.seconds_to_result, whole=answer.seconds) if answer.seconds else "",
+        "time": say("time_taken", first=answer.seconds_to_result, whole=answer.seconds),
         "sql": result.sql,
     }
+    if not answer.seconds:
+        # It is still being written, or was reopened from its thread, which keeps no record of the model's part.
+        facts |= {"checks": say("checks_unknown"), "model": "", "tokens": "", "time": ""}
     return ft.SelectionArea(w.column(w.labelled(say(f"facts.{name}"), value) for name, value in facts.items() if value))

@@ -1,7 +1,6 @@
 """An answer that can be worked on: its chips, its visual, its sources, and how it was got."""
 
 import asyncio
-import math
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import date
@@ -10,7 +9,7 @@ from typing import Literal
 
 import flet as ft
 
-from edge_copilot import Answer
+from edge_copilot import Answer, Copilot
 from edge_copilot.errors import InputError
 from edge_copilot.memory import Turn
 from edge_copilot.query.chips import Chips, Choice, records_behind
@@ -18,17 +17,18 @@ from edge_copilot.query.plan import Plan
 from edge_copilot.query.result import Result
 from edge_copilot.query.text import format_plan, parse_plan
 from edge_copilot.visuals import Visual, fitting_visuals, render
-from edge_ui import answer_text, dialogs, extensions, sources, visuals
+from edge_ui import answer_text, dialogs, extensions, files, sources, visuals
 from edge_ui import widgets as w
+from edge_ui.chips import ChipRow
 from edge_ui.visit import Visit
 from edge_ui.visuals.marks import Row
 from edge_ui.visuals.tables import card
 from edge_ui.words import Words
 
 say = Words("answers")
-# How an answer came to have another plan: a reading was picked, a chip was changed, or an extension ran one.
-Rework = Literal["reading", "chip", "extension"]
-_CITATIONS_SHOWN, _MOST_INLINE, _DRAWING_SECONDS = 3, 16, 0.4
+# How an answer came to have another plan: a reading was picked, or a chip was changed.
+Rework = Literal["picked", "chip"]
+_CITATIONS_SHOWN, _DRAWING_SECONDS = 3, 0.4
 _VISUALS = {
     "card": ft.Icons.CROP_LANDSCAPE,
     "table": ft.Icons.TABLE_ROWS_OUTLINED,
@@ -51,41 +51,31 @@ async def open_row(visit: Visit, result: Result, row: Row) -> None:
     plan = parse_plan(result.plan)
     if plan.measure:
         groups = [cell for column, cell in zip(result.columns, row, strict=False) if column.role == "group"]
-        behind = await visit.device.reading(lambda c: records_behind(c.session, plan, groups))
-        return await show_answer(visit, say("records"), await visit.query(behind), compact=True)
+
+        def behind(copilot: Copilot) -> Answer:
+            # An old answer's "this month" is not today's.
+            day, today = date.fromisoformat(result.today), visit.device.today
+            as_of = today if day == copilot.session.clock(today).today else day
+            return copilot.query(records_behind(copilot.session, plan, groups), user=visit.user, today=as_of)
+
+        return await show_answer(visit, say("records"), await visit.device.reading(behind), compact=True)
     if plan.topic == visit.pack.assets.topic:
         return await visit.shell.open_asset(str(row[0]))
     try:
         await sources.show(visit, str(row[0]))
     except InputError:
-        dialogs.Dialog[None](visit.page, result.title).show(card(result, row))
+        if not visit.ended:
+            dialogs.Dialog[None](visit.page, result.title).show(card(result, row))
 
 
 async def show_answer(visit: Visit, title: str, answer: Answer, *, compact: bool = False) -> None:
-    if visit.ended:
-        return
     view = AnswerView(visit, min(visit.room + 2, 860))
     await view.show(answer)
     if compact and answer.result and answer.result.rows:
         view.control.controls = [w.text(answer.reading), *picture(visit, answer.result, answer.visual, view.room)]
-    dialogs.Dialog[None](visit.page, title, width=860).show(view.control)
-
-
-def panel(visit: Visit, title: str, answer: Answer, room: float, *extra: ft.Control) -> ft.Container:
-    """An answer in brief, which opens in full."""
-    drawn = picture(visit, answer.result, answer.visual, room) if answer.result else []
-    opener = w.icon_button(say("open", title=title), ft.Icons.OPEN_IN_FULL, partial(show_answer, visit, title, answer))
-    head = ft.Row([w.text(title, w.Style.TITLE_MEDIUM, expand=True), *extra, opener], spacing=0)
-    remarks = [w.small(" ".join(answer.result.remarks))] if answer.result and answer.result.remarks else []
-    return w.card(head, *([w.small(answer.reading), *drawn, *remarks] if drawn else [w.text(answer.text)]))
-
-
-async def board(visit: Visit, panels: list[tuple[str, Plan]]) -> ft.Control:
-    room = visit.room if visit.room < 740 else visit.room / 2 - 24
-    cards = [panel(visit, title, await visit.query(plan), room) for title, plan in panels]
-    for each in cards:
-        each.col = {"xs": 12, "lg": 6}
-    return ft.ResponsiveRow(list[ft.Control](cards), spacing=12, run_spacing=12)
+    # Nothing of theirs may open over the next person's screen.
+    if not visit.ended:
+        dialogs.Dialog[None](visit.page, title, width=860).show(view.control)
 
 
 def _announced(words: ft.Control) -> ft.Control:
@@ -106,10 +96,12 @@ class AnswerView:
         self.control, self.answer = w.column(), Answer("answered", "")
         # Once the person has changed the reading, the model's sentences are about another result.
         self.changed = False
+        # For an answer that was reopened: the day that it was given.
+        self.answered_on = ""
         self._words, self._rest = w.column(), w.column()
         self._chips: list[Choice] = []
         self._pinned: set[str] = set()
-        self._pin_place, self._offered = ft.Container(), ft.Row()
+        self._pin_place = ft.Container()
 
     async def show(self, answer: Answer) -> None:
         result, chips = answer.result, []
@@ -143,15 +135,17 @@ class AnswerView:
         drawn = picture(self.visit, result, answer.visual, self.room) if result else []
         # Sentences go below a chart, which they would push off a phone, but above a table, which would hide them.
         chart = answer.visual and answer.visual.type not in ("card", "table")
-        parts = [_announced(self._words), *([*drawn, self._rest] if chart else [self._rest, *drawn])]
+        parts: list[ft.Control] = []
+        if self.answered_on and not self.changed:
+            parts.append(w.small(say("answered_on", day=self.answered_on)))
+        parts += [_announced(self._words), *([*drawn, self._rest] if chart else [self._rest, *drawn])]
         parts += [
-            w.button(option.reading, partial(self.run, parse_plan(option.plan), "reading"), kind="tonal")
+            w.button(option.reading, partial(self._rework, "picked", parse_plan(option.plan)), kind="tonal")
             for option in answer.options
         ]
         if result and result.plan:
             parts += [] if answer.reading in answer.text else [w.small(say("read_as", reading=answer.reading))]
-            self._offered = ft.Row(wrap=True, spacing=6, run_spacing=6, visible=False)
-            parts += [w.flow(map(self._chip, self._chips), 6), self._offered]
+            parts.append(ChipRow(self.visit, self._chips, partial(self._rework, "chip")).control)
         if answer.citations:
             parts.append(self._citations())
         added = [each.button(self, plain=True) for each in extensions.ON_ANSWER if each.when(answer)]
@@ -159,42 +153,9 @@ class AnswerView:
             parts.append(w.flow(tools, 0))
         self.control.controls = parts
 
-    def _chip(self, chip: Choice) -> ft.Control:
-        adds = chip is self._chips[-1]
-        return w.button(
-            chip.label, partial(self._pick, chip), ft.Icons.ADD if adds else None, "outline" if adds else "tonal"
-        )
-
-    def _offer(self, chip: Choice, options: list[Choice]) -> None:
-        """Under the chips, so that no dialog has to fade before the result shows. A second tap puts them away."""
-        offered = self._offered
-        offered.visible, offered.data = not (offered.visible and offered.data is chip), chip
-        offered.controls = [w.button(each.label, partial(self._pick, each)) for each in options]
-
-    async def _pick(self, choice: Choice) -> None:
-        page = self.visit.page
-        if more := choice.more:
-            options = await self.visit.device.reading(lambda _: more())
-            if len(options) <= _MOST_INLINE and choice in self._chips[:-1]:
-                self._offer(choice, options)
-            elif all(each.plan for each in options):
-                await dialogs.act_on_choice(page, choice.label, [(o.label, partial(self._pick, o)) for o in options])
-            elif chosen := await dialogs.choose(page, choice.label, [(each.label, each) for each in options]):
-                await self._pick(chosen)
-        elif choice.with_number and (typed := await dialogs.ask_digits(page, choice.label)):
-            try:
-                number = float(typed)
-            except ValueError:
-                number = math.nan
-            if not math.isfinite(number):
-                raise InputError(say("not_a_number", typed=typed[:40]))
-            await self.run(choice.with_number(number), "chip")
-        elif choice.plan:
-            await self.run(choice.plan, "chip")
-
-    async def run(self, plan: Plan, how: Rework = "extension") -> None:
+    async def _rework(self, how: Rework, plan: Plan) -> None:
         """Show another plan's result in this answer's place."""
-        before, answer = self.answer, await self.visit.query(replace(plan, visual=""))
+        answer = await self.visit.query(replace(plan, visual=""))
         assert answer.result
         same_shape = self.answer.result and self.answer.result.columns == answer.result.columns
         if same_shape and self.answer.visual and self.answer.visual.type != "card":
@@ -208,7 +169,7 @@ class AnswerView:
         # What follows can be slow, and must not compete with the drawing.
         await asyncio.sleep(_DRAWING_SECONDS)
         for listener in extensions.AFTER_REWORK:
-            await (await extensions.load(listener))(self, before, how)
+            await (await extensions.load(listener))(self, how)
 
     def _citations(self) -> ft.Control:
         result = self.answer.result
@@ -271,7 +232,7 @@ class AnswerView:
         result, visual = self.answer.result, self.answer.visual
         assert result and visual
         image = await asyncio.to_thread(render, result, visual)
-        await ft.FilePicker().save_file(file_name=f"chart-{result.id}.png", src_bytes=image)
+        await files.save(f"chart-{result.id}.png", image)
 
     async def _explain(self) -> None:
         added = [each.button(self) for each in extensions.ON_EXPLANATION if each.when(self.answer)]

@@ -9,7 +9,7 @@ import flet as ft
 
 from edge_copilot.intake import Ambiguous, Options
 from edge_copilot.store.importer import ImportReport
-from edge_ui import dialogs
+from edge_ui import dialogs, files
 from edge_ui import widgets as w
 from edge_ui.device import Device
 from edge_ui.progress import in_background, with_progress
@@ -26,7 +26,7 @@ class DataActions:
         self.page, self.device, self._then = page, device, then
         pair = w.button(say("pair_with_base"), self._pair, ft.Icons.CELL_TOWER)
         self.remotes = w.column([w.flow([pair, w.button(say("use_folder"), self._folder, ft.Icons.USB)])])
-        self.files = w.column([w.flow([w.button(say("import"), self._import, ft.Icons.FOLDER_OPEN)])])
+        self.imports = w.column([w.flow([w.button(say("import"), self._import, ft.Icons.FOLDER_OPEN)])])
 
     async def sync(self, remote: str | None = None, code: str = "") -> None:
         syncer = self.device.syncer
@@ -54,13 +54,13 @@ class DataActions:
     async def _folder(self) -> None:
         if not await self._may_mix("fictional_sync"):
             return
-        if folder := await dialogs.browse(self.page, say("sync_folder"), folders=True):
+        if folder := await files.browse(self.page, say("sync_folder"), folders=True):
             await self.sync(str(folder))
 
     async def _import(self) -> None:
         if not await self._may_mix("fictional_import"):
             return
-        if not (path := await dialogs.browse(self.page, say("import_path"), folders=True, suffixes=[])):
+        if not (path := await files.browse(self.page, say("import_path"), folders=True, suffixes=[])):
             return
         options = Options()
         while True:
@@ -83,7 +83,7 @@ class DataActions:
             state = say("files_done", done=done, total=total), done / max(total, 1)
 
         work = self.device.writing(lambda copilot: copilot.import_files([path], progress=progress, options=options))
-        return await with_progress(self.page, self.files, work, lambda: state)
+        return await with_progress(self.page, self.imports, work, lambda: state)
 
     async def _which_way(self, doubt: Ambiguous) -> dict[str, Any] | None:
         """For a date or a number that can be read in two ways. Nothing has been written yet."""

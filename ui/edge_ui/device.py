@@ -81,7 +81,6 @@ class Device:
         self.own_home = self.home = home
         self.today = today
         self.private, self.reading, self.surveying, self.writing = Lane(home), Lane(home), Lane(home), Lane(home)
-        self.fictional = is_fictional(home)
         # Set to stop each answer that is being written.
         self.stops: set[Event] = set()
         self._on_screen = Event()
@@ -89,16 +88,21 @@ class Device:
         self.asking = Lane(home, self.model.runtime or "none")
 
     @property
-    def in_demo(self) -> bool:
-        """The first start's demo, which is kept inside the device's own home."""
-        return self.home != self.own_home
+    def fictional(self) -> bool:
+        """An empty home becomes so when it syncs with a demo."""
+        return is_fictional(self.home)
 
     @property
-    def model_choice(self) -> str | None:
-        return self.model.choice
+    def demo_home(self) -> Path:
+        """For the first start's demo. The name "demo" is taken by the file that marks a home as fictional."""
+        return self.own_home / "demo-home"
+
+    @property
+    def in_demo(self) -> bool:
+        return self.home != self.own_home
 
     def open(self, home: Path) -> None:
-        self.home, self.fictional = home, is_fictional(home)
+        self.home = home
         for lane in (self.private, self.reading, self.surveying, self.writing):
             lane.reopen(home)
         self.asking.reopen(home, self.model.runtime or "none")

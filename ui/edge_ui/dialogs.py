@@ -1,12 +1,8 @@
 """Dialogs that can be awaited. Closing one in any other way answers None."""
 
 import asyncio
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
-from pathlib import Path
-from string import ascii_uppercase
 from typing import Generic, TypeVar
 
 import flet as ft
@@ -17,8 +13,6 @@ from edge_ui.words import Words
 say = Words("frame")
 T = TypeVar("T")
 _SEARCH_FROM, _MOST_LISTED = 13, 60
-_AT_ONCE_SECONDS = 0.25
-_MOUNTS = ("media/*", "media/*/*", "run/media/*/*", "Volumes/*", "storage/*")
 
 
 class Dialog(Generic[T]):
@@ -100,23 +94,6 @@ async def choose(page: ft.Page, title: str, options: Sequence[tuple[str, T]]) ->
     return await dialog.show(searchable([(label, "", partial(dialog.close, value)) for label, value in options]))
 
 
-async def act_on_choice(page: ft.Page, title: str, options: Sequence[tuple[str, w.Action]]) -> None:
-    """A quick action's outcome is drawn in the frame that closes the list, not behind the frames of its closing."""
-    dialog = Dialog[bool](page, title, leave=say("cancel"))
-    chosen: list[asyncio.Future[object]] = []
-
-    async def act(action: w.Action) -> None:
-        if not chosen:
-            dialog.control.open = False
-            chosen.append(asyncio.ensure_future(action()))
-            await asyncio.wait(chosen, timeout=_AT_ONCE_SECONDS)
-            await dialog.close(True)
-
-    await dialog.show(searchable([(label, "", partial(act, action)) for label, action in options]))
-    for outcome in chosen:
-        await outcome
-
-
 async def ask_digits(page: ft.Page, title: str, *, secret: bool = False) -> str | None:
     dialog = Dialog[str](page, title, leave=say("cancel"), width=380)
 
@@ -143,45 +120,3 @@ async def ask_texts(page: ft.Page, title: str, advice: str, labels: Sequence[str
     dialog.offer(agree, done)
     boxes[-1].on_submit = w.handler(done)
     return await dialog.show(w.text(advice), *boxes)
-
-
-def _listing(folder: Path, suffixes: Sequence[str] | None) -> list[tuple[str, Path]]:
-    try:
-        paths = sorted((p for p in folder.iterdir() if not p.name.startswith(".")), key=lambda p: p.name.casefold())
-        listed = [(f"{path.name}/", path) for path in paths if path.is_dir()]
-        if suffixes is not None:
-            listed += [(p.name, p) for p in paths if p.is_file() and (not suffixes or p.suffix.lower() in suffixes)]
-    except OSError:
-        listed = []
-    if folder.parent != folder:
-        return [(say("up"), folder.parent), *listed]
-    drives = [Path(f"{letter}:/") for letter in ascii_uppercase] if folder.drive else []
-    return [(str(drive), drive) for drive in drives if drive != folder and drive.exists()] + listed
-
-
-def _drives() -> list[tuple[str, Path]]:
-    """Where Linux, macOS and Android mount a stick or a card. Windows' letters are above each drive's top folder."""
-    with suppress(OSError):
-        mounted = [path for pattern in _MOUNTS for path in Path("/").glob(pattern) if os.path.ismount(path)]
-        return [(say("drive", name=path.name), path) for path in sorted(mounted)]
-    return []
-
-
-async def browse(page: ft.Page, title: str, *, folders: bool, suffixes: Sequence[str] | None = None) -> Path | None:
-    """A path on this device, which a browser's own picker never reveals. Empty `suffixes` allow any file."""
-    dialog = Dialog[Path](page, title, leave=say("cancel"))
-    box, listed = w.field(say("path"), autocorrect=False, margin=ft.Margin.only(top=6)), w.column()
-
-    async def enter(path: Path) -> None:
-        if await asyncio.to_thread(path.is_file):
-            return await dialog.close(path)
-        entries = await asyncio.to_thread(_listing, path, suffixes)
-        entries = [*(await asyncio.to_thread(_drives) if path == Path.home() else []), *entries]
-        box.value = str(path)
-        listed.controls = [searchable([(name, "", partial(enter, inner)) for name, inner in entries])]
-
-    box.on_submit = w.handler(lambda: enter(Path(box.value).expanduser()))
-    if folders:
-        dialog.offer(say("use_folder"), lambda: dialog.close(Path(box.value).expanduser()))
-    await enter(Path.home())
-    return await dialog.show(box, listed)

@@ -5,11 +5,9 @@ import re
 import tempfile
 from pathlib import Path
 
-import flet as ft
-
 from edge_copilot import Copilot
 from edge_copilot.reports import Exported, Exports, export_answer
-from edge_ui import dialogs
+from edge_ui import dialogs, files
 from edge_ui.answers import AnswerView
 from edge_ui.visit import Visit
 from edge_ui.words import Words
@@ -45,6 +43,6 @@ async def save_snapshot(visit: Visit) -> None:
 
 async def _hand_over(visit: Visit, title: str, suffix: str, exported: Exported) -> None:
     name = "-".join(re.findall(r"\w+", title.lower()))[:60] or "answer"
-    await ft.FilePicker().save_file(file_name=f"{name}.{suffix}", src_bytes=exported.data)
+    await files.save(f"{name}.{suffix}", exported.data)
     if exported.warnings:
         dialogs.tell(visit.page, say("saved_with_gaps"), "\n".join(exported.warnings))

@@ -42,38 +42,30 @@ async def load(target: str) -> Any:
 
 # Listed in Settings. Each is a Screen, made with the Visit.
 SCREENS: list[Extension] = [
-    # screens
     Extension("benchmark.title", "screens.benchmark:DeviceScreen", ft.Icons.SPEED),
     Extension("learning.title", "screens.learning:LearningScreen", ft.Icons.SCHOOL_OUTLINED),
 ]
 
 # Buttons under an answer. Each is `async def (view: AnswerView)`.
 ON_ANSWER: list[Extension] = [
-    # on an answer
     Extension("learning.teach.button", "teaching:teach", ft.Icons.SCHOOL_OUTLINED, lambda a: a.status != "recorded"),
     Extension("exporting.answer", "exporting:save_answer", ft.Icons.FILE_DOWNLOAD_OUTLINED),
 ]
 
 # Buttons in "How I got this". Each is `async def (view: AnswerView)`.
 ON_EXPLANATION: list[Extension] = [
-    # on an explanation
     Extension("learning.traces.button", "teaching:open_trace", ft.Icons.TIMELINE),
 ]
 
 # Buttons above a thread. Each is `async def (visit: Visit, chat: str)`.
 ON_THREAD: list[Extension] = [
-    # on a thread
     Extension("exporting.chat", "exporting:save_chat", ft.Icons.PICTURE_AS_PDF_OUTLINED),
 ]
 
 # Buttons beside "Import files" on the Sync screen. Each is `async def (visit: Visit)`.
 ON_DATA: list[Extension] = [
-    # on data
     Extension("exporting.snapshot", "exporting:save_snapshot", ft.Icons.STORAGE),
 ]
 
-# Told once an answer is redrawn with another plan. Each is `async def (view: AnswerView, before: Answer, how: Rework)`.
-AFTER_REWORK: list[str] = [
-    # after rework
-    "teaching:reworked",
-]
+# Told once an answer is redrawn with another plan. Each is `async def (view: AnswerView, how: Rework)`.
+AFTER_REWORK: list[str] = ["teaching:reworked"]

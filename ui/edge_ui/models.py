@@ -9,7 +9,7 @@ import edge_models
 import flet as ft
 from edge_models import catalog
 
-from edge_ui import dialogs
+from edge_ui import dialogs, files
 from edge_ui import widgets as w
 from edge_ui.device import WITHOUT_MODEL, Device
 from edge_ui.progress import in_background, with_progress
@@ -33,7 +33,7 @@ class ModelsCard:
     async def fill(self) -> None:
         if self._inside.disabled:
             return
-        installed, choice = await asyncio.to_thread(edge_models.installed), self.device.model_choice
+        installed, choice = await asyncio.to_thread(edge_models.installed), self.device.model.choice
         if choice is None:
             choice = (await asyncio.to_thread(edge_models.resolve)).name if installed else "none"
         options = [*((model.label, model.name) for model in installed), (say("no_model"), "none")]
@@ -73,7 +73,7 @@ class ModelsCard:
             await self._use((await with_progress(self.page, self._inside, work, state)).name)
 
     async def _add(self) -> None:
-        if file := await dialogs.browse(self.page, say("model_file"), folders=False, suffixes=[".gguf"]):
+        if file := await files.browse(self.page, say("model_file"), folders=False, suffixes=[".gguf"]):
 
             def state() -> tuple[str, float | None]:
                 copied = _bytes_in(edge_models.models_folder(), "*.part")

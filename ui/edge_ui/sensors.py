@@ -1,8 +1,7 @@
-"""The camera, the files and the position, where the device has them."""
+"""The camera and the position, where the device has them."""
 
 import asyncio
 from contextlib import suppress
-from pathlib import Path
 
 import flet as ft
 
@@ -27,11 +26,6 @@ async def position() -> tuple[float, float]:
         raise InputError(say("no_position")) from error
     assert found and found.latitude is not None and found.longitude is not None
     return found.latitude, found.longitude
-
-
-async def pick_photos() -> list[tuple[bytes, str]]:
-    files = await ft.FilePicker().pick_files(file_type=ft.FilePickerFileType.IMAGE, allow_multiple=True, with_data=True)
-    return [(file.bytes or b"", Path(file.name).suffix) for file in files]
 
 
 def has_camera(page: ft.Page) -> bool:

@@ -3,13 +3,13 @@
 import asyncio
 import time
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import partial
 
 import flet as ft
 
 from edge_ui import theme
 from edge_ui import widgets as w
+from edge_ui.bars import PLACES, Tab, state_line
 from edge_ui.device import Device
 from edge_ui.screens.ask import AskScreen
 from edge_ui.screens.assets import AssetScreen, AssetsScreen
@@ -26,47 +26,6 @@ say = Words("frame")
 _TICK_SECONDS = 0.5
 # Flet does not say when a page has been drawn. The first takes about this long with no graphics chip.
 _FIRST_PAINT_SECONDS = 1.5
-_PLACES = {
-    "today": ft.Icons.WB_SUNNY_OUTLINED,
-    "ask": ft.Icons.CHAT_BUBBLE_OUTLINE,
-    "record": ft.Icons.EDIT_NOTE,
-    "assets": ft.Icons.PLACE_OUTLINED,
-    "sync": ft.Icons.SYNC,
-}
-
-
-def _ago(moment: str) -> str:
-    minutes = int((datetime.now(UTC) - datetime.fromisoformat(moment)).total_seconds() // 60)
-    if minutes < 1:
-        return say("just_now")
-    return (
-        say("minutes_ago", count=minutes)
-        if minutes < 60
-        else say("hours_ago", count=minutes // 60)
-        if minutes < 2880
-        else say("days_ago", count=minutes // 1440)
-    )
-
-
-class _Tab:
-    """Made once, since a button that is replaced under a finger loses its tap."""
-
-    def __init__(self, place: str, go: w.Action, stretch: bool) -> None:
-        name = say(f"places.{place}")
-        self._place, self._label = place, w.small(name, color=ft.Colors.ON_SURFACE, no_wrap=True)
-        icon = ft.Icon(_PLACES[place], color=ft.Colors.ON_SURFACE)
-        self._pill = ft.Container(icon, width=56, height=32, border_radius=16)
-        face = ft.Column(
-            [self._pill, self._label], spacing=2, horizontal_alignment=ft.CrossAxisAlignment.CENTER, tight=True
-        )
-        self.control = w.tappable(ft.Container(face, padding=4), name, go, expand=stretch)
-
-    def mark(self, place: str) -> None:
-        here = place == self._place
-        assert isinstance(self.control.content, ft.Semantics)
-        self.control.content.selected = here
-        self._pill.bgcolor = ft.Colors.SECONDARY_CONTAINER if here else None
-        self._label.weight = ft.FontWeight.W_700 if here else None
 
 
 class Shell:
@@ -86,7 +45,7 @@ class Shell:
         # One for all screens: Flet drops the connection if a control leaves the page while it is being scrolled.
         self._scroller = w.column(scroll=ft.ScrollMode.AUTO, expand=True)
         self._middle = w.column(spacing=0, expand=True)
-        beside, below = ([_Tab(place, partial(self.go, place), wide) for place in _PLACES] for wide in (False, True))
+        beside, below = ([Tab(place, partial(self.go, place), wide) for place in PLACES] for wide in (False, True))
         self._all_tabs, paper = beside + below, ft.Colors.SURFACE_CONTAINER
         rail = w.column((tab.control for tab in beside), 8, scroll=ft.ScrollMode.HIDDEN)
         self._rail = ft.Container(rail, width=RAIL, padding=8, bgcolor=paper, visible=False)
@@ -96,8 +55,7 @@ class Shell:
 
     async def start(self) -> None:
         page = self.page
-        self.settings = await self.device.settings()
-        theme.apply(page, self.settings)
+        await self._load_settings()
         page.title, page.padding, page.spacing = say("product"), 0, 0
         page.on_resize = self._resized
         page.on_close = lambda _: setattr(self, "_open", False)
@@ -113,16 +71,24 @@ class Shell:
         await w.attempt(page, self.hand_over)
         page.run_task(self._watch)
 
+    async def _load_settings(self) -> None:
+        self.settings = await self.device.settings()
+        theme.apply(self.page, self.settings)
+
     async def hand_over(self) -> None:
         """Drafts are on disk under their author already, so ending a visit only has to hide things."""
         if self.visit:
             self.visit.ended = True
             for stop in self.visit.stops:
                 stop.set()
+        moved = self._home != self.device.home
         self.visit, self._screens, self._notice.visible, self._home = None, {}, False, self.device.home
         while self.page.pop_dialog():
             pass
         await self.show(Screen())
+        if moved:
+            # The settings name those who have used a home, and the demo's people must not be listed in a real one.
+            await self._load_settings()
         has_data = await self.device.private(lambda copilot: copilot.store.has_pack)
         await self.show(PeopleScreen(self) if has_data else WelcomeScreen(self))
         self.page.run_task(self._once_drawn)
@@ -204,7 +170,7 @@ class Shell:
         screen.foot.margin = ft.Margin.symmetric(horizontal=side, vertical=8)
         self._scroller.controls = [screen.body]
         self._middle.controls = [self._scroller, screen.foot]
-        self._state.value = self._state_now()
+        self._state.value = state_line(self.device)
         self._name.value = self.visit.name if self.visit else say("product")
         self._name.semantics_label = say("talking_as_name", name=self.visit.name) if self.visit else None
         self._tools.visible = bool(self.visit)
@@ -212,22 +178,6 @@ class Shell:
     async def _open_settings(self) -> None:
         if self.visit:
             await self.show(SettingsScreen(self.visit))
-
-    def _state_now(self) -> str:
-        device, status = self.device, self.device.syncer.status
-        parts = [say("fictional")] if device.fictional or device.in_demo else []
-        parts += [say("as_of", day=device.today)] if device.today else []
-        parts.append(device.model.label)
-        if status and not device.in_demo:
-            parts.append(
-                device.syncer.stage
-                or (say("synced", ago=_ago(status.last_sync)) if status.last_sync else say("never_synced"))
-            )
-            parts.append(
-                say("to_send", count=device.syncer.waiting) if device.syncer.waiting else say("nothing_to_send")
-            )
-        # A line may break between the parts, or inside a long one.
-        return " · ".join(part.replace(" ", "\N{NO-BREAK SPACE}") if len(part) < 24 else part for part in parts)
 
     async def _watch(self) -> None:
         """Other threads never touch the page, since that stalls Flet's window. Their state is read from here."""
@@ -237,7 +187,7 @@ class Shell:
             limit = 60 * float(self.settings.get("idle_minutes", IDLE_MINUTES))
             if (self.visit and idle > limit) or self._home != self.device.home:
                 await w.attempt(self.page, self.hand_over)
-            if self._state.value != (state := self._state_now()):
+            if self._state.value != (state := state_line(self.device)):
                 self._state.value = state
                 # A late notice must not go on saying that it is safe to leave.
                 self._notice.visible = self._notice.visible and not self.device.syncer.waiting

@@ -6,7 +6,7 @@ from typing import Any
 
 import flet as ft
 
-from edge_copilot import Answer, Copilot
+from edge_copilot import Copilot
 from edge_copilot.errors import InputError
 from edge_copilot.lessons.applying import told
 from edge_copilot.lessons.lesson import Lesson
@@ -19,7 +19,7 @@ from edge_copilot.query.plan import Plan
 from edge_copilot.query.text import parse_plan
 from edge_ui import dialogs
 from edge_ui import widgets as w
-from edge_ui.answers import AnswerView
+from edge_ui.answers import AnswerView, Rework
 from edge_ui.visit import Visit
 from edge_ui.words import Words
 
@@ -50,11 +50,10 @@ async def _announce(view: AnswerView, lesson: Lesson) -> None:
     view.control.controls.append(w.note(say("teach.learned", lesson=text)))
 
 
-async def reworked(view: AnswerView, before: Answer, how: str) -> None:
-    if how != "extension" and view.answer.result:
+async def reworked(view: AnswerView, how: Rework) -> None:
+    if view.answer.result:
         plan = parse_plan(view.answer.result.plan)
-        picked: How = "picked" if how == "reading" else "chip"
-        lesson = await view.visit.device.surveying(lambda copilot: _learn(copilot, view, plan, picked))
+        lesson = await view.visit.device.surveying(lambda copilot: _learn(copilot, view, plan, how))
         if lesson and lesson.state == "on":
             await _announce(view, lesson)
 
@@ -96,6 +95,7 @@ async def _ask_again(view: AnswerView) -> None:
         ask = partial(Copilot.ask, user=visit.user, chat=turn.chat, today=visit.device.today, confirm=lambda _: False)
         answer = await visit.device.reading(lambda copilot: ask(copilot, turn.message))
         turn.text, turn.result_id, turn.options = answer.text, answer.result.id if answer.result else "", []
+        view.answered_on = ""
         await view.show(answer)
 
 

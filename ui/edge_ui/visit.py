@@ -1,6 +1,7 @@
 """One person's time at the device. When it ends, everything of theirs goes with it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from threading import Event
 from typing import TYPE_CHECKING, TypeVar
@@ -50,6 +51,18 @@ class Visit:
 
     async def kept(self, job: Callable[[Kept], T]) -> T:
         return await self.device.private(lambda copilot: job(Kept(copilot.private, self.user)))
+
+    @contextmanager
+    def stoppable(self) -> Iterator[Event]:
+        """An event that is set if the visit ends, or the app closes, meanwhile."""
+        stop = Event()
+        self.stops.add(stop)
+        self.device.stops.add(stop)
+        try:
+            yield stop
+        finally:
+            self.stops.discard(stop)
+            self.device.stops.discard(stop)
 
     def later(self, action: w.Action) -> None:
         self.page.run_task(w.attempt, self.page, action)

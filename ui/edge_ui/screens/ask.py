@@ -18,7 +18,8 @@ from edge_copilot.memory import Memory, Turn
 from edge_copilot.query.text import parse_plan
 from edge_ui import dialogs, extensions
 from edge_ui import widgets as w
-from edge_ui.answers import AnswerView, board
+from edge_ui.answers import AnswerView
+from edge_ui.boards import board
 from edge_ui.visit import Screen, Visit
 from edge_ui.words import Words
 
@@ -128,8 +129,9 @@ class AskScreen(Screen):
             exchange.controls[1:] = [w.title(found.title), await board(self.visit, found.panels)]
             return
         view = self._view(turn)
+        view.answered_on = turn.day
         await view.show(found)
-        exchange.controls[1:] = [w.card(w.small(say("answered_on", day=turn.day)), view.control)]
+        exchange.controls[1:] = [w.card(view.control)]
 
     def _view(self, turn: Turn) -> AnswerView:
         return AnswerView(self.visit, self.visit.room, turn, partial(self._reworked, turn, self.chat))
@@ -157,12 +159,12 @@ class AskScreen(Screen):
         self.visit.shell.scroll(self, exchange.key)
 
     async def ask(self, message: str) -> None:
-        if self._stop:
-            return
+        if not self._stop:
+            with self.visit.stoppable() as self._stop:
+                await self._exchange(message, self._stop)
+
+    async def _exchange(self, message: str, stop: Event) -> None:
         visit, turn = self.visit, Turn(message, "answered", "", chat=self.chat)
-        self._stop = stop = Event()
-        visit.stops.add(stop)
-        visit.device.stops.add(stop)
         exchange, waiting = self._begin(turn), w.column([w.busy(say("working"))])
         exchange.controls.append(waiting)
         self._send_button.visible, self._stop_button.visible = False, True
@@ -181,23 +183,21 @@ class AskScreen(Screen):
         finally:
             exchange.controls = [control for control in exchange.controls if control is not waiting]
             self._stop, self._send_button.visible, self._stop_button.visible = None, True, False
-            visit.stops.discard(stop)
-            visit.device.stops.discard(stop)
         self._reveal(exchange)
 
     async def _answer(self, exchange: ft.Column, waiting: ft.Column, turn: Turn, stop: Event) -> None:
         visit, loop = self.visit, asyncio.get_running_loop()
         views: list[AnswerView] = []
 
-        async def add(answer: Answer) -> None:
-            views.append(self._view(turn))
-            await views[-1].show(answer)
-            exchange.controls.insert(len(views), w.card(views[-1].control))
+        async def add(place: int, answer: Answer) -> None:
+            views.insert(place, view := self._view(turn))
+            await view.show(answer)
+            exchange.controls.insert(1 + place, w.card(view.control))
             waiting.controls = [w.busy(say("still_working"))]
             self._reveal(exchange)
 
         async def agreed(change: str) -> bool:
-            return not visit.ended and await dialogs.confirm(visit.page, say("make_change"), change, say("confirm"))
+            return not stop.is_set() and await dialogs.confirm(visit.page, say("make_change"), change, say("confirm"))
 
         def confirm(change: str) -> bool:
             asked = asyncio.run_coroutine_threadsafe(agreed(change), loop)
@@ -208,7 +208,7 @@ class AskScreen(Screen):
             return False
 
         def on_result(answer: Answer) -> None:
-            shown = asyncio.run_coroutine_threadsafe(add(answer), loop)
+            shown = asyncio.run_coroutine_threadsafe(add(len(views), answer), loop)
             while not (stop.is_set() and loop.is_closed()):
                 with suppress(TimeoutError):
                     return shown.result(0.2)
@@ -218,14 +218,17 @@ class AskScreen(Screen):
             return asked(on_result=on_result, confirm=confirm, cancel=stop)
 
         answer = await visit.device.asking(work)
-        for place, part in enumerate(answer.parts or [answer]):
+        if answer.status == "recorded":
+            visit.device.syncer.changed()
+        # A change is not told to `on_result`, and comes before the questions that were.
+        parts = answer.parts or [answer]
+        untold = len(parts) - len(views)
+        for place, part in enumerate(parts):
             whole = replace(part, model=answer.model, tokens=answer.tokens, seconds=answer.seconds)
-            if place < len(views):
-                views[place].complete(whole)
+            if place < untold:
+                await add(place, whole)
             else:
-                await add(whole)
+                views[place].complete(whole)
         if not turn.text:
             turn.text, turn.result_id = answer.text, answer.result.id if answer.result else ""
             turn.day = answer.result.today if answer.result else ""
-        if answer.status == "recorded":
-            visit.device.syncer.changed()

@@ -13,7 +13,8 @@ from edge_copilot.query.plan import Compare, Order, Plan
 from edge_copilot.visuals.cells import cells
 from edge_ui import dialogs, sources
 from edge_ui import widgets as w
-from edge_ui.answers import board, picture
+from edge_ui.answers import picture
+from edge_ui.boards import board
 from edge_ui.visit import Screen, Visit
 from edge_ui.words import Words
 

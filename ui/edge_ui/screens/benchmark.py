@@ -18,7 +18,7 @@ from edge_bench.device.verdict import MARGINAL, READY
 
 from edge_copilot.errors import InputError
 from edge_copilot.store.shared import Store
-from edge_ui import dialogs
+from edge_ui import dialogs, files
 from edge_ui import widgets as w
 from edge_ui.progress import in_background, with_progress
 from edge_ui.visit import Screen, Visit
@@ -56,7 +56,7 @@ class DeviceScreen(Screen):
             self._actions.controls = [w.text(say("running"))] if _running.locked() else await self._offers()
 
     async def _offers(self) -> list[ft.Control]:
-        choice = self.device.model_choice
+        choice = self.device.model.choice
         installed = await asyncio.to_thread(edge_models.installed)
         if choice == "none" or not (choice or installed):
             return [w.text(say("no_model"))]
@@ -105,7 +105,7 @@ class DeviceScreen(Screen):
             comparison, _ = _stored(self._home)
             return html(comparison, read_thresholds(self._home).day) if kind == "html" else comparison.to_csv()
 
-        await ft.FilePicker().save_file(file_name=f"devices.{kind}", src_bytes=await asyncio.to_thread(content))
+        await files.save(f"devices.{kind}", await asyncio.to_thread(content))
 
     async def _test(self, model: edge_models.Model, effort: running.Effort) -> None:
         def job(progress: running.Progress) -> list[results.Result]:
@@ -126,7 +126,7 @@ class DeviceScreen(Screen):
         """With the app's own model unloaded, since a tablet may have no room for two. None if it was stopped."""
         if not _running.acquire(blocking=False):
             raise InputError(say("running"))
-        device, choice, steps = self.device, self.device.model_choice, [say("starting")]
+        device, choice, steps = self.device, self.device.model.choice, [say("starting")]
         _stop.clear()
         device.stops.add(_stop)
         device.use_model("none")
@@ -141,7 +141,7 @@ class DeviceScreen(Screen):
                 _running.release()
 
         done = in_background(work)
-        done.add_done_callback(lambda _: device.use_model(choice) if device.model_choice == "none" else None)
+        done.add_done_callback(lambda _: device.use_model(choice) if device.model.choice == "none" else None)
         self._stopping.visible = True
         try:
             return await with_progress(self.visit.page, self._actions, done, lambda: (steps[-1], None))

@@ -12,7 +12,7 @@ from edge_copilot import Copilot
 from edge_copilot.lessons.applying import told
 from edge_copilot.lessons.library import Lessons, Listed
 from edge_copilot.lessons.traces import Traces
-from edge_ui import dialogs, teaching
+from edge_ui import dialogs, files, teaching
 from edge_ui import widgets as w
 from edge_ui.visit import Screen, Visit
 from edge_ui.words import Words
@@ -138,9 +138,7 @@ class LearningScreen(Screen):
     async def _edit(self) -> None:
         text = await self._with(Lessons.as_markdown)
         box = w.field(say("lessons.file"), text, multiline=True, max_lines=18, margin=ft.Margin.only(top=6))
-        download = w.button(
-            say("lessons.download"), lambda: ft.FilePicker().save_file(file_name="lessons.md", src_bytes=text.encode())
-        )
+        download = w.button(say("lessons.download"), lambda: files.save("lessons.md", box.value.encode()))
         shown = box, w.flow([download])
         await self._saved_from(say("lessons.edit"), say("lessons.save"), lambda t: t.replace_with(box.value), *shown)
 
@@ -152,14 +150,14 @@ class LearningScreen(Screen):
 
     async def _export_traces(self) -> None:
         text = await self.visit.device.private(lambda c: Traces(c.private, self.visit.user).as_json_lines())
-        await ft.FilePicker().save_file(file_name="traces.jsonl", src_bytes=text.encode())
+        await files.save("traces.jsonl", text.encode())
 
     async def _interrupt(self) -> None:
         self._stop.set()
 
     async def _learn(self) -> None:
         visit = self.visit
-        if not (path := await dialogs.browse(visit.page, say("rounds.start"), folders=False, suffixes=[".jsonl"])):
+        if not (path := await files.browse(visit.page, say("rounds.start"), folders=False, suffixes=[".jsonl"])):
             return
         latest: list[tuple[Live, list[str]]] = []
 
@@ -173,15 +171,11 @@ class LearningScreen(Screen):
 
             return Rounds(copilot, read_suite(path), path.name, user=visit.user, show=show, cancel=self._stop).run()
 
-        self._stop = Event()
-        for stops in (visit.stops, visit.device.stops):
-            stops.add(self._stop)
         self._start.visible, self._halt.visible, self._live.controls = False, True, [w.busy(say("rounds.starting"))]
         try:
-            live = await self._watch(asyncio.ensure_future(visit.device.asking(work)), latest)
+            with visit.stoppable() as self._stop:
+                live = await self._watch(asyncio.ensure_future(visit.device.asking(work)), latest)
         finally:
-            for stops in (visit.stops, visit.device.stops):
-                stops.discard(self._stop)
             self._start.visible, self._halt.visible, self._live.controls = True, False, []
         self._live.controls = [w.note(live.stopped or say("rounds.finished"))]
         await self.enter()

@@ -8,7 +8,7 @@ import flet as ft
 
 from edge_copilot import Copilot
 from edge_copilot.browsing.boards import todays_round
-from edge_copilot.errors import CopilotError
+from edge_copilot.errors import CopilotError, InputError
 from edge_copilot.field import entry
 from edge_copilot.field.desk import Desk
 from edge_copilot.field.drafting import discard, given, note_typing, save
@@ -19,7 +19,7 @@ from edge_copilot.field.values import when
 from edge_copilot.formatting import format_number
 from edge_copilot.memory.kept import Draft
 from edge_copilot.query.describe import capitalised
-from edge_ui import dialogs, sensors, sources
+from edge_ui import dialogs, files, sensors, sources
 from edge_ui import widgets as w
 from edge_ui.form import FormView
 from edge_ui.steps import Steps
@@ -193,10 +193,16 @@ class RecordScreen(Screen):
 
     async def _add_photos(self, draft: Draft, camera: bool) -> None:
         home = self.visit.device.home
-        for data, suffix in await (sensors.take_photo(self.visit.page) if camera else sensors.pick_photos()):
-            draft.photos.append(await asyncio.to_thread(entry.keep_draft_photo, home, data, suffix))
-            await self._keep(draft)
-        await self._show_photos(draft)
+        photos = await (sensors.take_photo(self.visit.page) if camera else files.pick_photos())
+        if photos and draft is not self.draft:
+            raise InputError(say("photos_too_late"))
+        try:
+            for data, suffix in photos:
+                draft.photos.append(await asyncio.to_thread(entry.keep_draft_photo, home, data, suffix))
+                await self._keep(draft)
+        finally:
+            if draft is self.draft:
+                await self._show_photos(draft)
 
     async def _show_photos(self, draft: Draft) -> None:
         async def remove(name: str) -> None:

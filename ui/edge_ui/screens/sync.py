@@ -65,7 +65,7 @@ class SyncScreen(Screen):
         cards = [
             w.card(self._state, self._now, self._actions.remotes),
             w.card(self._rivals),
-            w.card(w.heading(say("files")), self._actions.files, added, self._aside),
+            w.card(w.heading(say("files")), self._actions.imports, added, self._aside),
         ]
         if visit.device.in_demo:
             leave = w.flow([w.button(say("leave_demo"), self._leave_demo, kind="main")])

@@ -14,7 +14,8 @@ from edge_copilot.query.text import parse_plan
 from edge_copilot.visuals.cells import cells
 from edge_ui import dialogs
 from edge_ui import widgets as w
-from edge_ui.answers import panel, show_answer
+from edge_ui.answers import show_answer
+from edge_ui.boards import panel
 from edge_ui.visit import Screen, Visit
 from edge_ui.words import Words
 

@@ -58,14 +58,14 @@ class WelcomeScreen(Screen):
                     w.text(say("from_fleet")),
                     self._data.remotes,
                     w.text(say("from_files")),
-                    self._data.files,
+                    self._data.imports,
                 ),
             ]
         self.body.controls = [w.title(say("welcome")), *first, self._models.control]
 
     async def _try_demo(self) -> None:
         # A home of its own, so that fictional records can never be synced to a real fleet.
-        home = self.device.own_home / "demo"
+        home = self.device.demo_home
         work = in_background(lambda: _fill_demo(home, self.device.today or date.today()))
         await with_progress(self.shell.page, self._demo, work, lambda: (say("making_demo"), None))
         self.device.open(home)

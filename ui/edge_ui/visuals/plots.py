@@ -72,7 +72,9 @@ def line(result: Result, visual: Visual, room: float, on_row: OnRow) -> ft.Contr
         return shapes, points
 
     chart = Canvas(paint, (room, height), say("line_of", title=result.title), on_row).control
-    return w.column([w.small(titled(measure)), *series_legend(series), chart], 6)
+    undated = len(result.rows) - len(every)
+    foot = [w.small(say("undated", count=undated))] if undated else []
+    return w.column([w.small(titled(measure)), *series_legend(series), chart, *foot], 6)
 
 
 def _seconds(moment: str) -> float:
