@@ -35,6 +35,8 @@ class _Parser:
     def __init__(self, text: str) -> None:
         if len(text) > MAX_LENGTH:
             raise PlanError(f"The plan is over the limit of {MAX_LENGTH:,} characters.")
+        if half := re.search("[\ud800-\udfff]", text):
+            raise PlanError(f"The plan is not valid Unicode at character {half.end()}. Check the terminal's encoding.")
         self.tokens: list[str] = _TOKEN.findall(text)
         self.at = self.depth = 0
 

@@ -80,3 +80,8 @@ def test_periods(text, days):
 
 def test_months_count_back_to_the_end_of_a_shorter_month():
     assert Period("last-1-months").days(date(2028, 3, 31)) == (date(2028, 2, 29), date(2028, 3, 31))
+
+
+def test_half_a_character_is_refused_by_name():
+    with pytest.raises(PlanError, match="not valid Unicode at character 13"):
+        parse_plan("a where b = \udcff")
