@@ -6,7 +6,7 @@ import sys
 from threading import Event
 
 import pytest
-from edge_models import ModelError
+from edge_models import Generation, ModelError, Usage
 from edge_models.scripted import ScriptedRuntime
 from needs import need_embedder, need_model
 
@@ -66,6 +66,20 @@ def test_a_plainer_question_stands_for_the_unknown_words_alone(with_model, quest
     answer = with_model(question, rewriting(plainer, "without, began"))
     assert answer.result.plan == plan
     assert "The model" in answer.text
+
+
+def test_a_rewording_is_stopped_once_it_rejoins_the_question(with_model):
+    need_embedder()
+    runtime = rewriting(Generation("Count the jobs that started", True, Usage(), " in 2025"), "began")
+    answer = with_model("count the jobs that originated in 2025 in GM-01", runtime)
+    assert (runtime.requests[0].likely_start, runtime.requests[0].stop) == ("Count the jobs that", ("\n", " in 2025"))
+    assert answer.result.plan == "jobs where at during 2025 and area = GM-01 count"
+
+
+def test_words_that_came_earlier_too_do_not_stop_a_rewording(with_model):
+    runtime = rewriting("")
+    with_model("count the jobs of well 3 that originated of well 3", runtime)
+    assert runtime.requests[0].stop == ("\n",)
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,23 @@ def test_cancelling_and_refusals_keep_the_child(library):
         os.kill(pid, 0)
 
 
+def test_a_load_that_was_begun_is_finished_or_its_failure_told_at_first_use(library):
+    (library / "broken.gguf").write_bytes(b"GGUF")
+    with closing(IsolatedRuntime("small")) as runtime:
+        runtime.begin_loading()
+        pid = runtime.pid
+        assert pid and (runtime.choose(CAPITAL).index, runtime.pid) == (0, pid)
+    with closing(IsolatedRuntime("broken")) as runtime:
+        runtime.begin_loading()
+        with pytest.raises(ModelError, match="broken did not start"):
+            runtime.count("Hello")
+    with closing(IsolatedRuntime("small")) as runtime:
+        runtime.begin_loading()
+        pid = runtime.pid
+    with pytest.raises(ProcessLookupError):
+        os.kill(pid, 0)
+
+
 @pytest.mark.skipif(not hasattr(os, "pidfd_open"), reason="it waits for a process that is not its child")
 def test_the_child_dies_with_its_parent(library):
     script = "from edge_models.isolated import *; r = IsolatedRuntime(); r.load(); print(r.pid, flush=True); input()"

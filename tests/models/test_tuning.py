@@ -40,6 +40,30 @@ def test_a_longer_match_guesses_further():
     assert guess(source, [4]) == guess(source, [38, 39]) == guess(source, [50, 4]) == ()
 
 
+def test_a_likely_start_is_guessed_only_while_the_reply_keeps_to_it():
+    start = list(range(50, 62))
+    assert guess((), [50], start) == tuple(range(51, 58))
+    assert guess((), start[:10], start) == (60, 61)
+    assert guess((), [50, 9], start) == guess((), start, start) == ()
+    assert guess([9, 8, 7], [50, 9, 8], start) == (7,)
+
+
+def test_a_likely_start_changes_no_word_and_the_stop_is_named(monkeypatch):
+    prompt = Prompt((), (Message("user", "Count from one to twelve, in words."),), "one, two, three")
+    steps, feed = [], Engine.feed
+    monkeypatch.setattr(Engine, "feed", lambda *given, **named: steps.append(1) or feed(*given, **named))
+    model = runtime.LlamaRuntime(need_model("smollm2-135m"), None)
+    found = []
+    for start in ("", ", four, five, six, seven,", ", apples and pears"):
+        steps.clear()
+        found.append((model.generate(Generate(prompt, 24, ("?", " eight"), start)), len(steps)))
+    model.close()
+    (plain, slow), (right, quick), (wrong, _) = found
+    assert plain == right == wrong
+    assert (plain.text, plain.stopped_at) == (", four, five, six, seven,", " eight")
+    assert quick < slow - 5
+
+
 def test_guessing_writes_the_same_words_in_fewer_steps(monkeypatch):
     said = "Repeat this: The north gate was locked by the night guard, who then walked home along the river."
     request = Generate(Prompt((), (Message("user", said),), "The north gate"), 24)

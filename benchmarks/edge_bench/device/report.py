@@ -92,10 +92,14 @@ def _circumstances(result: Result) -> Iterator[str]:
     yield say("report.run", mode=result.mode, at=result.at, suite=result.suite.name, cases=len(result.cases))
 
 
+def peer_speeds(speeds: dict[str, Speed]) -> Table:
+    ours = speeds.get(say("peers.ours"))
+    rows = [[name, *_speeds(speed), _ratios(ours or speed, speed)] for name, speed in speeds.items()]
+    return [ENGLISH["report"]["peer_speeds"], *rows]
+
+
 def _peers(peers: Peers) -> Iterator[Table]:
-    ours = peers.speeds.get(say("peers.ours"))
-    rows = [[name, *_speeds(speed), _ratios(ours or speed, speed)] for name, speed in peers.speeds.items()]
-    yield [ENGLISH["report"]["peer_speeds"], *rows]
+    yield peer_speeds(peers.speeds)
     rows = [[name, *_scores(marks), _seconds(marks.model_waits.answer_p50)] for name, marks in peers.answers.items()]
     yield [[*ENGLISH["report"]["peer_answers"], say("report.peer_model")], *rows]
 

@@ -34,7 +34,7 @@ BUSY = 0.1
 
 @dataclass(frozen=True)
 class Effort:
-    """A round reads `prompt` tokens and writes `reply` at the first depth, and every other round at the rest too."""
+    """A round reads `prompt` tokens and writes `reply` at the first depth, and every third round at the rest too."""
 
     name: str
     depths: tuple[int, ...]
@@ -181,7 +181,7 @@ class _Trial:
         samples: dict[int, list[Sample]] = defaultdict(list)
         for number in range(effort.rounds):
             self.tell(say("progress.round", number=number + 1, rounds=effort.rounds))
-            for depth in depths[:1] if number % 2 else depths:
+            for depth in depths[:1] if number % 3 else depths:
                 samples[depth].append(child(Rig.speed, depth, effort.prompt, effort.reply))
             share = cases[len(marks) : len(cases) * (number + 1) // effort.rounds]
             marks += measuring.answer_all(child, share, effort.case_seconds)
