@@ -12,6 +12,7 @@ from edge_copilot.agent.senses import ASKING, Span
 from edge_copilot.agent.tokens import ENGLISH, phrases
 from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
+from edge_copilot.query.result import MOST_SOURCES
 
 PLACE, PERIOD = "place", "period"
 _QUIET = ("filler", "join", "only")
@@ -150,7 +151,7 @@ class Heir:
     def spelt_out(self, plan: p.Plan) -> p.Plan:
         """With the last plan's conditions for the list of its records, so that a later "and in 2025?" can work."""
         ids = self.earlier.members.get(self.last.topic, ())
-        own = (p.OneOf("id", ids), p.InResult("id", self.earlier.result_id))
+        own = (p.OneOf("id", ids), p.InResult("id", self.earlier.result_id), p.InPlan("id", p.records_of(self.last)))
         plain = not (self.last.top or self.last.latest_per or self.last.having or self.last.as_of)
         if not (plain and self._kin(plan) and self.pack.topics[plan.topic].dated):
             return plan
@@ -226,7 +227,12 @@ class Heir:
         for field in topic.fields.values():
             if field.link in pack.lineage(last.topic) and (before.entity or leaning.definite or leaning.points):
                 named = any(field.name in p.fields_in((condition,)) for condition in plan.where)
-                return plan if named else replace(plan, where=(*plan.where, p.OneOf(field.name, ids[last.topic])))
+                theirs: p.Condition = p.OneOf(field.name, ids[last.topic])
+                if len(ids[last.topic]) >= MOST_SOURCES and last.measure and not (last.top or last.having):
+                    if last.as_of:
+                        return None
+                    theirs = p.InPlan(field.name, p.records_of(last))
+                return plan if named else replace(plan, where=(*plan.where, theirs))
         if leaning.definite or last.top or before.entity:
             return None
         spoken = {self._family(plan.topic, c) for c in plan.where} | leaning.lifted

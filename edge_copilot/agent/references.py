@@ -42,6 +42,13 @@ def references_in(text: str, pack: Pack, result_of: Callable[[str], Result]) -> 
         topic = match[2] or next(iter(things), "")
         if topic in things:
             first = result.rows and result.columns[0].kind == "id" and topic == next(iter(things))
-            whole = p.InResult("id", result.id) if first and len(things[topic]) > MOST_SPELT_OUT else None
+            whole: p.Condition | None = None
+            if first and len(things[topic]) > MOST_SPELT_OUT:
+                whole = p.InResult("id", result.id)
+            if not first and result.more_sources and (plan := parse_plan(result.plan)).topic == topic:
+                # Only some of its ids were kept, so its plan stands for them. No inner plan can have a day of its own.
+                if plan.as_of:
+                    continue
+                whole = p.InPlan("id", p.records_of(plan))
             found[match[0]] = Sense("set", topic, ids=things[topic], condition=whole)
     return found

@@ -79,7 +79,8 @@ def says(fact: Fact, text: str) -> bool:
 def checked(report: str | None, passage: str | None) -> bool | None:
     """What a report's own table says of the protocol that a passage lays down: met, not met, or neither."""
     protocol = PROTOCOL.search(passage or "")
-    lines = pattern(rf"(?m)^\|[ *]*{protocol[0]}[ *]*\|[^|\n]*").findall(report or "") if protocol else []
+    # Starting from a line break, where `^` would do, lets the search leap from line to line.
+    lines = pattern(rf"\n(\|[ *]*{protocol[0]}[ *]*\|[^|\n]*)").findall(f"\n{report or ''}") if protocol else []
     results = {table_cells(line)[-1].lower() for line in lines}
     return False if "not met" in results else "met" in results or None
 

@@ -11,7 +11,7 @@ from edge_copilot.query import plan as p
 from edge_copilot.query.periods import Period
 from edge_copilot.query.result import Cell
 from edge_copilot.query.shape import check_inner, check_numeric, check_shape
-from edge_copilot.query.views import Binding
+from edge_copilot.query.views import Binding, clock_bindings
 from edge_copilot.store.database import quoted
 from edge_copilot.times import Clock, day_end, day_start, read_instant
 from edge_copilot.words import root, stems
@@ -62,8 +62,10 @@ def _all_derived(pack: Pack, topic: str, links: list[Field]) -> bool:
 class Compiler:
     def __init__(self, pack: Pack, clock: Clock, earlier: Callable[[str], list[Cell]]) -> None:
         self.pack, self.clock, self.earlier = pack, clock, earlier
-        self.bindings: dict[str, Binding] = {"now": clock.now, "horizon": clock.horizon, "today": str(clock.today)}
+        self.bindings = clock_bindings(clock)
         self._aliases = (f"r{number}" for number in count())
+        # The aliases whose rows are those of one asset, or one record.
+        self._few: set[str] = set()
 
     def bind(self, value: Binding) -> str:
         name = f"p{len(self.bindings)}"
@@ -170,6 +172,9 @@ class Compiler:
         return f"{_FUNCTIONS[measure.op]}({value})"
 
     def all(self, topic: str, row: str, conditions: tuple[p.Condition, ...]) -> str:
+        narrow = ("id", self.pack.assets.field)
+        if any(isinstance(each, p.Compare) and each.op == "=" and each.field in narrow for each in conditions):
+            self._few.add(row)
         return "(" + (" AND ".join(self.condition(topic, row, condition) for condition in conditions) or "1") + ")"
 
     def condition(self, topic: str, row: str, condition: p.Condition) -> str:
@@ -193,6 +198,10 @@ class Compiler:
             return test(f"{row}.{quoted(name)}")
         linked, alias = self.pack.field(topic, name).link, self.alias()
         inner = self._through_links(linked, alias, rest, test)
+        if row in self._few and name == self.pack.assets.field:
+            return (
+                f"EXISTS (SELECT 1 FROM {quoted(linked)} {alias} WHERE {alias}.id = {row}.{quoted(name)} AND {inner})"
+            )
         return f"{row}.{quoted(name)} IN (SELECT {alias}.id FROM {quoted(linked)} {alias} WHERE {inner})"
 
     def _test(self, value: str, field: Field, condition: p.Condition) -> str:
@@ -271,7 +280,7 @@ class Compiler:
             check_numeric(self.pack, has.topic, has.measure)
             total = f"(SELECT {self.measure(has.topic, alias, has.measure)} {self.related(topic, row, has, alias)})"
             return f"{total} {_operator(has.bound.op)} {self.bind(has.bound.value)}"
-        if has.after or topic == self.pack.assets.topic:
+        if has.after or topic == self.pack.assets.topic or (row in self._few and theirs == self.pack.assets.field):
             return f"EXISTS (SELECT 1 {self.related(topic, row, has, alias)})"
         # Working out the set once spares a search for each of many rows.
         found = f"SELECT {self.value(has.topic, alias, theirs)} FROM {quoted(has.topic)} {alias}"

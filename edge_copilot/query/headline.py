@@ -39,7 +39,7 @@ def _cell(result: Result, row: list[Cell], index: int) -> str:
     cell, column = row[index], result.columns[index]
     if cell is None and column.role == "group":
         return f"no {column.label}"
-    name = result.names.get(str(cell), "")
+    name = result.names.get(str(cell), "") if column.kind == "id" else ""
     # A name that only spells out the id adds nothing.
     if name and not re.search(r"\d", name):
         return f"{name} ({cell})" if column.role != "group" else name

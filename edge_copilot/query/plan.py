@@ -137,6 +137,11 @@ class Plan:
     visual: str = ""
 
 
+def records_of(plan: Plan) -> Plan:
+    """The list of all the records that a total was made from."""
+    return Plan(plan.topic, plan.where, plan.latest_per, plan.then)
+
+
 def negated(condition: Condition) -> Condition:
     return condition.condition if isinstance(condition, Not) else Not(condition)
 

@@ -9,6 +9,8 @@ Kind = Literal["id", "text", "category", "number", "bool", "date", "time", "buck
 # A list has one `key` column. A total has up to two `group` columns and one `measure`. In a list, `measure` marks
 # the number that was asked about, if any.
 Role = Literal["key", "group", "measure", "detail"]
+# A total over more records than this names only so many, and any others that were corrected or are disputed.
+MOST_SOURCES = 10_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Result:
     today: str = ""
     timezone: str = "UTC"
     sql: str = ""
+    # Whether there are more records than `sources` names.
+    more_sources: bool = False
 
     def to_json(self) -> dict[str, Any]:
         # Not asdict(self), which would copy every cell.

@@ -1,20 +1,23 @@
 """Running a plan: its rows, and the records that they came from."""
 
+import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 
 from edge_copilot.errors import PlanError
-from edge_copilot.field.caveats import cite_hidden_changes, remark_on_changes
+from edge_copilot.field.caveats import cite_hidden_changes, claimed_records, remark_on_changes
 from edge_copilot.packs import Field
 from edge_copilot.query import plan as p
 from edge_copilot.query.compiler import Compiler
 from edge_copilot.query.describe import Describer
 from edge_copilot.query.headline import headline
 from edge_copilot.query.remarks import Remarks
-from edge_copilot.query.result import Cell, Column, Result, Role
+from edge_copilot.query.result import MOST_SOURCES, Cell, Column, Result, Role
 from edge_copilot.query.session import Session
+from edge_copilot.query.survey import Survey
 from edge_copilot.query.text import format_plan
 from edge_copilot.query.units import rescaled
 from edge_copilot.store.database import quoted
@@ -41,6 +44,12 @@ def run_plan(
     return result
 
 
+def _among(plan: p.Plan, ids: list[Cell]) -> p.Plan:
+    """The same plan for only these records, which SQLite finds by their ids."""
+    known = tuple(key for key in ids if isinstance(key, str))
+    return replace(plan, then=(p.OneOf("id", known), *plan.then)) if len(known) == len(ids) else plan
+
+
 class _Run:
     def __init__(
         self, session: Session, plan: p.Plan, today: date | None, earlier: Callable[[str], list[Cell]]
@@ -57,8 +66,14 @@ class _Run:
     def result(self, units: Sequence[str]) -> Result:
         plan = self.plan
         details = {} if plan.measure else self._details()
-        sql = self.compiler.select(plan, lambda row: [expression(row) for expression in details.values()])
-        rows = self.fetch(sql)
+
+        def select(plan: p.Plan) -> str:
+            return self.compiler.select(plan, lambda row: [expression(row) for expression in details.values()])
+
+        sql = select(plan)
+        survey = Survey(self.session, self.compiler, plan)
+        narrowed = _among(plan, survey.ids) if survey.ids is not None and len(survey.ids) <= MOST_SOURCES else plan
+        rows = self.fetch(select(narrowed))
         columns = self._totals(plan.measure) if plan.measure else [self._column("id", "key"), *details]
         for index, column in enumerate(columns):
             for row in rows if column.kind == "bool" else ():
@@ -85,10 +100,15 @@ class _Run:
             and isinstance(value := rows[0][measures[0]], int | float)
         ):
             result.value = value
-        result.sources = self._sources(result)
+        if not plan.measure:
+            result.sources = self._listed_sources(result)
+        elif plan.groups and (plan.top or plan.having):
+            result.sources = self._sources_of_groups(narrowed, result)
+        else:
+            result.sources, result.more_sources = self._totalled_sources(survey.ids or [])
         self._name_groups(result)
         cite_hidden_changes(self.session, result, sql, self.compiler.bindings)
-        Remarks(self.session, self.compiler, plan, result).add()
+        Remarks(self.session, self.clock, plan, result).add(survey.tallies)
         remark_on_changes(self.session, result)
         result.headline = headline(result, plan, self.topic)
         return result
@@ -189,24 +209,32 @@ class _Run:
             return own
         return [f"{asset.field}.{name}" for name in self._position(asset.topic)]
 
-    def _sources(self, result: Result) -> list[str]:
-        plan, compiler = self.plan, self.compiler
-        if not plan.measure:
-            cited = [
-                i
-                for i, c in enumerate(result.columns)
-                if c.name in self.topic.evidence or c.name.startswith("evidence_")
-            ]
-            evidence = (
-                found for row in result.rows for index in cited for found in _CITED.findall(str(row[index] or ""))
-            )
-            return list(dict.fromkeys([*(str(row[0]) for row in result.rows), *evidence]))
-        row = compiler.alias()
-        keys = [compiler.group(plan.topic, row, group) for group in plan.groups if plan.top or plan.having]
-        groups = self.fetch(compiler.select(replace(plan, overall=""))) if plan.overall and keys else result.rows
-        kept = {tuple(cells[: len(keys)]) for cells in groups}
-        rows = self.fetch(f"SELECT {', '.join([f'{row}.id', *keys])} {compiler.rows(plan, row)}")
-        return sorted(str(cells[0]) for cells in rows if tuple(cells[1:]) in kept)
+    def _listed_sources(self, result: Result) -> list[str]:
+        names = [column.name for column in result.columns]
+        cited = [
+            index for index, name in enumerate(names) if name in self.topic.evidence or name.startswith("evidence_")
+        ]
+        evidence = (found for row in result.rows for index in cited for found in _CITED.findall(str(row[index] or "")))
+        return list(dict.fromkeys([*(str(row[0]) for row in result.rows), *evidence]))
+
+    def _sources_of_groups(self, plan: p.Plan, result: Result) -> list[str]:
+        """The records of those groups that a ranking or a bound has left."""
+        compiler, row = self.compiler, self.compiler.alias()
+        keys = ", ".join(compiler.group(plan.topic, row, group) for group in plan.groups)
+        groups = self.fetch(compiler.select(replace(plan, overall=""))) if plan.overall else result.rows
+        kept = {tuple(cells[: len(plan.groups)]) for cells in groups}
+        rows = self.fetch(f"SELECT json_group_array({row}.id), {keys} {compiler.rows(plan, row)} GROUP BY {keys}")
+        return sorted(str(key) for ids, *group in rows if tuple(group) in kept for key in json.loads(str(ids)))
+
+    def _totalled_sources(self, ids: list[Cell]) -> tuple[list[str], bool]:
+        """With whether some were left out. None is left out that a remark must be made about."""
+        if len(ids) <= MOST_SOURCES:
+            return sorted(map(str, ids)), False
+        changed = self.fetch("SELECT key FROM overlays UNION SELECT key FROM conflicts")
+        marked = _among(self.plan, [*(key for (key,) in changed), *claimed_records(self.session)])
+        row = self.compiler.alias()
+        found = self.fetch(f"SELECT {row}.id {self.compiler.rows(marked, row)}")
+        return sorted({*map(str, ids[:MOST_SOURCES]), *(str(key) for (key,) in found)}), True
 
     def _linked(self, column: Column) -> Field | None:
         plan = self.plan
@@ -217,10 +245,12 @@ class _Run:
 
     def _name_groups(self, result: Result) -> None:
         """Give names to the entities in a result, and to a map its positions."""
+        meanings: dict[str, set[str]] = defaultdict(set)
         for index, column in enumerate(list(result.columns)):
             field = self._linked(column)
             names = self.session.names.get(field.link, {}) if field else {}
-            result.names |= {str(row[index]): names[str(row[index])] for row in result.rows if row[index] in names}
+            for key in dict.fromkeys(str(row[index]) for row in result.rows if row[index] in names):
+                meanings[key].add(names[key])
             if not field or not names or column.role != "group":
                 continue
             if field.link != self.pack.assets.topic or len(self.plan.groups) == 1:
@@ -229,6 +259,8 @@ class _Run:
                     row.append(names.get(str(row[index])))
             if self.plan.visual == "map" and len(self.plan.groups) == 1:
                 self._add_positions(result, field.link)
+        # Things of two topics can have one id, as plain numbers often do. Then it is shown with neither name.
+        result.names = {key: found.pop() for key, found in meanings.items() if len(found) == 1}
         if self.plan.groups and (field := self._linked(result.columns[0])):
             result.noun = self.pack.topics[field.link].nouns
 

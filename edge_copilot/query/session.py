@@ -12,7 +12,7 @@ import apsw
 from edge_copilot.documents.facts import checked, says
 from edge_copilot.documents.outline import plain
 from edge_copilot.errors import PackError, PlanError
-from edge_copilot.query.views import Binding, Views
+from edge_copilot.query.views import Binding, Views, clock_bindings
 from edge_copilot.rules.book import RuleBook, read_book
 from edge_copilot.rules.settings import Scope
 from edge_copilot.store.database import explained, quoted
@@ -32,6 +32,7 @@ class Session:
     def __init__(self, store: Store, model_facts: ModelFacts | None = None) -> None:
         self.store, self.pack, self.generation = store, store.pack, store.generation
         self.model_facts: ModelFacts = {} if model_facts is None else model_facts
+        self._fetched: dict[tuple[str, date, str], list[tuple[Any, ...]]] = {}
         self._register_functions()
         # Documents name assets and places, so those are read first, with no rules.
         self.book = RuleBook([], {name: [] for name in self.pack.settings}, {name: [] for name in self.pack.notices})
@@ -47,8 +48,7 @@ class Session:
 
     def fetch(self, sql: str, bindings: dict[str, Binding] | None = None) -> list[tuple[Any, ...]]:
         """Run a SELECT over the pack's topics."""
-        whole, clock = self.complete(sql), self.clock()
-        defaults = {"now": clock.now, "horizon": clock.horizon, "today": str(clock.today)}
+        whole, defaults = self.complete(sql), clock_bindings(self.clock())
         with self._guarded() as db:
             rows = []
             cursor = db.cursor()
@@ -59,6 +59,12 @@ class Session:
                     raise PlanError(f"The result is over the limit of {MAX_ROWS:,} rows. Narrow it, or total it.")
             return rows
 
+    def fetch_once(self, sql: str, clock: Clock) -> list[tuple[Any, ...]]:
+        """For what many questions need to know of all the assets, and that changes only from day to day."""
+        if (key := (sql, clock.today, clock.horizon)) not in self._fetched:
+            self._fetched[key] = self.fetch(sql, clock_bindings(clock))
+        return self._fetched[key]
+
     def try_topics(self) -> None:
         """Raise a `PackError` unless every topic's SQL runs and gives the fields that it declares."""
         for topic in self.pack.topics.values():
@@ -68,8 +74,9 @@ class Session:
 
     @contextmanager
     def _guarded(self) -> Iterator[apsw.Connection]:
-        db, deadline = self.store.db, time.monotonic() + MAX_SECONDS
-        db.set_progress_handler(lambda: time.monotonic() > deadline, 1_000_000)
+        # The thread's own time, so that a device that was busy or suspended does not lose its answer.
+        db, deadline = self.store.db, time.thread_time() + MAX_SECONDS
+        db.set_progress_handler(lambda: time.thread_time() > deadline, 1_000_000)
         try:
             with explained(self.store.path):
                 yield db

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections import Counter
+from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
 
@@ -10,14 +12,19 @@ from edge_copilot.errors import PackError
 from edge_copilot.packs import Pack, Topic
 from edge_copilot.rules.book import RuleBook
 from edge_copilot.rules.kinds import KINDS
+from edge_copilot.rules.settings import Value
 from edge_copilot.store.database import quoted
 from edge_copilot.store.tables import table_name
-from edge_copilot.times import END_OF_TIME, day_end, day_start
+from edge_copilot.times import END_OF_TIME, Clock, day_end, day_start
 
 Binding = str | int | float | None
 _SETTING = re.compile(r"@(\w+)\((\w+)(?:, *([^()]+))?\)")
 _RELATION = re.compile(r"\b(?:FROM|JOIN)\s+\"?(\w+)", re.IGNORECASE)
 _NOTICE_COLUMNS = ("item", "document", "issued", "starts", "ends", "amended_at")
+
+
+def clock_bindings(clock: Clock) -> dict[str, Binding]:
+    return {"now": clock.now, "horizon": clock.horizon, "today": str(clock.today)}
 
 
 class Views:
@@ -50,7 +57,8 @@ class Views:
     @cached_property
     def definitions(self) -> dict[str, str]:
         pack = self.pack
-        visible = "_from <= :horizon AND (_until > :horizon OR _until = '" + END_OF_TIME + "')"
+        # With no horizon, what lasts until the end of time is visible. An OR here would make SQLite search twice.
+        visible = "_from <= :horizon AND _until > min(:horizon, '9999-12-31')"
         found = {f"source_{name}": f"SELECT * FROM {table_name(name)} WHERE {visible}" for name in pack.sources}
         found |= {f"notice_{name}": self._notice(name) for name in pack.notices}
         found |= {name: sql.strip() for name, sql in pack.sql.items()}
@@ -67,20 +75,35 @@ class Views:
         """A setting's value for a row at a moment, or its position in the book. NULL where none is in force."""
         if name not in self.book.values:
             raise PackError(f"The pack's SQL uses the setting {name!r}, which is not declared.")
-        moment = moment or f"{row}.at"
-        branches = []
-        for index, value in enumerate(self.book.values[name]):
-            tests = [f"{row}.{quoted(field)} = {self.bind(key)}" for field, key in value.scopes]
-            tests += [f"{row}.{quoted(field)} IS NOT {self.bind(key)}" for field, key in value.excepted]
-            for op, day in ((">=", value.start), ("<", value.until)):
-                if day:
-                    # A date alone sorts before that day's first instant, so each is compared with its own kind.
-                    first = day_start(date.fromisoformat(day), self.pack.zone)
-                    tests.append(f"{moment} {op} iif(length({moment}) = 10, {self.bind(day)}, {self.bind(first)})")
-            branches.append(f"WHEN {' AND '.join(tests) or '1'} THEN {index if position else self.bind(value.value)}")
-            if not tests:
-                break
-        return f"(CASE {' '.join(branches)} END)" if branches else "NULL"
+        moment, values = moment or f"{row}.at", self.book.values[name]
+        # A field that rows carry can take a search to work out, so the commonest is looked at only once.
+        fields = Counter(field for value in values for field, _ in value.scopes)
+        shared = fields.most_common(1)[0][0] if fields else ""
+
+        def first_in_force(key: str | None) -> str:
+            branches = []
+            for index, value in enumerate(values):
+                if all(wanted == key for field, wanted in value.scopes if field == shared):
+                    tests = list(self._tests(value, row, moment, shared))
+                    chosen = str(index) if position else self.bind(value.value)
+                    branches.append(f"WHEN {' AND '.join(tests) or '1'} THEN {chosen}")
+                    if not tests:
+                        break
+            return f"(CASE {' '.join(branches)} END)" if branches else "NULL"
+
+        keys = dict.fromkeys(key for value in values for field, key in value.scopes if field == shared)
+        cases = "".join(f"WHEN {self.bind(key)} THEN {first_in_force(key)} " for key in keys)
+        return f"(CASE {row}.{quoted(shared)} {cases}ELSE {first_in_force(None)} END)" if keys else first_in_force(None)
+
+    def _tests(self, value: Value, row: str, moment: str, settled: str) -> Iterator[str]:
+        """What a row must pass to be under a value, apart from its scope in the `settled` field."""
+        yield from (f"{row}.{quoted(field)} = {self.bind(key)}" for field, key in value.scopes if field != settled)
+        yield from (f"{row}.{quoted(field)} IS NOT {self.bind(key)}" for field, key in value.excepted)
+        for op, day in ((">=", value.start), ("<", value.until)):
+            if day:
+                # A date alone sorts before that day's first instant, so each is compared with its own kind.
+                first = day_start(date.fromisoformat(day), self.pack.zone)
+                yield f"{moment} {op} iif(length({moment}) = 10, {self.bind(day)}, {self.bind(first)})"
 
     def _notice(self, name: str) -> str:
         notices, zone = self.book.notices[name], self.pack.zone

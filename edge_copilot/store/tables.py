@@ -1,6 +1,7 @@
 """The tables that queries read. All of them can be rebuilt from the log."""
 
 import json
+import secrets
 from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import PurePosixPath
@@ -18,7 +19,7 @@ from edge_copilot.store.versions import standing
 from edge_copilot.times import END_OF_TIME
 
 # Raise this when the code below derives anything differently: every home then rebuilds its tables.
-LAYOUT = 4
+LAYOUT = 5
 BATCH = 2000
 _FIXED = {
     "documents": "id INTEGER PRIMARY KEY, path TEXT UNIQUE, name TEXT, shelf TEXT, version TEXT, text TEXT",
@@ -65,16 +66,16 @@ class Tables:
 
     def _create(self, source: Source) -> None:
         table = table_name(source.name)
-        columns = [
-            f"{quoted(column_name(path))} {'' if kind in ('number', 'bool') else 'TEXT'}"
-            for path, kind in source.columns.items()
-        ]
-        self.db.execute(f"CREATE TABLE {table} ({', '.join(columns)}, _from TEXT, _until TEXT, _version TEXT)")
+        types = {path: "" if kind in ("number", "bool") else "TEXT" for path, kind in source.columns.items()}
+        types |= {source.key: "TEXT NOT NULL", "_from": "TEXT", "_until": "TEXT NOT NULL", "_version": "TEXT"}
+        columns = ", ".join(f"{quoted(column_name(path))} {declared}" for path, declared in types.items())
+        self.db.execute(f"CREATE TABLE {table} ({columns})")
         for number, paths in enumerate((source.key, *source.indexes)):
             indexed = ", ".join(quoted(column_name(path)) for path in paths.split())
             self.db.execute(f"CREATE INDEX {table}_{number} ON {table} ({indexed})")
         if source.name == self.pack.assets.source:
             # Knowing that a record has one asset at most, SQLite skips the join where no column of it is used.
+            # It trusts an index of two columns for that only if both are NOT NULL.
             key = quoted(column_name(source.key))
             self.db.execute(f"CREATE UNIQUE INDEX {table}_current ON {table} ({key}, _until)")
 
@@ -82,6 +83,7 @@ class Tables:
         """The quick way in for records that have no earlier version and are already parsed."""
         source, at = self.pack.sources[collection], self.makers[collection].key_index
         keys = [row[at] for row in rows]
+        self._note_change(collection)
         self._insert(source, [(*row, END_OF_TIME, version) for row, version in zip(rows, versions, strict=True)])
         index.add_records(self.db, source, zip(keys, records, strict=True))
         corrected = self.db.execute(
@@ -98,12 +100,20 @@ class Tables:
         for start in range(0, len(ordered), BATCH):
             batch = ordered[start : start + BATCH]
             current = self._settle(collection, batch)
+            self._note_change(collection)
             if collection == DOCUMENT:
                 self._refresh_documents(batch, current)
             elif collection == CORRECTION:
                 self._replace_overlays(CORRECTION, batch, [row for e in current for row in _overlay_in(e)])
             elif collection in self.pack.sources:
                 self._refresh_records(self.pack.sources[collection], batch, current)
+
+    def stamp(self, collection: str) -> str:
+        """Differs whenever a collection's rows do, even in a home that was restored or copied."""
+        return str(self.log.setting(f"changed {collection}") or "")
+
+    def _note_change(self, collection: str) -> None:
+        self.log.set_setting(f"changed {collection}", secrets.token_hex(8))
 
     def _settle(self, collection: str, keys: list[str]) -> list[Entry]:
         """The current entry of each key that is not retracted. Rivals are marked on the way."""
