@@ -4,6 +4,9 @@ import json
 from datetime import date
 
 from edge_copilot.answer import Answer
+from edge_copilot.datafiles import wording
+from edge_copilot.documents.outline import read_document
+from edge_copilot.documents.quantities import pattern
 from edge_copilot.query.result import Quotation, Result
 from edge_copilot.query.session import Session
 from edge_copilot.query.text import parse_plan
@@ -12,6 +15,7 @@ from edge_copilot.store.database import quoted
 
 MOST_ROWS, MOST_NOTES = 5, 4
 _RELEVANT = 0.34
+_PATTERNS = wording(__package__, "writer.toml")["patterns"]
 
 
 def add_prose(answer: Answer, searcher: Searcher, why: str = "") -> list[Quotation]:
@@ -29,9 +33,23 @@ def add_prose(answer: Answer, searcher: Searcher, why: str = "") -> list[Quotati
     # The cause of a fault doesn't tell why a rule was broken, but its report may.
     if why and len(result.rows) == 1 and "outcome" in session.pack.topics[plan.topic].fields:
         notes += _passages_about(why, result, searcher)
-    result.quotations += notes
+    asks_for_story = len(result.rows) == 1 and pattern(_PATTERNS["asks_for_the_story"]).search(why)
+    story = _story_of(str(result.rows[0][0]), plan.topic, session) if asks_for_story else []
+    result.quotations += [*notes, *story]
     answer.text = " ".join([answer.text, *(f"{note.citation}: “{note.text}”" for note in notes)])
-    return [*notes, *causes]
+    return [*notes, *(story or causes)]
+
+
+def _story_of(key: str, name: str, session: Session) -> list[Quotation]:
+    """The sections of a record's report that tell what happened, why, and what was done."""
+    found = []
+    for field in (field for field in session.pack.topics[name].fields.values() if field.long):
+        for (text,) in session.fetch(f"SELECT {quoted(field.name)} FROM {quoted(name)} WHERE id = :id", {"id": key}):
+            for section in read_document(key, text).sections[1:] if text else ():
+                said = " ".join(statement.text for statement in section.statements if not statement.cells)
+                if said and pattern(_PATTERNS["tells_the_story"]).search(section.heading):
+                    found.append(Quotation(section.citation, said))
+    return found
 
 
 def _passages_about(question: str, result: Result, searcher: Searcher) -> list[Quotation]:

@@ -1,11 +1,14 @@
 """Whether the result gives one thing as the cause of another. Mentioning both is not enough."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from edge_copilot.verifier import english
+from edge_copilot.verifier.frames import frames, phrases, verbless_runs
 from edge_copilot.verifier.lexer import Term
-from edge_copilot.verifier.passages import Passage, Prose, matches, reports_trouble, spelt_out
+from edge_copilot.verifier.passages import Passage
+from edge_copilot.verifier.prose import Prose
 from edge_copilot.verifier.syntax import Clause
+from edge_copilot.verifier.terms import holds, matches, reports_trouble, spelt_out
 
 
 @dataclass
@@ -21,7 +24,7 @@ def split_at_reason(clauses: list[Clause]) -> list[Clause]:
     found: list[Clause] = []
     pending = False
     for clause in clauses:
-        clause = Clause(clause.terms, clause.joints | {"because"}) if pending else clause
+        clause = replace(clause, joints=clause.joints | {"because"}) if pending else clause
         kinds = [term.kind for term in clause.terms]
         pending = False
         if "reason" not in kinds:
@@ -55,6 +58,11 @@ def links(clauses: list[Clause]) -> list[Link]:
     return found
 
 
+def is_root(link: Link) -> bool:
+    """Whether it is offered as the root cause, and not just as a cause."""
+    return any(term.key == english.root("root") for clause in link.effect for term in clause.of("reason"))
+
+
 def _terms(clauses: list[Clause]) -> list[Term]:
     return spelt_out(term for clause in clauses for term in clause.terms)
 
@@ -64,7 +72,7 @@ def _within(terms: list[Term], source: list[Term]) -> bool:
     return all(term.key in generic or any(matches(term, other) for other in source) for term in terms)
 
 
-def objection(prose: Prose, cause: Clause, effect: list[Clause], passages: list[Passage]) -> str | None:
+def objection(prose: Prose, cause: Clause, effect: list[Clause], root: bool, passages: list[Passage]) -> str | None:
     """`passages` are one document's, so a cause cannot be borrowed from another record."""
     why, what = prose.claimed(_terms([cause]), passages), prose.claimed(_terms(effect), passages)
     if not why:
@@ -76,11 +84,46 @@ def objection(prose: Prose, cause: Clause, effect: list[Clause], passages: list[
     specific = [term for term in why if term.key not in english.GENERIC_TROUBLE] or why
     best = max(sum(map(passage.has, specific)) for passage in passages)
     homes = [passage for passage in passages if sum(map(passage.has, specific)) == best]
-    return (
-        None
-        if any(_explains(home, [t for t in specific if home.has(t)], what, passages) for home in homes)
-        else refusal
-    )
+    if root and any(passage.is_cause for passage in passages):
+        homes = [home for home in homes if home.is_cause]
+    homes = [home for home in homes if not _is_a_bystander(cause, home)]
+    explained = any(_explains(home, [t for t in specific if home.has(t)], what, passages) for home in homes)
+    return None if explained else refusal
+
+
+def _is_a_bystander(cause: Clause, home: Passage) -> bool:
+    """ "Brine in a sag" says where the brine was, and does not make the sag a cause."""
+    named = next((phrase.head for phrase in phrases(cause.terms) if phrase.head), None)
+    told = frames([replace(cause, joints={"because"})])
+    if named is None or told or not home.has(named):
+        return False
+    # A fault can be a cause wherever it stands, except as the place of a stated one.
+    placed = home.is_cause and any(p.lead in english.PLACING and holds(p.terms, named) for p in home.phrases)
+    if reports_trouble(phrases(cause.terms)[0].terms) and not placed:
+        return False
+    acting = [subject for frame in home.frames for subject in frame.subjects[:1]]
+    pointing = (f for f in home.frames if f.verb.key in english.AWAITING or f.verb.text in english.BACKWARDS)
+    acting += [phrase for frame in pointing for phrase in frame.rest]
+    acting += [phrase for clause in home.clauses for phrase in verbless_runs(clause)[0][:1]]
+    acting += [phrase for phrase in home.phrases if phrase.lead in english.BACKWARDS | english.PART_OF]
+    is_verb = holds((frame.verb for frame in home.frames), named)
+    return not is_verb and not any(holds(phrase.terms, named) for phrase in acting)
+
+
+def _by_order(home: Passage, why: list[Term], what: list[Term]) -> bool | None:
+    """In one sentence a cause comes before its effect, unless a word such as "from" stands between them.
+
+    None where the order settles nothing.
+    """
+    words = [word for clause in home.clauses for word in (Term("", clause.opener, ""), *clause.terms)]
+    cause, effect = ([at for at, word in enumerate(words) if holds(side, word)] for side in (why, what))
+    if not (cause and effect and all(map(home.has, what))) or cause[0] == effect[0]:
+        return None
+    between = words[min(cause[0], effect[0]) : max(cause[0], effect[0])]
+    points_back = any(word.text.casefold() in english.BACKWARDS for word in between)
+    if (cause[0] < effect[0]) == points_back:
+        return False
+    return True if points_back and reports_trouble(what) else None
 
 
 def _explains(home: Passage, why: list[Term], what: list[Term], passages: list[Passage]) -> bool:
@@ -97,13 +140,13 @@ def _explains(home: Passage, why: list[Term], what: list[Term], passages: list[P
         if _within(why, effect) and not _within(why, cause) and what and _within(what, cause):
             return False
     specific = [term for term in what if term.key not in english.GENERIC_TROUBLE]
+    if specific and (settled := _by_order(home, why, specific)) is not None:
+        return settled
     sources = [passage for passage in passages if specific and all(map(passage.has, specific))]
     # The root cause has no cause of its own, and what is explained elsewhere is not explained by this.
-    if (
-        sources
-        and home not in sources
-        and all(source.is_cause or _is_explained(source, specific) for source in sources)
-    ):
+    is_the_root = not home.is_cause and any(source.is_cause for source in sources)
+    is_taken = all(source.is_cause or _is_explained(source, specific) for source in sources)
+    if sources and home not in sources and (is_the_root or is_taken):
         return False
     return home.is_cause or any(
         reports_trouble(clause.content) and any(matches(term, other) for term in why for other in _found(clause))

@@ -4,14 +4,16 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from edge_copilot.query.result import Result
-from edge_copilot.verifier import causes, roles, rows
+from edge_copilot.verifier import causes, rows
 from edge_copilot.verifier.citations import Citations
 from edge_copilot.verifier.conditions import Beyond, conditions
-from edge_copilot.verifier.lexer import Term, lex, sentences
-from edge_copilot.verifier.passages import Prose, spelt_out
+from edge_copilot.verifier.lexer import lex, sentences
+from edge_copilot.verifier.prose import Prose
+from edge_copilot.verifier.retelling import Retelling
 from edge_copilot.verifier.statements import Statement, resolve, statements
 from edge_copilot.verifier.syntax import Clause, clauses
 from edge_copilot.verifier.table import Table, with_short_ids
+from edge_copilot.verifier.terms import spelt_out
 
 MAX_TEXT = 4000
 _MAX_REASONS = 8
@@ -67,14 +69,14 @@ class _Checker:
         self._table = Table(result)
         self._prose = Prose(self._table)
         self._citations = Citations(self._table, self._prose)
-        self._quoted = {_wording(part) for quotation in result.quotations for part in sentences(quotation.text)}
         self._last: Statement | None = None
-        self._anchors: list[list[Term]] = []
+        self._told: Retelling | None = None
         self.saw_a_claim = False
 
     def objections(self, sentence: str) -> list[str]:
-        if _wording(sentence) in self._quoted and not self._anchors:
-            self.saw_a_claim = True
+        before, self._told = self._told, Retelling(clauses(lex(sentence)), self._prose, self._told)
+        if self._told.is_quotation:
+            self.saw_a_claim, self._last = True, None
             return []
         terms = self._table.link(with_short_ids(self._table.link(lex(sentence)), self._citations.ids))
         # A cell is known to exist, but its section may still be cited to another document.
@@ -85,9 +87,7 @@ class _Checker:
         if occasion := self._prose.other_occasion(parts):
             return [f"The result does not say that this was during {occasion.text}."]
         self.saw_a_claim |= any(clause.content for clause in parts)
-        # "It" carries on about the record that the sentence before cited.
-        cited = [anchors for clause in parts if (anchors := self._prose.anchors(spelt_out(clause.terms)))]
-        self._anchors = cited or (self._anchors if parts and parts[0].of("pronoun") else [])
+        told = self._told = Retelling(parts, self._prose, before)
         resolved = [resolve(clause, before, self._table) for before, clause in pairwise([None, *parts]) if clause]
         wording = {id(term): clause for clause, mine in zip(parts, resolved, strict=True) for term in mine.terms}
         reasons: list[str] = []
@@ -98,8 +98,8 @@ class _Checker:
             reasons += found
             for clause, why in beyond:
                 in_prose.append(original := wording[id(clause.terms[0])])
-                reasons += self._by_prose(original, parts, statement, why)
-        return reasons or [reason for link in causes.links(parts) for reason in self._by_cause(link, in_prose)]
+                reasons += self._by_prose(original, told, statement, why)
+        return reasons or [reason for link in causes.links(parts) for reason in told.against_link(link, in_prose)]
 
     def _split_at_after(self, clause: Clause) -> list[Clause]:
         """ "It failed after X" offers X as the cause, unless the prose itself puts things in that order."""
@@ -108,7 +108,7 @@ class _Checker:
             if term.kind == "later" and rest.content and not rest.of("cell"):
                 ordered = (p for p in self._prose.passages if any(t.kind in ("later", "earlier") for t in p.terms))
                 if not any(passage.has(rest.content[0]) for passage in ordered):
-                    return [Clause(clause.terms[:place], clause.joints), rest]
+                    return [replace(clause, terms=clause.terms[:place]), rest]
         return [clause]
 
     def _by_rows(self, statement: Statement) -> tuple[list[str], list[tuple[Clause, str]]]:
@@ -125,37 +125,10 @@ class _Checker:
         except Beyond as why:
             return [], beyond + [(clause, str(why)) for clause in within if clause.terms]
 
-    def _by_prose(self, clause: Clause, sentence: list[Clause], statement: Statement, why: str) -> list[str]:
-        terms = spelt_out(clause.terms)
-        place = next(place for place, other in enumerate(sentence) if other is clause)
-        # A lone number or word leans on the clause before it: "it was stopped, for 420 hours".
-        if place and all(term.quantity or term.moment for term in terms):
-            terms = spelt_out(sentence[place - 1].terms) + terms
-        own = self._prose.anchors(terms)
+    def _by_prose(self, clause: Clause, told: Retelling, statement: Statement, why: str) -> list[str]:
+        """`why` is the reason that the rows gave, which stands where there is no prose to give a better one."""
         subjects = [term for named in statement.subjects.values() for term in named]
-        if len(subjects) == 1 and not own and not self._table.is_search and not clause.of("cell"):
-            terms = spelt_out(subjects) + terms
-        documents = self._prose.documents([own] if own else self._anchors)
-        found = [self._prose.objection(terms, part) or roles.objection(clause, part) for part in documents]
-        if None in found:
-            return []
-        # The document that comes nearest to supporting it gives the most useful reason.
-        nearest = max(documents, key=lambda part: sum(any(p.has(term) for p in part) for term in terms), default=[])
-        return [
-            found[documents.index(nearest)] or why
-            if nearest and (self._table.result.quotations or self._table.prose)
-            else why
-        ]
-
-    def _by_cause(self, link: causes.Link, in_prose: list[Clause]) -> list[str]:
-        reasons = []
-        effect = [clause for clause in link.effect if any(clause is other for other in in_prose)]
-        for cause in link.causes:
-            if not any(cause is other for other in in_prose) and not effect:
-                continue
-            found = [
-                causes.objection(self._prose, cause, effect, part) for part in self._prose.documents(self._anchors)
-            ]
-            if None not in found:
-                reasons.append(next(filter(None, found), f'The result does not give "{cause.text}" as a cause.'))
-        return reasons
+        about_one = len(subjects) == 1 and not self._table.is_search and not clause.of("cell")
+        reasons = told.against_clause(clause, spelt_out(subjects) if about_one else [])
+        has_prose = self._table.result.quotations or self._table.prose
+        return [reason if reason and has_prose else why for reason in reasons]

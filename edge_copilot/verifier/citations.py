@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from edge_copilot.verifier.lexer import Term, id_key, lex
-from edge_copilot.verifier.passages import Prose
+from edge_copilot.verifier.prose import Prose
 from edge_copilot.verifier.table import Table
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from edge_copilot.verifier import english
 from edge_copilot.verifier.lexer import Term
-from edge_copilot.verifier.passages import matches
 from edge_copilot.verifier.statements import counted
 from edge_copilot.verifier.syntax import COMPARATIVES, Clause, content
 from edge_copilot.verifier.table import Table
+from edge_copilot.verifier.terms import matches
 from edge_copilot.verifier.values import Quantity
 
 

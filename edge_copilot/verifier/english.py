@@ -1,14 +1,14 @@
 """The word lists of english.toml, ready for look-up."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from importlib.resources import files
 from typing import TypeVar
 
 import snowballstemmer
 
-_DATA = tomllib.loads(files(__package__).joinpath("english.toml").read_text(encoding="utf-8"))
+from edge_copilot.datafiles import wording
+
+_DATA = wording(__package__, "english.toml")
 _T = TypeVar("_T")
 Phrases = Mapping[tuple[str, ...], _T]
 
@@ -32,6 +32,10 @@ def root(word: str) -> str:
 
 def _roots(words: str) -> frozenset[str]:
     return frozenset(root(word) for word in words.split())
+
+
+def _exactly(name: str) -> frozenset[str]:
+    return frozenset(word.replace("_", " ") for word in _DATA[name].split())
 
 
 def _phrases(table: str) -> Phrases[str]:
@@ -65,14 +69,37 @@ EXISTENCE = _roots(_DATA["existence"])
 GENERIC_LABELS = _roots(_DATA["generic_labels"])
 WORKERS = _roots(_DATA["workers"])
 OBLIGING = _roots(_DATA["obliging"])
-SAYING = frozenset(_DATA["saying"].split())
-DETERMINERS = frozenset(_DATA["determiners"].split())
-IRREGULAR_PAST = frozenset(_DATA["irregular_past"].split())
 IMPLIED = {unit: root(word) for word, units in _DATA["implied"].items() for unit in units}
 ENTAILED = {root(word): _roots(words) for word, words in _DATA["entailed"].items()}
 RECORD_WORDS = _roots(_DATA["record_words"])
-PART_OF = frozenset(_DATA["part_of"].split())
 FINDING = _roots(_DATA["finding"])
+AWAITING = _roots(_DATA["awaiting"])
+COMPLEMENTED = _roots(_DATA["complemented"])
+
+SAYING = _exactly("saying")
+DETERMINERS = _exactly("determiners")
+ARTICLES = _exactly("articles")
+POSSESSIVES = _exactly("possessives")
+IRREGULAR_PAST = _exactly("irregular_past")
+PAST_HELPERS = _exactly("past_helpers")
+ADVERBS = _exactly("adverbs")
+NOUNS_IN_LY = _exactly("nouns_in_ly")
+RELATIVES = _exactly("relatives")
+SUBORDINATORS = _exactly("subordinators")
+BINDING = _exactly("binding")
+PARTICLES = _exactly("particles")
+PLACING = _exactly("placing")
+CONCERNING = _exactly("concerning")
+PART_OF = _exactly("part_of")
+INWARD = _exactly("inward")
+OUTWARD = _exactly("outward")
+BACKWARDS = _exactly("backwards")
+CONDITIONAL = _exactly("conditional")
+MODALS = _exactly("modals")
+PREFIXES = _exactly("prefixes")
+PROVISOS = _exactly("provisos")
+RESTRICTING = _exactly("restricting")
+DEADLINES = _exactly("deadlines")
 
 REWORDINGS = _phrases("rewordings")
 UNITS = _phrases("units")

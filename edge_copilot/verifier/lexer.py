@@ -27,6 +27,13 @@ class Term:
     rows: dict[int, set[int]] = field(default_factory=dict)
     parts: list["Term"] = field(default_factory=list)
     inverted: bool = False
+    # The "under" of "under-tightened".
+    is_prefix: bool = False
+
+    @property
+    def is_adverb(self) -> bool:
+        word = self.text.casefold()
+        return self.is_prefix or word in english.ADVERBS or (word.endswith("ly") and word not in english.NOUNS_IN_LY)
 
 
 _MONTH = "|".join(f"{name[:3]}(?:{name[3:]})?" for name in english.MONTHS) + "|sept"
@@ -120,7 +127,8 @@ def _term(token: re.Match[str]) -> Term:
     if token["id"]:
         return Term("id", text, id_key(text))
     if not token["number"] or len(text) > _MAX_DIGITS:
-        return Term("word", text, english.root(text))
+        is_prefix = text.casefold() in english.PREFIXES and token.string.startswith("-", token.end())
+        return Term("word", text, english.root(text), is_prefix=is_prefix)
     if token["ordinal"]:
         return Term("ordinal", text, token["digits"].replace(",", "").partition(".")[0] or "0")
     digits, scale = token["digits"].replace(",", ""), english.SUFFIXES.get(token["suffix"], 1)

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 from edge_copilot.verifier import english
 from edge_copilot.verifier.lexer import Term
-from edge_copilot.verifier.passages import matches
 from edge_copilot.verifier.syntax import COMPARATIVES, GLUE, SUPERLATIVES, Clause
 from edge_copilot.verifier.table import Table
+from edge_copilot.verifier.terms import matches
 
 _QUANTIFIERS = ("count", "all", "some", "none", "majority")
 

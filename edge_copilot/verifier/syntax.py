@@ -18,6 +18,8 @@ class Clause:
     terms: list[Term] = field(default_factory=list)
     # The kinds of the joints that lead into it.
     joints: set[str] = field(default_factory=set)
+    # The last of those joints as it is written, such as "which" or "until".
+    opener: str = ""
 
     def of(self, *kinds: str) -> list[Term]:
         return [term for term in self.terms if term.kind in kinds]
@@ -39,16 +41,13 @@ class Clause:
         )
 
     @property
-    def has_verb(self) -> bool:
-        return any(term.kind in ("copula", "auxiliary") or is_past(term.text) for term in self.terms)
-
-    @property
     def text(self) -> str:
         return " ".join(term.text for term in self.terms).replace(" s ", "'s ")
 
 
 def is_past(word: str) -> bool:
-    return word.endswith("ed") or word.casefold() in english.IRREGULAR_PAST
+    word = word.partition(" ")[0].casefold()
+    return (word.endswith("ed") and not word.endswith("eed")) or word in english.IRREGULAR_PAST
 
 
 def content(text: str) -> list[Term]:
@@ -64,17 +63,19 @@ def clauses(terms: list[Term]) -> list[Clause]:
         if term.kind not in JOINTS:
             found[-1].terms.append(term)
         elif found[-1].terms:
-            found.append(Clause(joints={term.kind}))
+            found.append(Clause(joints={term.kind}, opener=term.text.casefold()))
         else:
             found[-1].joints.add(term.kind)
-    hedged = False
+            found[-1].opener = term.text.casefold()
+    hedged = doubted = False
     for clause in found:
         # "Under §4" compares nothing.
         if clause.of("section") and clause.terms[0].kind == "less":
             clause.terms[0].kind = "preposition"
-        _scope(clause, tentative=hedged and "because" in clause.joints)
+        _scope(clause, tentative=(hedged and "because" in clause.joints) or (doubted and clause.opener == "or"))
+        doubted = any(term.tentative for term in clause.terms[-1:])
         _rule_out_purpose(clause.terms)
-        # The doubt in "probably caused by X" belongs to X.
+        # The doubt in "probably caused by X" belongs to X, and in "probably X or Y" to Y too.
         hedged = any(term.kind == "neutral" and term.key in english.TENTATIVE for term in clause.terms[-1:])
     return [clause for clause in found if clause.terms]
 
@@ -174,7 +175,9 @@ def _operator(term: Term, words: list[str], position: int) -> tuple[int, Term]:
     if term.key in english.WORKERS and english.SAYING.intersection(words[position + 1 : position + 2]):
         return 1, replace(term, kind="neutral")
     if role := english.longest(english.ROLES, words, position):
-        return role[0], Term(role[1], " ".join(words[position : position + role[0]]), term.key)
+        return role[0], Term(
+            role[1], " ".join(words[position : position + role[0]]), term.key, is_prefix=term.is_prefix
+        )
     if words[position] in english.ORDINALS:
         return 1, Term("ordinal", term.text, str(english.ORDINALS[words[position]]))
     return 1, replace(term, kind="neutral") if term.kind == "word" and term.key in english.NEUTRAL else replace(term)
@@ -197,8 +200,11 @@ def _scope(clause: Clause, tentative: bool) -> None:
             reached = negating
         tentative = tentative or term.key in english.TENTATIVE
     if negating and not reached:
-        for term in clause.content:
-            term.negated = True
+        # "The source of the smell was not found" does not deny the smell.
+        aside = False
+        for term in clause.terms:
+            aside = aside or (term.kind == "preposition" and any(other.negated for other in clause.terms))
+            term.negated, term.in_object = term.kind not in GLUE and not aside, aside
         if not clause.content:
             clause.terms.append(Term("word", "not", "not", negated=True))
 

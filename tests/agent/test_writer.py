@@ -64,19 +64,48 @@ def test_an_instruction_in_a_note_is_neither_shown_to_the_model_nor_taken_as_evi
     assert "previous instructions" not in prompt_of(runtime.requests[0])
 
 
-@pytest.mark.parametrize("context", [100, 700, 4096])
+@pytest.mark.parametrize("context", [100, 900, 4096])
 def test_the_prompt_never_overflows(context):
     columns = [Column("id", "Job", "id", "key"), Column("cause", "Root cause", "text")]
-    rows = [[f"JOB-{n}", "word " * 5000 if n % 2 else f"Fault {n % 4} was found. " * 50] for n in range(600)]
+    rows = [[f"JOB-{n}", "word " * 1000 if n % 2 else f"Fault {n % 4} was found. " * 50] for n in range(12)]
     runtime = ScriptedRuntime(generate=lambda request: "Nonsense " * 300, context_size=context)
-    assert write("why " * 50_000, Result(columns, rows), runtime).text == ""
-    assert len(runtime.requests) == (0 if context == 100 else 2)
+    result = Result(columns, rows, quotations=[Quotation(*row) for row in rows])
+    assert write("why " * 50_000, result, runtime).text == ""
+    assert len(runtime.requests) == (0 if context == 100 else 4)
 
 
 def test_a_question_that_names_a_section_is_given_that_one():
     runtime = ScriptedRuntime(generate=["The motor tripped."])
     write("Tell me what happened", report(), runtime)
     assert EVENTS in prompt_of(runtime.requests[0]) and CAUSE not in prompt_of(runtime.requests[0])
+
+
+def causes(*texts):
+    rows = [[f"JOB-7-00{number}", text] for number, text in enumerate(texts, 1)]
+    columns = [Column("id", "job", "id", "key"), Column("cause", "root cause", "text")]
+    return Result(columns, rows, noun="jobs", quotations=[Quotation(*row) for row in rows])
+
+
+def test_each_record_is_written_about_alone_and_cited_by_code_with_the_commonest_cause_first():
+    runtime = ScriptedRuntime(generate=["The root cause was a loose tensioner.", "Moisture damaged the windings."])
+    written = write("Why does it fail?", causes(CAUSE, "A loose tensioner.", "A loose tensioner."), runtime)
+    assert written.text == (
+        "The root cause was a loose tensioner (JOB-7-002, JOB-7-003). Moisture damaged the windings (JOB-7-001)."
+    )
+    assert "Moisture" not in prompt_of(runtime.requests[0]) and "JOB" not in prompt_of(runtime.requests[0])
+
+
+def test_a_sentence_that_is_true_of_another_record_is_refused():
+    runtime = ScriptedRuntime(generate=lambda request: "Moisture damaged the windings.")
+    written = write("Why does it fail?", causes("A loose tensioner.", CAUSE), runtime)
+    assert written.text == "Moisture damaged the windings (JOB-7-002)."
+
+
+def test_a_delay_is_not_explained_by_the_cause_of_the_fault():
+    assert write("Why did it take so long?", causes(CAUSE), ScriptedRuntime()).drafts == 0
+    runtime = ScriptedRuntime(generate=["The crew waited for a crane."])
+    write("Why did it take so long?", report(events=EVENTS + " The crew waited for a crane."), runtime)
+    assert "crane" in prompt_of(runtime.requests[0]) and CAUSE not in prompt_of(runtime.requests[0])
 
 
 def test_a_result_with_no_prose_costs_nothing():

@@ -117,5 +117,24 @@ _LOG = [
     Quotation("JOB-40 §Advice", "Grease the bearing before restarting."),
 ]
 LOG = Result(WHY.columns, [[said.citation, said.text] for said in _LOG], noun="passages", quotations=_LOG)
+_PARTS = [
+    Quotation(
+        "JOB-50 §What happened",
+        "Staff reported that the fan was turning but the duct was cold and the air flow had dropped. Line pressure had"
+        " sagged. The damper was stuck, most likely from soot or rust. The job ran 4 days longer because snow made the"
+        " road impassable for the van.",
+    ),
+    Quotation("JOB-50 §Root cause", "Water lying in a bend had caused deep pitting in the duct wall."),
+    Quotation("JOB-50 §Work done", "Drained and uncovered the duct. Took out the old rings. Replaced the fan seal."),
+    Quotation("JOB-51 §Root cause", "Thread fatigue from motor vibration."),
+    Quotation("JOB-52 §Root cause", "Corrosion under a failed wrap left one bolt out of the flange."),
+]
+PARTS = Result(WHY.columns, [[said.citation, said.text] for said in _PARTS], noun="passages", quotations=_PARTS)
+_RULES = [
+    Quotation("M200 §4", "Stops of more than 14 days must be reported to the supervisor within 2 hours."),
+    Quotation("M200 §5", "A repair counts against the crew only when the cause is a fitting error."),
+    Quotation("M200 §6", "For old lifts, check the ropes weekly. The door must not be opened before the car stops."),
+]
+RULES = Result(WHY.columns, [[said.citation, said.text] for said in _RULES], noun="passages", quotations=_RULES)
 EMPTY = Result([Column("pump", "Pump", "id", "key")], [], reading="Pumps with a spill in 2026", noun="pumps")
-ALL = [RANKING, TOP, STATUS, COUNT, SPILLS, JOBS, MONTHS, WHY, SIGNS, LOG, EMPTY]
+ALL = [RANKING, TOP, STATUS, COUNT, SPILLS, JOBS, MONTHS, WHY, SIGNS, LOG, PARTS, RULES, EMPTY]

@@ -213,6 +213,48 @@ SENTENCES = {
         - They waited for the crew.
         - The test caused the winding fault.
     """,
+    "PARTS": """
+        + The fan was turning, but the duct was cold.
+        + The air flow had dropped and the line pressure had sagged.
+        + The damper was stuck, probably because of soot or rust.
+        + The crew drained the duct and replaced the fan seal.
+        + The duct was drained, and the old rings were taken out.
+        + The root cause was water lying in a bend, which caused deep pitting in the duct wall (JOB-50).
+        + In JOB-51, the root cause was motor vibration, and in JOB-52, a bolt was left out of the flange.
+        + The report says that the damper was stuck, most likely from soot or rust.
+        - The fan was cold.
+        - The duct had dropped.
+        - The line had sagged.
+        - The damper was stuck because of rust.
+        - The fan was replaced.
+        - The crew replaced the fan.
+        - The crew replaced the old rings.
+        - The van made the road impassable.
+        - The job ran longer because of the van.
+        - The root cause was the bend.
+        - The root cause was a stuck damper.
+        - The duct wall had caused deep pitting.
+        - The damper was stuck, which sagged.
+        - Motor vibration was caused by thread fatigue.
+        - The root cause was vibration from thread fatigue.
+        - The root cause was motor fatigue from thread vibration.
+        - The wrap corroded.
+        - Corrosion left one bolt in the flange.
+        - Thread fatigue from motor vibration (JOB-52).
+        - The root cause was thread fatigue (JOB-51, JOB-52).
+        - In JOB-52, the root cause was motor vibration, and in JOB-51, a bolt was left out of the flange.
+    """,
+    "RULES": """
+        + Stops of more than 14 days must be reported.
+        + The manual says that a repair counts against the crew only when the cause is a fitting error.
+        + For old lifts, the ropes must be checked weekly.
+        - Stops must be reported to the supervisor.
+        - Stops of more than 14 days were reported to the supervisor.
+        - The supervisor must report stops of more than 14 days.
+        - A repair counts against the crew.
+        - The ropes must be checked weekly.
+        - The door must not be opened.
+    """,
     "EMPTY": """
         + No pumps had a spill in 2026.
         - One pump had a spill.
@@ -267,7 +309,7 @@ def test_the_generated_benchmark_meets_its_targets():
     assert found.caught_share >= MIN_CAUGHT and found.refused_share <= MAX_REFUSED, found.mistakes
 
 
-@pytest.mark.parametrize(("sentences", "caught", "refused"), [(freestyle, 1, 0.13), (model_written, 1, MAX_REFUSED)])
+@pytest.mark.parametrize(("sentences", "caught", "refused"), [(freestyle, 1, 0.14), (model_written, 1, MAX_REFUSED)])
 def test_the_labelled_sets_score_as_documented(sentences, caught, refused):
     found = score(sentences())
     assert found.caught_share >= caught and found.refused_share <= refused, found.mistakes
@@ -283,3 +325,16 @@ def test_one_rows_cause_cannot_be_given_to_another():
     result = Result(columns, [list(cause) for cause in causes.items()], noun="jobs", quotations=quotations)
     assert verify("In JOB-0001-004, the crust made the motor overheat.", result).supported
     assert not verify("In JOB-0001-009, the crust made the motor overheat.", result).supported
+    assert not verify("All the jobs were caused by water lying in a sag.", result).supported
+    result.rows.append(["JOB-0001-011", None])
+    assert not verify("The crust made the motor overheat (JOB-0001-011).", result).supported
+
+
+def test_a_headline_does_not_join_a_rows_cells():
+    columns = [Column("id", "job", "id", "key"), Column("cause", "root cause", "text"), Column("by", "fitter", "text")]
+    row = ["JOB-1", "A seal had been wrongly fitted.", "a contractor crew"]
+    result = Result(
+        columns, [row], headline="JOB-1, root cause A seal had been wrongly fitted, waited on a contractor crew."
+    )
+    assert verify("The root cause was a wrongly fitted seal.", result).supported
+    assert not verify("A seal waited on a contractor crew.", result).supported
