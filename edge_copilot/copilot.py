@@ -15,6 +15,7 @@ from edge_models.requests import Runtime
 
 from edge_copilot.answer import Answer, answer_from
 from edge_copilot.errors import InputError, PlanError
+from edge_copilot.fiction import is_fictional
 from edge_copilot.field.exporting import export_field_work
 from edge_copilot.field.work import FieldWork
 from edge_copilot.freshness import staleness
@@ -49,15 +50,21 @@ class Copilot(FieldWork):
     """A home folder, open. Use one from one thread at a time.
 
     `model` is a catalog name, a GGUF file, a runtime, "none", or by default the model in use if there is one.
+    `store`, `private`, `session`, `linker`, `searcher`, `without`, `runtime` and `run` serve the product's own
+    packages, and are not public.
     """
 
-    def __init__(self, home: PathLike | None = None, *, model: str | Runtime | None = None) -> None:
+    def __init__(self, home: PathLike | None = None, *, model: PathLike | Runtime | None = None) -> None:
         self.home = Path(home).expanduser() if home else default_home()
         self.store = Store(self.home)
-        self.private = PrivateStore(self.home)
+        try:
+            self.private = PrivateStore(self.home)
+        except BaseException:
+            self.store.close()
+            raise
         # The steps that the benchmark turns off to show their worth: "check" and "verifier".
         self.without: frozenset[str] = frozenset()
-        self._model = model
+        self._model = os.fspath(model) if isinstance(model, os.PathLike) else model
         self._session: Session | None = None
         self._runtime: Runtime | None = None
         self._linker: Linker | None = None
@@ -157,12 +164,13 @@ class Copilot(FieldWork):
         self, query: str, *, user: str = "", within: Sequence[str] = (), today: date | None = None, limit: int = 5
     ) -> list["Hit"]:
         """Passages from the shared documents and, unless `within` narrows it, the person's notes and chats."""
+        within = [within] if within and isinstance(within, str) else within
         own = [] if within else self.memory(user).passages(query)
         return self.searcher.search(query, within=within, today=today, limit=limit, extra=own)
 
     def import_files(
         self,
-        paths: Sequence[PathLike],
+        paths: PathLike | Sequence[PathLike],
         *,
         pack: PathLike | None = None,
         replace: bool = False,
@@ -171,11 +179,14 @@ class Copilot(FieldWork):
         options: "Options | None" = None,
     ) -> ImportReport:
         """Load records and documents, all or nothing. `progress` is told the files done and their number."""
-        files, folder = [Path(path) for path in paths], Path(pack) if pack else None
+        files = [Path(paths)] if isinstance(paths, str | os.PathLike) else [Path(path) for path in paths]
+        folder = Path(pack) if pack else None
         report = import_paths(
             self.store, files, pack=folder, replace=replace, force=force, progress=progress, options=options
         )
         self._session = None
+        if is_fictional(self.home) and (report.added or report.updated):
+            report.warnings.append(f"{self.home} is a demo, which no real home syncs with. Real records need another.")
         if report.binding_documents:
             report.warnings += unread_warnings(self.session.book, report.binding_documents)
         return report

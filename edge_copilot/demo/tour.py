@@ -8,6 +8,7 @@ from pathlib import Path
 from edge_copilot.copilot import Copilot
 from edge_copilot.demo.generator import generate
 from edge_copilot.errors import InputError
+from edge_copilot.fiction import is_fictional, mark_fictional
 
 QUESTIONS = [
     "Which wells are down?",
@@ -19,7 +20,6 @@ QUESTIONS = [
     "Why did the last corrective job on well 1 happen?",
     "What is the casing pressure of well 3?",
 ]
-_MARK = "demo"
 
 
 def load(
@@ -32,15 +32,14 @@ def load(
     progress: Callable[[int, int], None] | None = None,
 ) -> bool:
     """Fill an empty home with a fictional field that ends today. False if it already holds one."""
-    mark = copilot.home / _MARK
     if copilot.store.has_pack:
-        if not mark.is_file():
+        if not is_fictional(copilot.home):
             raise InputError(
                 f"{copilot.home} holds real records, which fictional ones must not join. Give another --home."
             )
         return False
     with tempfile.TemporaryDirectory() as folder:
         generate(Path(folder), wells=size, years=years, seed=seed, today=today or date.today())
-        mark.write_text("This home holds a fictional field.\n", encoding="utf-8")
+        mark_fictional(copilot.home)
         copilot.import_files([Path(folder) / "fleet", Path(folder) / "assets"], progress=progress)
     return True

@@ -14,6 +14,7 @@ from edge_copilot.errors import InputError
 from edge_copilot.intake import limits
 from edge_copilot.intake.formats import DOCUMENT_SUFFIXES, is_sheet_suffix
 from edge_copilot.intake.sheets import Ambiguous
+from edge_copilot.portable import local_path
 
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, UnicodeError)
 _ENCRYPTED = 0x1
@@ -122,7 +123,7 @@ def _expand(file: Path, folder: Path, allowance: Allowance, result: Unpacked, de
             for member, name in members:
                 most = limits.UNZIPPED_BYTES if _is_zip(name.name) else limits.FILE_BYTES
                 limits.check_size(f"{file}/{name}", member.file_size, most, "when unzipped")
-                target = folder.joinpath(*name.parts)
+                target = local_path(folder, str(name))
                 target.parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(member) as source, target.open("xb") as copy:
                     shutil.copyfileobj(source, copy)

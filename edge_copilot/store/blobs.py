@@ -11,6 +11,7 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
+from edge_copilot import portable
 from edge_copilot.errors import InputError, StoreError
 
 MAX_BLOB_BYTES = 100_000_000
@@ -56,7 +57,7 @@ def put_blob(home: Path, data: bytes) -> str:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(path)
+            portable.rename(partial, path)
         for folder in (path.parent, path.parent.parent, home):
             flush_folder(folder)
     except OSError as error:

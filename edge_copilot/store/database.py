@@ -1,7 +1,8 @@
 """Opening SQLite files. apsw alone opens them: a second copy of SQLite in the process would drop its locks."""
 
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import apsw
@@ -59,15 +60,27 @@ def open_database(path: Path, migrations: Sequence[str]) -> apsw.Connection:
                 "Upgrade Edge Copilot. Nothing was changed."
             )
         db.pragma("synchronous", "full")
+        # Without it, macOS leaves a commit in the drive's cache.
+        db.pragma("fullfsync", True)
         db.pragma("cache_size", -32_000)
         db.pragma("journal_size_limit", 16_000_000)
         if found < len(migrations):
-            db.pragma("journal_mode", "wal")
+            _use_wal(db)
             with transaction(db):
                 for script in migrations[db.pragma("user_version") :]:
                     db.execute(script)
                 db.execute(f"PRAGMA user_version = {len(migrations)}")
     return db
+
+
+def _use_wal(db: apsw.Connection) -> None:
+    """SQLite does not wait for this lock as it does for others, and two programs may be making one home."""
+    for _ in range(BUSY_MILLISECONDS // 50):
+        with suppress(apsw.BusyError):
+            db.pragma("journal_mode", "wal")
+            return
+        time.sleep(0.05)
+    db.pragma("journal_mode", "wal")
 
 
 def quoted(name: str) -> str:

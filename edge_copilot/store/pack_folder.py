@@ -37,7 +37,7 @@ class PackFolder:
 
     def _began_as(self) -> str:
         mark = self.path / _MARK
-        return mark.read_text() if mark.is_file() else ""
+        return mark.read_text(encoding="ascii", errors="replace") if mark.is_file() else ""
 
     def edits(self) -> dict[str, str] | None:
         """The files, if the owner has changed them and they are not yet in use."""
@@ -62,4 +62,4 @@ class PackFolder:
             write_pack({name: text for name, text in files.items() if held.get(name) != text}, self.path)
         else:
             write_pack(files, self.path)
-        (self.path / _MARK).write_text(_digest(files))
+        (self.path / _MARK).write_text(_digest(files), encoding="ascii")

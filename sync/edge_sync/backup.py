@@ -1,6 +1,5 @@
 """Copying a home while it is in use."""
 
-import os
 import shutil
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import apsw
 
+from edge_copilot import portable
 from edge_copilot.doctor.home import damage_in, opened_as_it_is
 from edge_copilot.errors import InputError, StoreError
 from edge_copilot.store.blobs import flush_folder
@@ -72,7 +72,7 @@ def copy_file(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(source, target)
     with target.open("r+b") as file:
-        os.fsync(file.fileno())
+        portable.flush(file.fileno())
     with suppress(OSError):  # keys are for their owner alone, on a disk that has permissions
         shutil.copymode(source, target)
     flush_folder(target.parent)

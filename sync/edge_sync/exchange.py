@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 
-from edge_copilot import freshness
+from edge_copilot import fiction, freshness
 from edge_copilot.errors import PackError
 from edge_copilot.store.log import Entry
 from edge_copilot.store.shared import Store
-from edge_sync import fiction, objects, photos, segments
+from edge_sync import objects, photos, segments
 from edge_sync.clocks import clock_warning
 from edge_sync.errors import Damaged, SyncError, Unusable
 from edge_sync.holdings import Holdings
@@ -16,7 +16,7 @@ from edge_sync.ledger import PRESENT, TRIED, Ledger
 from edge_sync.objects import BLOBS, SEGMENTS
 from edge_sync.remotes.remote import Remote, fetch
 from edge_sync.report import Progress, Report, Stage
-from edge_sync.staging import Staging
+from edge_sync.staging import Staging, home_disk
 
 # Photos are announced as they go, so that others can have the first ones while the rest wait for more signal.
 PARTS_A_NOTE = 32
@@ -63,6 +63,11 @@ class Exchange:
         started = self.clock()
         self.journal.catch_up()
         self._require_same_fleet()
+        if fiction.is_fictional(self.store.home) and not self.journal.top:
+            self.report.warn(
+                f"This home holds the demo's fictional records. {self.remote.address} was empty and is now the "
+                "demo's, so homes with real records will refuse it."
+            )
         if verify:
             self._verify()
         # Field work goes first, since the link may not last. An import waits to see what others have imported.
@@ -84,12 +89,28 @@ class Exchange:
         address, theirs, fictional = self.remote.address, self.journal.pack, self.journal.fictional
         if (not theirs and fictional is None) or len(self.ledger.to_fetch(SEGMENTS)) < len(self.ledger.named(SEGMENTS)):
             return
-        objection = "" if fictional is None else fiction.objection(self.store, address, fictional)
+        objection = "" if fictional is None else self._mixing(fictional)
         if theirs and (ours := pack_name(self.store)) not in ("", theirs):
             objection = f"{address} holds records of the pack {theirs!r}, and this home's pack is {ours!r}."
         if objection:
             self.ledger.forget()
             raise SyncError(f"{objection} Nothing was exchanged. Use another remote, or another home.")
+        if fictional and not fiction.is_fictional(self.store.home):
+            with home_disk(self.store.home):
+                fiction.mark_fictional(self.store.home)
+            self.report.warn(f"{address} holds a demo's fictional records, so this home is now a demo too.")
+
+    def _mixing(self, remote_is_fictional: bool) -> str:
+        """Why fictional and real records would mix, if they would. An empty home takes the remote's side."""
+        home, address = self.store.home, self.remote.address
+        if fiction.is_fictional(home) == remote_is_fictional:
+            return ""
+        if not remote_is_fictional:
+            return f"This home holds the demo's fictional records, and {address} holds real ones."
+        # The app keeps its demo in a folder of the mark's name, inside a real home.
+        if self.store.has_pack or (home / fiction.MARK).exists():
+            return f"{address} holds a demo's fictional records, and this home is for real ones."
+        return ""
 
     def _send_records(self) -> None:
         waiting = self.ledger.to_send(SEGMENTS)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from edge_copilot import portable
 from edge_copilot.store.blobs import flush_folder
 
 
@@ -14,7 +15,7 @@ def write_flushed(path: Path, chunks: Iterable[bytes], mode: int = 0o666) -> Non
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.writelines(chunks)
         file.flush()
-        os.fsync(file.fileno())
+        portable.flush(file.fileno())
 
 
 def make_folder(folder: Path) -> None:
@@ -30,7 +31,7 @@ def write_whole(path: Path, chunks: Iterable[bytes], scratch: Path | None = None
     try:
         write_flushed(temporary, chunks, mode)
         make_folder(path.parent)
-        temporary.replace(path)
+        portable.rename(temporary, path)
         flush_folder(path.parent)
     finally:
         with suppress(OSError):

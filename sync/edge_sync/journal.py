@@ -74,6 +74,9 @@ class Journal:
                     )
                     ledger.forget()
                     return False
+                if note:
+                    # A sync may have stopped between reading it and checking whose remote this is.
+                    self._notice_fleet(note)
             elif note is None:
                 damaged.add(number)
             elif any(0 < replaced <= start for replaced in note.replaces):
@@ -85,7 +88,9 @@ class Journal:
                 for replaced in note.replaces:
                     notes.pop(replaced, None)
                 notes[number] = note
-                self._notice(note)
+                self._notice_fleet(note)
+                if self.latest is None or note.at > self.latest.at:
+                    self.latest = note
                 if not damaged and (number == self.top or len(notes) >= NOTES_AT_ONCE):
                     ledger.advance(notes.values(), number, anchor)
                     notes = {}
@@ -104,12 +109,10 @@ class Journal:
                 anchor, note = found[objects.note_key(number)] or ("", None)
                 yield number, anchor, note
 
-    def _notice(self, note: Note) -> None:
+    def _notice_fleet(self, note: Note) -> None:
         self.pack = note.pack or self.pack
         if self.fictional is None and note.added and not note.replaces:
             self.fictional = note.fictional
-        if self.latest is None or note.at > self.latest.at:
-            self.latest = note
 
     def _replace(self, damaged: list[int], later: list[Note]) -> None:
         """What a damaged note named is still there: list everything, and name what no other note does."""

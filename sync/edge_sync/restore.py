@@ -11,6 +11,7 @@ from pathlib import Path
 import apsw
 from edge_models.download import digest
 
+from edge_copilot import portable
 from edge_copilot.doctor.home import damage_in, is_intact, opened_as_it_is
 from edge_copilot.errors import InputError, StoreError
 from edge_copilot.store.blobs import flush_folder
@@ -137,13 +138,13 @@ def _readable_entries(home: Path, report: Restored) -> Iterator[Entry]:
 
 def _swap(home: Path, new: Path, old: Path | None) -> None:
     if old:
-        home.rename(old)
+        portable.rename(home, old)
     elif home.exists():
         home.rmdir()
     try:
-        new.rename(home)
+        portable.rename(new, home)
     except OSError:
         if old:
-            old.rename(home)
+            portable.rename(old, home)
         raise
     flush_folder(home.parent)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Self
 
-from edge_copilot import Copilot
+from edge_copilot import Copilot, fiction
 from edge_copilot.errors import InputError
 from edge_copilot.store.shared import Store
 from edge_sync import objects
@@ -88,6 +88,8 @@ class Station:
             for name in ("blobs", *served):
                 if (self.home / name).is_dir():
                     shutil.copytree(self.home / name, target / name, ignore=shutil.ignore_patterns(".*"))
+            if fiction.is_fictional(self.home):
+                fiction.mark_fictional(target)
             # The identity is last, so a backup that was cut short refuses to run.
             for name in (f"base/objects/{objects.MARKER}", "base/identity.pem"):
                 shutil.copy(self.home / name, target / name)

@@ -15,7 +15,7 @@ import edge_models
 from edge_models import ModelError, models_folder, tuning
 from edge_models.download import digest
 
-from edge_copilot import Copilot
+from edge_copilot import Copilot, portable
 from edge_copilot.copilot import default_home
 from edge_copilot.doctor import examine
 from edge_copilot.errors import CopilotError, InputError
@@ -71,12 +71,27 @@ def try_out(kit: Path, manifest: Manifest, home: Path) -> None:
         raise
 
 
+def _models_of(manifest: Manifest) -> dict[str, str]:
+    """The sha256 of each file, by its path within the folder of models."""
+    files = manifest["files"].items()
+    return {name.removeprefix("models/"): expected for name, expected in files if name.startswith("models/")}
+
+
 def _copy_models(kit: Path, manifest: Manifest, waiting: Path) -> None:
-    for name, expected in manifest["files"].items():
-        if name.startswith("models/"):
-            copy_file(kit / name, copy := waiting / name.removeprefix("models/"))
-            if digest(copy) != expected:
-                raise InputError(f"{kit / name} was damaged in copying. Check the stick and the disk.")
+    for name, expected in _models_of(manifest).items():
+        copy_file(kit / "models" / name, waiting / name)
+        if digest(waiting / name) != expected:
+            raise InputError(f"{kit / 'models' / name} was damaged in copying. Check the stick and the disk.")
+
+
+def _move_in(source: Path, target: Path, expected: str) -> None:
+    target.parent.mkdir(exist_ok=True)
+    try:
+        portable.rename(source, target)
+    except PermissionError as error:
+        # Windows does not replace a model that a running app has loaded.
+        if digest(target) != expected:
+            raise InputError(f"{target} is in use or read-only. Close the app, and install again.") from error
 
 
 def _add_client(kit: Path, manifest: Manifest) -> None:
@@ -113,10 +128,9 @@ def apply(kit: Path, manifest: Manifest, home: Path) -> None:
     with _models_in(waiting):
         # They hold only for the processor that they were measured on.
         tuned = tuning.tuned_settings(edge_models.resolve(manifest["model"]).path)
-    for name in (name.removeprefix("models/") for name in manifest["files"] if name.startswith("models/")):
+    for name, expected in _models_of(manifest).items():
         if name != "tuning.json":
-            (models_folder() / name).parent.mkdir(exist_ok=True)
-            (waiting / name).replace(models_folder() / name)
+            _move_in(waiting / name, models_folder() / name, expected)
     shutil.rmtree(waiting)
     model = edge_models.use(manifest["model"])
     if tuned and not tuning.tuned_settings(model.path):

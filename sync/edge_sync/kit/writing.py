@@ -15,13 +15,13 @@ from edge_models import Model, catalog, models_folder
 from edge_models.download import digest
 from edge_models.library import embedding_model
 
+from edge_copilot import fiction
 from edge_copilot.errors import InputError
 from edge_copilot.pins import Pins
 from edge_copilot.store.log import PACK
 from edge_copilot.store.private import PrivateStore
 from edge_copilot.store.shared import Store
 from edge_copilot.times import stamp
-from edge_sync import fiction
 from edge_sync.backup import copy_database, copy_file, start_folder
 from edge_sync.exchange import Exchange
 from edge_sync.files import trouble
@@ -134,7 +134,8 @@ def _add_data(home: Path, folder: Path, everything: bool) -> None:
                 (holdings := Holdings(pack)).create()
                 holdings.adopt(records.log.histories(PACK, [PACK])[PACK])
             if fiction.is_fictional(home):
-                fiction.mark(source.home)
+                fiction.mark_fictional(source.home)
+                install.say(f"{home} is a demo, so a device that starts from this kit will refuse a real base.")
             folder.mkdir()
             remote = FolderRemote(folder)
             remote.open(may_create=True)

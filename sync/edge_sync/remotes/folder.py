@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from edge_copilot import portable
 from edge_copilot.store.blobs import flush_folder
 from edge_sync import files, objects
 from edge_sync.errors import SyncError, Unreachable
@@ -124,7 +125,7 @@ class FolderRemote(PlainRemote):
                 flush_folder(temporary)
                 files.make_folder(target.parent.parent)
                 try:
-                    temporary.rename(target.parent)
+                    portable.rename(temporary, target.parent, replace=False)
                 except OSError:
                     if target.parent.exists():
                         return False
