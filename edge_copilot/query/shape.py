@@ -6,6 +6,7 @@ from edge_copilot.query.plan import Measure, Plan
 
 
 def check_shape(pack: Pack, plan: Plan) -> None:
+    pack.topic(plan.topic)
     if len(plan.groups) > 2:
         raise PlanError("A plan can group by two fields at most.")
     if plan.groups and not plan.measure:

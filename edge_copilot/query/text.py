@@ -17,7 +17,7 @@ T = TypeVar("T")
 _TOKEN = re.compile(
     r'"(?:[^"\\]|\\.)*"|[(),]|[^\s(),"=<>!]*\.\.[^\s(),"]*|>[\w-]+\.\.[^\s(),"]*|[<>!]=|[^\s(),"=<>!]+|\S'
 )
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?(e[-+]?\d+)?")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+)?(e[-+]?\d+)?", re.ASCII)
 _BARE = re.compile(r"[A-Za-z][\w-]*|\d{4}-\d\d-\d\d")
 
 
