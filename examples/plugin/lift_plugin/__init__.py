@@ -3,14 +3,12 @@
 import configparser
 from pathlib import Path
 
-from edge_copilot.errors import InputError
-from edge_copilot.intake.sheets import Options, RawColumn, RawSheet
-from edge_copilot.packs.schema import Rule
+from edge_copilot import ImportOptions, InputError, RawColumn, RawSheet, Rule
 
 PACK = Path(__file__).parent / "pack"
 
 
-def read_ini(path: Path, options: Options) -> list[RawSheet]:
+def read_ini(path: Path, options: ImportOptions) -> list[RawSheet]:
     """Each section is a row, and its name is the row's `ref`. Types, dates and units are worked out afterwards."""
     file = configparser.ConfigParser(interpolation=None)
     try:
