@@ -10,6 +10,7 @@ from typing import Any
 
 from edge_models import machine
 from edge_models.library import models_folder, whole_file
+from edge_models.requests import ModelError
 
 FORMAT = 1
 ALL_LAYERS = -1
@@ -57,6 +58,9 @@ def settings_for(model: Path) -> Settings:
 
 def keep_settings(model: Path, settings: Settings | None) -> None:
     """Use these from now on or, with None, the defaults again."""
+    with suppress(KeyError, TypeError, ValueError, OSError, RecursionError):
+        if json.loads((path := models_folder() / _FILE).read_bytes())["format"] > FORMAT:
+            raise ModelError(f"{path} comes from a newer release. Upgrade Edge Copilot, or delete the file.")
     kept = {key: value for key, value in _stored().items() if key != _key(model)}
     if settings:
         kept[_key(model)] = asdict(settings)
