@@ -41,7 +41,7 @@ def test_asking_with_a_real_model_and_working_on_the_answer(serve, demo_home, de
     app.see("Unpin")
     app.tap("Add", "Filter by well")
     app.type("Search", "0004")
-    app.tap(f"{look(demo_home, 'wells where id = WELL-0004').rows[0][1]} (WELL-0004)")
+    app.tap(f"{look(demo_home, 'wells where id = WELL-0004 show name').rows[0][1]} (WELL-0004)")
     app.button("Pin to Today").wait_for()
     app.tap("New thread")
     app.see("Questions to try")

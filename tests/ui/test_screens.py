@@ -166,8 +166,22 @@ def test_the_people_of_one_home_are_not_listed_in_the_next(use, bridges_home):
     use(steps)
 
 
-def test_saving_nothing_is_refused_in_plain_words(use):
-    from edge_ui import files
+def test_a_file_is_handed_to_the_picker_and_an_empty_one_is_refused_in_plain_words(use, monkeypatch):
+    import flet as ft
+    from edge_ui import dialogs
+    from edge_ui.answers import AnswerView
+    from edge_ui.screens.learning import LearningScreen
 
-    with pytest.raises(InputError, match="nothing to save"):
-        asyncio.run(files.save("traces.jsonl", b""))
+    save = AsyncMock()
+    monkeypatch.setattr(ft, "FilePicker", lambda: SimpleNamespace(save_file=save))
+    monkeypatch.setattr(dialogs, "choose", AsyncMock(return_value="csv"))
+
+    async def steps(visit):
+        with pytest.raises(InputError, match="nothing to save"):
+            await tap(LearningScreen(visit).body, "Export as JSON Lines")
+        view = AnswerView(visit, 700)
+        await view.show(await visit.query(parse_plan("wells count")))
+        await tap(view.control, "Export")
+        assert save.call_args.kwargs["file_name"].endswith(".csv") and b"24" in save.call_args.kwargs["src_bytes"]
+
+    use(steps)
