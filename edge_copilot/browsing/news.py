@@ -11,7 +11,7 @@ Marks = dict[str, int]
 
 
 def marks(store: Store) -> Marks:
-    return {str(w): int(str(seq)) for w, seq in store.db.execute("SELECT writer, max(seq) FROM entries GROUP BY 1")}
+    return store.log.last_numbers()
 
 
 def arrivals(store: Store, since: Marks) -> Counter[tuple[str, str]]:

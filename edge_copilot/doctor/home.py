@@ -67,7 +67,7 @@ def clock(home: Path) -> Iterator[Finding]:
 
 
 def store(home: Path) -> list[Finding]:
-    files = {"shared.db": "damaged", "private.db": "damaged", "vectors.db": "cache"}
+    files = {"shared.db": "damaged", "private.db": "damaged", "vectors.db": "cache", "cache.db": "cache"}
     present = [name for name in files if os.path.isfile(home / name)]  # noqa: PTH113 - never raises
     faults = [
         finding(f"store.{files[name]}", path=home / name, error=error)

@@ -109,7 +109,7 @@ def _lineage(item: Thing) -> list[Entry]:
 def history(desk: Desk, key: str = "") -> Answer:
     log = desk.store.log
     if not key:
-        sql = "SELECT collection, key, version FROM entries WHERE meta <> '' ORDER BY rowid DESC LIMIT ?"
+        sql = "SELECT collection, key, version FROM entries WHERE meta <> '' ORDER BY +rowid DESC LIMIT ?"
         recent = [(thing(log, name, key), version) for name, key, version in log.db.execute(sql, (MOST_RECENT,))]
         told = [_told(desk, item, item.versions[v]) for item, v in reversed(recent) if item and v in item.versions]
         return listing(desk, say("recent" if told else "nothing_recent"), _COLUMNS, told)

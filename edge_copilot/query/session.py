@@ -29,9 +29,9 @@ ModelFacts = dict[tuple[str, str], tuple[float, str]]
 class Session:
     """Good for one generation of the store. Make another when that changes."""
 
-    def __init__(self, store: Store, model_facts: ModelFacts | None = None) -> None:
+    def __init__(self, store: Store) -> None:
         self.store, self.pack, self.generation = store, store.pack, store.generation
-        self.model_facts: ModelFacts = {} if model_facts is None else model_facts
+        self.model_facts: ModelFacts = {}
         self._fetched: dict[tuple[str, date, str], list[tuple[Any, ...]]] = {}
         self._register_functions()
         # Documents name assets and places, so those are read first, with no rules.

@@ -149,14 +149,14 @@ class Views:
             sql = f"SELECT t.*, {columns}\nFROM ({sql}) t"
         return f"SELECT * FROM ({sql}) t WHERE {where}" if where else sql
 
-    @staticmethod
-    def _fact_columns(name: str, fact: str) -> dict[str, str]:
+    def _fact_columns(self, name: str, fact: str) -> dict[str, str]:
         """A fact's value and quotation: by the pack's patterns, or else as the model read it."""
-        read = f"FROM facts WHERE path = t.document AND name = '{fact}'"
-        return {
-            name: f"coalesce((SELECT value {read}), model_fact(t.document, '{fact}', 0))",
-            f"{name}_quote": f"coalesce((SELECT quote {read}), model_fact(t.document, '{fact}', 1))",
-        }
+        columns = {}
+        for part, (column, stored) in enumerate({name: "value", f"{name}_quote": "quote"}.items()):
+            read = f"(SELECT {stored} FROM facts WHERE path = t.document AND name = '{fact}')"
+            by_model = f"coalesce({read}, model_fact(t.document, '{fact}', {part}))"
+            columns[column] = by_model if self.pack.facts[fact].question else read
+        return columns
 
     def _with_asset(self, topic: Topic) -> str:
         assets, body = self.pack.assets, self.pack.sql[topic.name].strip()

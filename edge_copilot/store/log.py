@@ -3,13 +3,15 @@
 import json
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import Any, NamedTuple
 
 import apsw
 
 FORMAT = 1
+# How many entries are in memory together.
+BATCH = 2000
 RECORD, DOCUMENT, PACK, CORRECTION = "record", "document", "pack", "correction"
 # Each of these is its own collection too. No source can have a name with a hyphen.
 RULE_CHANGE, PROPOSAL, CLAIM = "rule-change", "rule-proposal", "unconfirmed-claim"
@@ -23,6 +25,7 @@ CREATE TABLE entries (
     kind TEXT NOT NULL, collection TEXT NOT NULL, key TEXT NOT NULL, version TEXT NOT NULL, parents TEXT NOT NULL,
     content TEXT, meta TEXT NOT NULL, UNIQUE (writer, seq, hash));
 CREATE INDEX entries_by_key ON entries (collection, key);
+CREATE INDEX entries_not_imported ON entries (writer, seq) WHERE meta <> '';
 CREATE TABLE device (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 """
 
@@ -116,9 +119,23 @@ class Log:
         return dict(found)
 
     def keys(self, collection: str) -> list[str]:
-        return [
-            key for (key,) in self.db.execute("SELECT DISTINCT key FROM entries WHERE collection = ?", (collection,))
-        ]
+        return [key for batch in self.key_batches(collection) for key in batch]
+
+    def key_batches(self, collection: str) -> Iterator[list[str]]:
+        """In order. No statement stays open between two batches."""
+        sql = "SELECT DISTINCT key FROM entries WHERE collection = ? AND key {} ? ORDER BY key LIMIT ?"
+        rows = self.db.execute(sql.format(">="), (collection, "", BATCH))
+        while batch := [key for (key,) in rows]:
+            yield batch
+            rows = self.db.execute(sql.format(">"), (collection, batch[-1], BATCH))
+
+    def last_numbers(self) -> dict[str, int]:
+        """Each writer, with the number of its last entry here. GROUP BY would read every entry."""
+        sql = """WITH RECURSIVE writers (id) AS (
+            SELECT min(writer) FROM entries
+            UNION ALL SELECT (SELECT min(writer) FROM entries WHERE writer > id) FROM writers WHERE id NOT NULL)
+            SELECT id, (SELECT max(seq) FROM entries WHERE writer = id) FROM writers WHERE id NOT NULL"""
+        return dict(self.db.execute(sql))
 
     def not_understood(self) -> int:
         """How many entries come from a newer release. They are kept and passed on."""

@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from edge_copilot.errors import StoreError
 from edge_copilot.packs import Pack, builtin_files, load_pack
 from edge_copilot.store import log
+from edge_copilot.store.cache import Cache
 from edge_copilot.store.database import open_database, transaction
-from edge_copilot.store.log import PACK, Change, Entry, Log
+from edge_copilot.store.log import BATCH, PACK, Change, Entry, Log
 from edge_copilot.store.tables import Tables
 from edge_copilot.store.versions import same_content, standing
 
@@ -41,9 +43,11 @@ class Store:
         self.path = home / "shared.db"
         self.db = open_database(self.path, MIGRATIONS)
         self.log = Log(self.db)
+        self.cache = Cache(home / "cache.db")
         self._loaded: tuple[str, Tables] | None = None
 
     def close(self) -> None:
+        self.cache.close()
         self.db.close()
 
     @contextmanager
@@ -100,33 +104,32 @@ class Store:
         """Add changes to this device's log, and return their version ids once they are on disk."""
         with self.writing():
             versions = self.log.append(changes)
-            self._derive(changes)
+            self._derive((change.collection, change.key) for change in changes)
         return versions
 
     def receive(self, entries: list[Entry]) -> None:
-        """Add other writers' entries. The caller has checked them, and that none is here already."""
-        with self.writing():
-            self.log.insert(entries)
-            self._derive(entries)
+        self.receive_batches([entries])
 
     def receive_batches(self, batches: Iterable[list[Entry]]) -> None:
-        """Like `receive`, in one transaction, for more entries than should be in memory together."""
+        """Add other writers' entries in one transaction. The caller has checked them, and that none is here already."""
         with self.writing():
-            touched = []
+            last = self.db.execute("SELECT coalesce(max(rowid), 0) FROM entries").get
             for entries in batches:
                 self.log.insert(entries)
-                touched += [Change(entry.kind, entry.collection, entry.key, None) for entry in entries]
             layout = self.log.setting("layout")
             # A new pack rebuilds the tables, which takes in everything else.
             if self.has_pack and self.tables.layout == layout:
-                self._derive(touched)
+                sql = "SELECT rowid, collection, key FROM entries WHERE rowid > ? ORDER BY rowid LIMIT ?"
+                while rows := list[Any](self.db.execute(sql, (last, BATCH))):
+                    self._derive((collection, key) for _, collection, key in rows)
+                    last = rows[-1][0]
 
-    def _derive(self, changes: Iterable[Change | Entry]) -> None:
+    def _derive(self, changed: Iterable[tuple[str, str]]) -> None:
         if not self.has_pack:
             return
         touched: dict[str, list[str]] = defaultdict(list)
-        for change in changes:
-            touched[change.collection].append(change.key)
+        for collection, key in changed:
+            touched[collection].append(key)
         tables = self.tables
         for collection, keys in touched.items():
             tables.refresh(collection, keys)

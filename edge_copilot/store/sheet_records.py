@@ -11,12 +11,12 @@ from edge_copilot.packs import Source
 from edge_copilot.store.database import quoted
 from edge_copilot.store.identities import Frame, made_ids, with_stored_ids
 from edge_copilot.store.ingest import Ingest
-from edge_copilot.store.log import Entry
+from edge_copilot.store.log import BATCH, Entry
 from edge_copilot.store.reading import parse
 from edge_copilot.store.report import ImportReport
 from edge_copilot.store.rows import BadRecord, column_name
 from edge_copilot.store.sheets import column_names, year_column
-from edge_copilot.store.tables import BATCH, table_name
+from edge_copilot.store.tables import table_name
 from edge_copilot.store.versions import standing
 from edge_copilot.times import read_instant
 
@@ -166,7 +166,7 @@ class SheetRecords:
         self._write_uncounted(sheet, part, details, [sheet.rows[row].line for row in last.values()])
 
     def _load_years(self, sheet: Sheet, source: Source, part: Source, frame: Frame) -> None:
-        years: dict[int, Frame] = defaultdict(dict)
+        years: dict[str, Frame] = defaultdict(dict)
         for name, values in frame.items():
             if (found := year_column(name)) and found[0] in part.columns:
                 years[found[1]][found[0]] = _converted(values, part.columns[found[0]])
@@ -174,7 +174,8 @@ class SheetRecords:
             rows = [row for row, values in enumerate(zip(*measures.values(), strict=True)) if set(values) != {None}]
             yearly = {name: [values[row] for row in rows] for name, values in measures.items()}
             yearly[source.key] = things = [frame[source.key][row] for row in rows]
-            yearly[part.key], yearly[part.time] = [f"{key}/{year}" for key in things], [f"{year}-01-01"] * len(rows)
+            yearly[part.key] = [f"{key}/{year}" for key in things]
+            yearly[part.time] = [f"{year}-01-01"[:10]] * len(rows)
             self._write_uncounted(sheet, part, yearly, [sheet.rows[row].line for row in rows])
 
     def _write_uncounted(self, sheet: Sheet, part: Source, frame: Frame, lines: list[int]) -> None:

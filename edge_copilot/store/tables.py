@@ -11,7 +11,7 @@ from edge_copilot.documents.facts import read_facts
 from edge_copilot.packs import Pack, Source
 from edge_copilot.search import index
 from edge_copilot.store.database import quoted
-from edge_copilot.store.log import CORRECTION, DOCUMENT, Entry, Log
+from edge_copilot.store.log import BATCH, CORRECTION, DOCUMENT, Entry, Log
 from edge_copilot.store.overlays import Overlay, State, lay_over
 from edge_copilot.store.rows import BadRecord, RowMaker, column_name, dig
 from edge_copilot.store.shelves import shelf_of
@@ -19,8 +19,7 @@ from edge_copilot.store.versions import standing
 from edge_copilot.times import END_OF_TIME
 
 # Raise this when the code below derives anything differently: every home then rebuilds its tables.
-LAYOUT = 5
-BATCH = 2000
+LAYOUT = 6
 _FIXED = {
     "documents": "id INTEGER PRIMARY KEY, path TEXT UNIQUE, name TEXT, shelf TEXT, version TEXT, text TEXT",
     "facts": "path TEXT, name TEXT, value, quote TEXT, PRIMARY KEY (path, name)",
@@ -55,12 +54,14 @@ class Tables:
         for name, columns in _FIXED.items():
             self.db.execute(f"CREATE TABLE {name} ({columns})")
         self.db.execute("CREATE INDEX overlays_by_target ON overlays (source, key)")
+        self.db.execute("CREATE INDEX documents_by_shelf ON documents (shelf, path)")
         for source in self.pack.sources.values():
             self._create(source)
         index.create(self.db)
         logged = [str(name) for (name,) in self.db.execute("SELECT DISTINCT collection FROM entries")]
         for collection in dict.fromkeys((CORRECTION, *self.pack.sources, *logged)):
-            self.refresh(collection, self.log.keys(collection))
+            for keys in self.log.key_batches(collection):
+                self.refresh(collection, keys)
         self.db.execute("DELETE FROM imported_files")
         self.log.set_setting("layout", self.layout)
 
@@ -84,7 +85,7 @@ class Tables:
         source, at = self.pack.sources[collection], self.makers[collection].key_index
         keys = [row[at] for row in rows]
         self._note_change(collection)
-        self._insert(source, [(*row, END_OF_TIME, version) for row, version in zip(rows, versions, strict=True)])
+        self._insert(source, list(map(_lasting, rows, versions)))
         index.add_records(self.db, source, zip(keys, records, strict=True))
         corrected = self.db.execute(
             "SELECT DISTINCT key FROM overlays WHERE source = ? AND key IN (SELECT value FROM json_each(?))",
@@ -133,7 +134,7 @@ class Tables:
             f"SELECT key, id, field, old, new, since FROM overlays WHERE {targeted[0]}", targeted[1]
         ):
             laid.setdefault(key, []).append(Overlay(*overlay))
-        readable = []
+        readable, stretches = [], []
         for entry in current:
             record = json.loads(entry.content or "")
             try:
@@ -142,7 +143,9 @@ class Tables:
                 # Written under another pack. It stays in the log and in exports.
                 continue
             readable.append((entry.key, row, record))
-            self._insert(source, self._stretches(entry, row, record, laid.get(entry.key, [])))
+            overlays = laid.get(entry.key)
+            stretches += self._stretches(entry, row, record, overlays) if overlays else [_lasting(row, entry.version)]
+        self._insert(source, stretches)
         index.add_records(self.db, source, [(key, record) for key, _, record in readable])
         if source.corrects:
             self._replace_overlays(source.name, keys, self._overlays_in(source, [item[1:] for item in readable]))
@@ -223,6 +226,10 @@ class Tables:
         also = "".join(f" AND {name} = ?" for name in equal)
         sql = f"DELETE FROM {table} WHERE {quoted(column)} IN (SELECT value FROM json_each(?)){also}"
         self.db.execute(sql, (json.dumps(keys), *equal.values()))
+
+
+def _lasting(row: list[Any], version: str) -> tuple[Any, ...]:
+    return *row, END_OF_TIME, version
 
 
 def _overlay_in(entry: Entry) -> list[tuple[str, ...]]:

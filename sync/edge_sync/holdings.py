@@ -63,8 +63,15 @@ class Holdings:
     def unsealed(self) -> Unsealed:
         """What this device has written since its last sync."""
         recorded = list(map(Entry._make, self.db.execute(*self._unsealed("recorded", "*"))))
-        imported = self.db.execute(*self._unsealed("imported", "count(*)")).get
-        return Unsealed(len(recorded) + imported, segments.blobs_in(recorded))
+        return Unsealed(len(recorded) + self._unsealed_imports(), segments.blobs_in(recorded))
+
+    def _unsealed_imports(self) -> int:
+        sql, given = self._unsealed("imported", "count(*)")
+        if len(self.log.last_numbers()) < 2:
+            # With no other writer there are no twins, and the indexes alone give the number.
+            count = "SELECT count(*) FROM entries WHERE writer = ?1 AND seq > ?2"
+            sql = f"SELECT ({count}) - ({count} AND meta <> '')"
+        return int(self.db.execute(sql, given).get)
 
     def seal(self, *streams: str) -> None:
         """Cut this device's new entries into segments."""

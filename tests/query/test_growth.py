@@ -1,5 +1,6 @@
 """Work must grow no faster than the question needs. It is counted in SQLite's steps, which no other job disturbs."""
 
+import json
 from datetime import date
 
 import pytest
@@ -8,7 +9,9 @@ from edge_copilot import Copilot
 from edge_copilot.agent import inheriting
 from edge_copilot.demo import generate
 from edge_copilot.query import runner, session, survey
+from edge_copilot.query.stored_values import stored_values
 from edge_copilot.query.text import parse_plan
+from edge_copilot.store.log import RECORD, Change
 
 TODAY = date(2026, 6, 30)
 TIMES = 4
@@ -95,3 +98,27 @@ def test_a_follow_up_takes_in_the_records_that_a_total_did_not_name(demo_home, r
         _, expected = followed("whole")
         request.getfixturevalue("few_sources")
         assert followed("cut") == (True, expected)
+
+
+def test_the_values_of_a_field_are_read_again_only_when_their_records_change(demo_home):
+    def read(copilot, topic, field):
+        statements = []
+        copilot.session.fetch, fetch = lambda sql: statements.append(sql) or fetch(sql), copilot.session.fetch
+        return stored_values(copilot.session, topic, field), len(statements)
+
+    with Copilot(demo_home, model="none") as copilot:
+        methods, contractors = read(copilot, "inspections", "method"), read(copilot, "jobs", "contractor")
+        assert methods == (["drone", "manual"], 1) and contractors[0]
+    with Copilot(demo_home, model="none") as copilot:
+        assert read(copilot, "inspections", "method") == (methods[0], 0)
+        record = {"inspection_id": "I-1", "asset_id": "WELL-0001", "inspected_at": "2026-06-01", "method": "Rover"}
+        copilot.store.write([Change(RECORD, "inspections", "I-1", json.dumps(record))])
+        assert read(copilot, "inspections", "method") == (["drone", "manual", "rover"], 1)
+        assert read(copilot, "jobs", "contractor") == (contractors[0], 0)
+
+
+@pytest.mark.parametrize("spoil", [lambda path: path.write_bytes(b"no database" * 500), lambda path: path.mkdir()])
+def test_a_cache_that_cannot_be_used_costs_no_answer(demo_home, spoil):
+    spoil(demo_home / "cache.db")
+    with Copilot(demo_home, model="none") as copilot:
+        assert stored_values(copilot.session, "inspections", "method") == ["drone", "manual"]
