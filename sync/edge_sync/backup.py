@@ -20,7 +20,7 @@ from edge_sync.manifest import write_manifest
 MANIFEST = "backup.json"
 # Drafts come before records: one that is saved meanwhile is then in both copies, and never in neither.
 DATABASES = ("private.db", "shared.db", "vectors.db", "devices.db")
-_PASSING = (".db-wal", ".db-shm", ".db-journal", ".lock", ".part")
+_PASSING = (".db-wal", ".db-shm", ".db-journal", ".lock", ".part", "cache.db")
 
 
 def back_up(home: Path, target: Path) -> list[str]:
