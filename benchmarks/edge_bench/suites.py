@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from edge_copilot.errors import InputError
+from edge_copilot.textfiles import read_unicode
 from edge_copilot.visuals import VISUAL_TYPES
 
 # A list in place of a cell or a phrase means that any of its members will do.
@@ -43,19 +44,7 @@ class Case:
 
 def read_suite(path: Path) -> list[Case]:
     """The cases in order. Any fault is an InputError that names its line, so nothing is scored on half a suite."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"The suite {path} cannot be read: {error.strerror}.") from error
-    if len(data) > MAX_BYTES:
-        raise InputError(f"The suite {path} is over the limit of {MAX_BYTES:,} bytes.")
-    try:
-        # Windows PowerShell writes UTF-16 unless told otherwise.
-        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"The suite {path} is not UTF-8 text (see byte {error.start:,}).") from None
-    return parse_suite(text, str(path))
+    return parse_suite(read_unicode(path, MAX_BYTES), str(path))
 
 
 def parse_suite(text: str, name: str = "The suite") -> list[Case]:

@@ -9,7 +9,6 @@ import edge_models
 
 from edge_copilot.cli import shared
 from edge_copilot.cli.shared import Commands
-from edge_copilot.copilot import default_home
 from edge_copilot.errors import InputError
 
 
@@ -39,6 +38,5 @@ def open_app(
 
 
 def _run(args: argparse.Namespace) -> int:
-    home = Path(args.home).expanduser() if args.home else default_home()
-    open_app(home, web=args.web, port=args.port, model=args.model, today=shared.today_of(args))
+    open_app(shared.home_of(args), web=args.web, port=args.port, model=args.model, today=shared.today_of(args))
     return 0

@@ -7,8 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edge_copilot.cli.shared import Commands, add_json, print_json, say
-from edge_copilot.cli.sync import counted, home_of, warn
+from edge_copilot.cli.shared import Commands, add_json, counted, home_of, print_json, say, warn
 from edge_copilot.errors import InputError
 
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ from edge_models.requests import ModelError
 from edge_copilot import Answer, Copilot
 from edge_copilot.cli import shared
 from edge_copilot.errors import CopilotError, InputError
+from edge_copilot.textfiles import UTF16_MARKS
 
 MAX_LINE_BYTES = 1_000_000
 
@@ -41,8 +42,7 @@ def answer_batch(copilot: Copilot, args: argparse.Namespace) -> int:
 def _lines(file: BinaryIO) -> Iterator[bytes]:
     """Each line, cut just past the limit."""
     while line := file.readline(MAX_LINE_BYTES + 1):
-        if line.startswith((b"\xff\xfe", b"\xfe\xff")):
-            # Windows PowerShell writes UTF-16 unless told otherwise.
+        if line.startswith(UTF16_MARKS):
             text = (line + file.read()).decode("utf-16", errors="replace")
             yield from (each.encode() for each in text.split("\n"))
             return

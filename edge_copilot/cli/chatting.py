@@ -17,6 +17,7 @@ from edge_copilot.cli.shared import Commands, print_json, say
 from edge_copilot.errors import CopilotError, InputError
 from edge_copilot.memory import Memory
 from edge_copilot.memory.own import MAX_NOTE_CHARACTERS
+from edge_copilot.textfiles import read_unicode
 
 MOST_OFFERED, MOST_IN_HISTORY = 3, 200
 
@@ -122,15 +123,7 @@ def _forget(memory: Memory, names: list[str], *, everything: bool) -> list[str]:
 
 
 def _text_of(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(4 * MAX_NOTE_CHARACTERS + 4)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    if len(data) > 4 * MAX_NOTE_CHARACTERS:
-        raise InputError(f"{path} is over the limit of {MAX_NOTE_CHARACTERS:,} characters.")
-    with suppress(UnicodeDecodeError):
-        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-        if "\0" not in text and not text.startswith("%PDF"):
-            return "\n".join(text.splitlines())
-    raise InputError(f"{path} is not text in UTF-8 or UTF-16. Save it as plain text or Markdown.")
+    text = read_unicode(path, 4 * MAX_NOTE_CHARACTERS + 4)
+    if "\0" in text or text.startswith("%PDF"):
+        raise InputError(f"{path} is not text. Save it as plain text or Markdown.")
+    return "\n".join(text.splitlines())

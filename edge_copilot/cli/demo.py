@@ -10,7 +10,6 @@ import edge_models
 from edge_copilot import Copilot
 from edge_copilot.cli import app, shared
 from edge_copilot.cli.shared import Commands, say
-from edge_copilot.copilot import default_home
 
 
 def register(commands: Commands) -> None:
@@ -30,7 +29,7 @@ def _demo(args: argparse.Namespace) -> int:
     from edge_copilot.demo import tour
 
     # Fictional records get a home of their own, unless one is named.
-    home = Path(args.home) if args.home else default_home()
+    home = shared.home_of(args)
     home = home if args.home or os.environ.get("EDGE_COPILOT_HOME") else home.with_name("demo")
     with Copilot(home, model=args.model) as copilot:
         loaded = tour.load(copilot, size=args.size, years=args.years, seed=args.seed)

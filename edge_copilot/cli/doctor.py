@@ -6,8 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from edge_copilot.cli import shared
-from edge_copilot.cli.shared import Commands, print_json, say
-from edge_copilot.cli.sync import counted, home_of, warn
+from edge_copilot.cli.shared import Commands, counted, home_of, print_json, say, warn
 from edge_copilot.store.shared import Store
 
 

@@ -4,9 +4,8 @@ import argparse
 import sys
 
 from edge_copilot import Copilot
-from edge_copilot.cli.shared import Commands, add_json, print_json, say
+from edge_copilot.cli.shared import Commands, add_json, print_json, progress_bar, say
 from edge_copilot.intake import Options
-from edge_copilot.store.importer import ImportReport
 
 MOST_LINES_SHOWN = 50
 
@@ -32,36 +31,12 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=_export)
 
 
-def import_with_progress(
-    copilot: Copilot,
-    paths: list[str],
-    pack: str | None = None,
-    replace: bool = False,
-    force: bool = False,
-    options: Options | None = None,
-) -> ImportReport:
-    from tqdm import tqdm
-
-    with tqdm(desc="Importing", unit=" files", disable=None, leave=False) as bar:
-
-        def progress(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        return copilot.import_files(
-            paths,
-            pack=pack,
-            replace=replace,
-            force=force,
-            progress=progress,
-            options=options,
-        )
-
-
 def _import(args: argparse.Namespace) -> int:
     options = Options(args.dates, args.decimal, args.encoding)
-    with Copilot(args.home) as copilot:
-        report = import_with_progress(copilot, args.paths, args.pack, args.replace, args.force, options)
+    with Copilot(args.home) as copilot, progress_bar("Importing", "files") as progress:
+        report = copilot.import_files(
+            args.paths, pack=args.pack, replace=args.replace, force=args.force, progress=progress, options=options
+        )
     for file, line, cause in report.set_aside[:MOST_LINES_SHOWN]:
         print(f"Set aside: {file}{f', line {line}' if line else ''}: {cause}.", file=sys.stderr)
     if report.rejected > MOST_LINES_SHOWN:

@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-from edge_copilot.cli.pins import PASSCODE, _secret
-from edge_copilot.cli.shared import Commands, say
-from edge_copilot.cli.sync import home_of
+from edge_copilot.cli.pins import PASSCODE, read_secret
+from edge_copilot.cli.shared import Commands, home_of, say
 
 
 def register(commands: Commands) -> None:
@@ -37,7 +36,7 @@ def _run(args: argparse.Namespace) -> int:
         stand_in=args.stand_in,
         data=args.data,
         base=args.base,
-        passcode=_secret(PASSCODE, "A passcode for IT", new=True) if args.require_pins else None,
+        passcode=read_secret(PASSCODE, "A passcode for IT", new=True) if args.require_pins else None,
         window=not args.no_client,
         client=args.client,
         wheels=args.wheels,

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from edge_copilot import Copilot
 from edge_copilot.cli.shared import Commands, add_json, add_model, add_user, print_json, say
 from edge_copilot.errors import InputError
+from edge_copilot.textfiles import read_unicode
 
 if TYPE_CHECKING:
     from edge_bench.learning.rounds import Live
@@ -118,18 +119,7 @@ def _on_one(lessons: "Lessons", args: argparse.Namespace) -> None:
 
 
 def _import(lessons: "Lessons", args: argparse.Namespace) -> None:
-    try:
-        with args.file.open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
-        if len(data) > _MOST_BYTES:
-            raise InputError(f"{args.file} is over the limit of {_MOST_BYTES:,} bytes.")
-        # Windows PowerShell writes UTF-16 unless told otherwise.
-        text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8")
-    except OSError as error:
-        raise InputError(f"{args.file} cannot be read: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{args.file} is not UTF-8 text (see byte {error.start:,}).") from None
-    added, deleted = lessons.replace_with(text)
+    added, deleted = lessons.replace_with(read_unicode(args.file, _MOST_BYTES))
     say(f"Lessons added: {added:,}. Deleted: {deleted:,}. A changed meaning counts as one of each.")
 
 

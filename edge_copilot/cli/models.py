@@ -4,8 +4,15 @@ import argparse
 import sys
 from pathlib import Path
 
+import edge_models
+from edge_models import large_embedding, machine
+from edge_models.catalog import embedding_entry, entries
+from edge_models.library import embedding_model
 
-def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+from edge_copilot.cli.shared import Commands
+
+
+def register(commands: Commands) -> None:
     parser = commands.add_parser("models", help="fetch, add, list and pick the language model")
     parser.set_defaults(run=_list)
     actions = parser.add_subparsers(metavar="ACTION")
@@ -30,10 +37,6 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
 
 
 def _pull(args: argparse.Namespace) -> int:
-    import edge_models
-    from edge_models import large_embedding, machine
-    from edge_models.library import embedding_model
-
     model = edge_models.pull(args.name)
     print(f"Ready: {model.label}, in {model.path}")
     if model not in (embedding_model(), large_embedding.model()) and (current := edge_models.resolve()) != model:
@@ -53,8 +56,6 @@ def _pull(args: argparse.Namespace) -> int:
 
 
 def _path(args: argparse.Namespace) -> int:
-    import edge_models
-
     model = edge_models.resolve(args.name)
     print(model.label, file=sys.stderr)  # standard output holds the path alone, for scripts
     print(model.path)
@@ -62,25 +63,16 @@ def _path(args: argparse.Namespace) -> int:
 
 
 def _add(args: argparse.Namespace) -> int:
-    import edge_models
-
     print(f"Now using {edge_models.add(args.file).label}.")
     return 0
 
 
 def _use(args: argparse.Namespace) -> int:
-    import edge_models
-
     print(f"Now using {edge_models.use(args.name).label}.")
     return 0
 
 
 def _list(_: argparse.Namespace) -> int:
-    import edge_models
-    from edge_models import large_embedding
-    from edge_models.catalog import embedding_entry, entries
-    from edge_models.library import embedding_model
-
     rows = {
         name: (name, "not installed", f"{entry.download_size / 1e9:.1f} GB download", entry.label)
         for name, entry in entries().items()

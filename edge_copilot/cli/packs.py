@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from edge_copilot import Copilot
-from edge_copilot.cli.shared import Commands, say
+from edge_copilot.cli.shared import Commands, counted, say
 from edge_copilot.errors import InputError
 from edge_copilot.packs import Pack, read_pack_folder
 from edge_copilot.store.pack_folder import PackFolder, write_pack
@@ -42,7 +42,7 @@ def _contents(pack: Pack) -> str:
         "rule": sum(bool(t.rule) for t in pack.topics.values()),
         "form": len(pack.forms),
     }
-    return ", ".join(f"{count} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    return ", ".join(counted(count, noun) for noun, count in counts.items())
 
 
 def _check(args: argparse.Namespace) -> int:

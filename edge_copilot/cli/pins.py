@@ -5,10 +5,8 @@ import getpass
 import os
 import sys
 from contextlib import closing
-from pathlib import Path
 
-from edge_copilot.cli.shared import Commands, say
-from edge_copilot.copilot import default_home
+from edge_copilot.cli.shared import Commands, home_of, say
 from edge_copilot.errors import InputError
 from edge_copilot.pins import Pins
 from edge_copilot.store.private import PrivateStore
@@ -26,11 +24,7 @@ def register(commands: Commands) -> None:
     parser.set_defaults(run=_run)
 
 
-def _home(args: argparse.Namespace) -> Path:
-    return Path(args.home).expanduser() if args.home else default_home()
-
-
-def _secret(variable: str, prompt: str, *, new: bool = False) -> str:
+def read_secret(variable: str, prompt: str, *, new: bool = False) -> str:
     """Never from an argument, which other users of the machine could see."""
     if variable in os.environ:
         return os.environ[variable]
@@ -43,17 +37,17 @@ def _secret(variable: str, prompt: str, *, new: bool = False) -> str:
 
 
 def _run(args: argparse.Namespace) -> int:
-    with closing(PrivateStore(_home(args))) as private:
+    with closing(PrivateStore(home_of(args))) as private:
         pins = Pins(private)
         if args.action == "set":
-            current = _secret(PIN, "The current PIN") if pins.has(args.person) else ""
-            pins.set(args.person, _secret(NEW_PIN, "The new PIN", new=True), current)
+            current = read_secret(PIN, "The current PIN") if pins.has(args.person) else ""
+            pins.set(args.person, read_secret(NEW_PIN, "The new PIN", new=True), current)
             say(f"The PIN of {args.person} is set.")
         elif args.action == "require":
-            pins.require(_secret(PASSCODE, "A passcode for IT", new=True))
+            pins.require(read_secret(PASSCODE, "A passcode for IT", new=True))
             say("PINs are now required on this device, in the app and on the command line.")
         else:
-            passcode = _secret(PASSCODE, "IT's passcode") if pins.required else ""
+            passcode = read_secret(PASSCODE, "IT's passcode") if pins.required else ""
             if args.action == "reset":
                 pins.reset(args.person, passcode)
                 say(f"{args.person} has no PIN now, and can set a new one.")
@@ -66,13 +60,13 @@ def _run(args: argparse.Namespace) -> int:
 def admit(args: argparse.Namespace) -> None:
     """Where PINs are required, a command that takes --user needs one, and their PIN."""
     args.pin_checked = False
-    if not hasattr(args, "user") or not os.path.isfile(_home(args) / "private.db"):  # noqa: PTH113 - never raises
+    if not hasattr(args, "user") or not os.path.isfile(home_of(args) / "private.db"):  # noqa: PTH113 - never raises
         return
-    with closing(PrivateStore(_home(args))) as private:
+    with closing(PrivateStore(home_of(args))) as private:
         pins = Pins(private)
         if not pins.required:
             return
         if not args.user:
             raise InputError("IT requires PINs on this device. Say who you are with --user ID.")
-        pins.check(args.user, _secret(PIN, f"The PIN of {args.user}") if pins.has(args.user) else "")
+        pins.check(args.user, read_secret(PIN, f"The PIN of {args.user}") if pins.has(args.user) else "")
         args.pin_checked = True

@@ -1,7 +1,6 @@
 """search and index."""
 
 import argparse
-import sys
 import textwrap
 from dataclasses import asdict
 
@@ -54,18 +53,10 @@ def _clipped(text: str) -> str:
 def _index(args: argparse.Namespace) -> int:
     from edge_models.embedding import open_embedder
     from edge_models.library import embedding_model
-    from tqdm import tqdm
-
-    from edge_copilot.search.searcher import Searcher
 
     if open_embedder() is None:
         raise InputError(f"There is no embedding model. Run `edge-copilot models pull {embedding_model().name}`.")
-    with Copilot(args.home) as copilot, tqdm(unit="item", mininterval=1, disable=not sys.stderr.isatty()) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        added = Searcher(copilot.session).fill_vectors(advance, thorough=True)
+    with Copilot(args.home) as copilot, shared.progress_bar("Embedding", "sentences") as progress:
+        added = copilot.searcher.fill_vectors(progress, thorough=True)
     say(f"Embedded {added:,} new sentences. Search is up to date.")
     return 0

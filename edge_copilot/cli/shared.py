@@ -3,11 +3,15 @@
 import argparse
 import json
 import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from typing import TypeAlias
 
 from edge_copilot.answer import Answer
+from edge_copilot.copilot import default_home
 from edge_copilot.errors import InputError
 from edge_copilot.visuals import save_chart, text_table
 
@@ -24,6 +28,14 @@ def read_day(text: object) -> date:
     except ValueError:
         pass
     raise InputError(f"{text!r} is not a date. Write it as 2026-09-14.")
+
+
+def home_of(args: argparse.Namespace) -> Path:
+    return Path(args.home).expanduser() if args.home else default_home()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def add_user(parser: argparse.ArgumentParser) -> None:
@@ -49,6 +61,25 @@ def today_of(args: argparse.Namespace) -> date | None:
 def say(text: str) -> None:
     """Print text that may hold a record's words, which must not drive the terminal."""
     print(_CONTROL.sub("\ufffd", text), flush=True)
+
+
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        print("".join(filter(str.isprintable, warning)), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(doing: str, unit: str) -> Iterator[Callable[[int, int], None]]:
+    """A function of how many are done, and of how many. It draws only on a terminal."""
+    from tqdm import tqdm
+
+    with tqdm(desc=doing, unit=f" {unit}", disable=None, leave=False) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield advance
 
 
 def print_json(value: object) -> None:

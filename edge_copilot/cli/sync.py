@@ -8,8 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from edge_copilot.cli.shared import Commands, add_json, print_json, say
-from edge_copilot.copilot import default_home
+from edge_copilot.cli.shared import Commands, add_json, counted, home_of, print_json, say, warn
 from edge_copilot.errors import CopilotError, InputError
 from edge_copilot.freshness import span_in_words
 
@@ -33,14 +32,6 @@ def register(commands: Commands) -> None:
     parser.add_argument("--no-photos", action="store_true", help="exchange records only; photos keep waiting")
     add_json(parser)
     parser.set_defaults(run=_run)
-
-
-def home_of(args: argparse.Namespace) -> Path:
-    return Path(args.home).expanduser() if args.home else default_home()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _run(args: argparse.Namespace) -> int:
@@ -74,11 +65,6 @@ def _run(args: argparse.Namespace) -> int:
 
 def _amount(records: int, photos: int) -> str:
     return " and ".join(counted(*pair) for pair in ((records, "record"), (photos, "photo")) if pair[0]) or "nothing"
-
-
-def warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        print("".join(filter(str.isprintable, warning)), file=sys.stderr, flush=True)
 
 
 def _show(report: "Report", as_json: bool) -> None:

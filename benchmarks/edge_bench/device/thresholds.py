@@ -10,6 +10,7 @@ from typing import Any
 from edge_bench.device.words import ENGLISH
 from edge_copilot.datafiles import build, wording
 from edge_copilot.errors import InputError, PackError
+from edge_copilot.textfiles import read_unicode
 
 FORMAT = 1
 FILE_NAME = "bench-thresholds.toml"
@@ -77,15 +78,9 @@ def read_thresholds(home: Path, chosen: Path | None = None) -> Thresholds:
 
 def _parsed(path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
-            data = file.read(_MAX_BYTES + 1)
-        if len(data) > _MAX_BYTES:
-            raise InputError(f"{path} is over the limit of {_MAX_BYTES:,} bytes.")
-        return tomllib.loads(data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"The thresholds in {path} cannot be read: {error.strerror}.") from error
+        return tomllib.loads(read_unicode(path, _MAX_BYTES))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
+        raise InputError(f"{path} is not TOML: {error}") from None
 
 
 def _laid_over(defaults: Any, said: Any) -> Any:
