@@ -17,7 +17,7 @@ def belongs(terms: list[Term], position: int, said: list[Term], passage: Passage
     if (noun := _counted(terms, position)) and not any(noun & other for other in counted):
         return False
     unit = passage.terms[places[0]].quantity
-    if unit and not value.moment and _is_stripped(said, places, passage):
+    if unit and not value.moment and _is_stripped(terms, places, passage):
         return False
     rivals = [
         place
@@ -48,13 +48,14 @@ def belongs(terms: list[Term], position: int, said: list[Term], passage: Passage
     return False
 
 
-def _is_stripped(said: list[Term], places: list[int], passage: Passage) -> bool:
+def _is_stripped(claim: list[Term], places: list[int], passage: Passage) -> bool:
     """ "Lost 9 days" does not say "it took 9 days", nor "shut for 9 days longer" that it was "shut for 9 days"."""
-    if len(said) == 1 and any(term.kind == "word" for term in passage.terms[: places[0]]):
+    is_bare = sum(map(passage.has, claim)) == 1
+    if is_bare and any(term.kind == "word" for term in passage.terms[: places[0]]):
         return True
     following = [passage.terms[place + 1 : place + 2] for place in places]
     return all(
-        after and after[0].kind in ("more", "less") and not any(matches(term, after[0]) for term in said)
+        after and after[0].kind in ("more", "less") and not any(matches(term, after[0]) for term in claim)
         for after in following
     )
 

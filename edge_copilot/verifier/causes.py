@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 from edge_copilot.verifier import english
-from edge_copilot.verifier.frames import frames, phrases, verbless_runs
+from edge_copilot.verifier.frames import frames
 from edge_copilot.verifier.lexer import Term
 from edge_copilot.verifier.passages import Passage
+from edge_copilot.verifier.phrases import phrases, verbless_runs
 from edge_copilot.verifier.prose import Prose
 from edge_copilot.verifier.syntax import Clause
 from edge_copilot.verifier.terms import holds, matches, reports_trouble, spelt_out
@@ -101,7 +102,7 @@ def _is_a_bystander(cause: Clause, home: Passage) -> bool:
     placed = home.is_cause and any(p.lead in english.PLACING and holds(p.terms, named) for p in home.phrases)
     if reports_trouble(phrases(cause.terms)[0].terms) and not placed:
         return False
-    acting = [subject for frame in home.frames for subject in frame.subjects[:1]]
+    acting = [subject for frame in home.frames if not frame.modifies for subject in frame.subjects[:1]]
     pointing = (f for f in home.frames if f.verb.key in english.AWAITING or f.verb.text in english.BACKWARDS)
     acting += [phrase for frame in pointing for phrase in frame.rest]
     acting += [phrase for clause in home.clauses for phrase in verbless_runs(clause)[0][:1]]

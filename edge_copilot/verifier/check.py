@@ -88,7 +88,7 @@ class _Checker:
             return [f"The result does not say that this was during {occasion.text}."]
         self.saw_a_claim |= any(clause.content for clause in parts)
         told = self._told = Retelling(parts, self._prose, before)
-        resolved = [resolve(clause, before, self._table) for before, clause in pairwise([None, *parts]) if clause]
+        resolved = [resolve(clause, ahead, self._table) for ahead, clause in pairwise([None, *parts]) if clause]
         wording = {id(term): clause for clause, mine in zip(parts, resolved, strict=True) for term in mine.terms}
         reasons: list[str] = []
         in_prose: list[Clause] = []

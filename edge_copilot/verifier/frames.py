@@ -3,32 +3,13 @@
 This is no full parse. A claim and its source go through the same one, so an error in it falls on both alike.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from edge_copilot.verifier import english
 from edge_copilot.verifier.lexer import Term
-from edge_copilot.verifier.syntax import GLUE, JOINTS, Clause, is_past, tagged
-
-_NAMING = ("id", "pronoun", "neutral")
-_BEFORE_A_NOUN = ("preposition", "number", "all", "other")
-
-
-@dataclass
-class Phrase:
-    """A noun phrase, and the preposition that leads it, if any."""
-
-    lead: str = ""
-    terms: list[Term] = field(default_factory=list)
-
-    @property
-    def head(self) -> Term | None:
-        """What the phrase names: the "seal" of "the pump seal"."""
-        nouns = [t for t in self.terms if t.kind == "word" and not t.is_adverb]
-        return next(reversed(nouns or [term for term in self.terms if term.kind in _NAMING]), None)
-
-    @property
-    def text(self) -> str:
-        return " ".join([self.lead, *(term.text for term in self.terms)]).strip()
+from edge_copilot.verifier.phrases import Phrase, phrases, plain_terms, verb_places, verbless_runs
+from edge_copilot.verifier.syntax import Clause, is_past
 
 
 @dataclass
@@ -42,6 +23,8 @@ class Frame:
     rest: list[Phrase] = field(default_factory=list)
     # The words of its clause, and of those around it that have no verb.
     scope: list[Term] = field(default_factory=list)
+    # Whether the verb stands before its subject, as an adjective.
+    modifies: bool = False
 
     @property
     def object(self) -> Phrase | None:
@@ -50,44 +33,29 @@ class Frame:
         return next((phrase for phrase in self.rest[:1] if phrase.lead in leads and phrase.head), None)
 
     @property
+    def text(self) -> str:
+        verb = [] if self.modifies else [self.verb.text]
+        return " ".join([*(phrase.text for phrase in self.subjects[:1]), *verb, *(phrase.text for phrase in self.rest)])
+
+    @property
     def by_workers(self) -> bool:
         head = self.subjects[0].head if self.subjects else None
-        return not self.passive and (head is None or head.kind == "pronoun" or head.key in english.WORKERS)
-
-
-def phrases(terms: list[Term]) -> list[Phrase]:
-    found = [Phrase()]
-    before = ""
-    for term in _flat(terms):
-        word = term.text.casefold()
-        # After "the", even a word that asserts nothing names a thing.
-        is_named, before = term.kind == "neutral" and before in english.ARTICLES, word
-        if term.kind in ("preposition", "than") or (
-            word in english.PLACING | english.SUBORDINATORS and not term.is_prefix
-        ):
-            found.append(Phrase(word))
-        elif term.kind in ("copula", "auxiliary") or word in english.MODALS:
-            found.append(Phrase())
-        elif word in english.DETERMINERS and found[-1].terms:
-            found.append(Phrase(terms=[term] if term.kind == "pronoun" else []))
-        elif (
-            term.kind not in (*GLUE, *JOINTS)
-            or is_named
-            or (term.kind == "pronoun" and word not in english.POSSESSIVES)
-        ):
-            found[-1].terms.append(term)
-    return [phrase for phrase in found if phrase.terms]
+        return not self.passive and (
+            head is None or head.text.casefold() in english.PEOPLE or head.key in english.WORKERS
+        )
 
 
 def frames(clauses: list[Clause]) -> list[Frame]:
     """Each item of a list gets a frame of its own, and a verb after "and" borrows the subject before it."""
     found: list[Frame] = []
+    # The words since the last verb, and the frames that have the latest subject.
     loose: list[Term] = []
     sharing: list[Frame] = []
+    # The items that open the sentence ("A, B and C were cleaned"), and what a "which" could stand for.
     listed: list[Phrase] = []
     last: list[Phrase] = []
     for number, clause in enumerate(clauses):
-        terms = _words(clause)
+        terms = plain_terms(clause)
         own, parts = _frames_in(terms, number), phrases(terms)
         if not own:
             loose += terms
@@ -108,7 +76,18 @@ def frames(clauses: list[Clause]) -> list[Frame]:
         found, sharing, loose = found + own, sharing + own, [] if own else loose
         listed = [*listed, parts[0]] if is_item and not found else []
         last = parts[-1:] + parts[:1]
-    return found
+    return found + [frame for number, clause in enumerate(clauses) for frame in _participles(clause, number)]
+
+
+def _participles(clause: Clause, number: int) -> Iterator[Frame]:
+    """ "A damaged cable" says that the cable was damaged."""
+    for phrase in (phrase for run in verbless_runs(clause) for phrase in run):
+        for term in phrase.terms:
+            if term.kind == "word" and is_past(term.text) and term is not phrase.head:
+                # The noun may end before a gerund: "a cracked guard blocking air".
+                ends = [at for at, other in enumerate(phrase.terms) if other.text.endswith("ing")]
+                nouns = [Phrase(terms=phrase.terms[:end]) for end in (None, *ends) if term in phrase.terms[:end][:-1]]
+                yield Frame(term, number, True, nouns, [], plain_terms(clause), modifies=True)
 
 
 def _borrow(frame: Frame, before: list[Frame], antecedents: list[Phrase]) -> None:
@@ -125,7 +104,7 @@ def _borrow(frame: Frame, before: list[Frame], antecedents: list[Phrase]) -> Non
 
 
 def _frames_in(terms: list[Term], number: int) -> list[Frame]:
-    places = _verbs(terms)
+    places = verb_places(terms)
     found: list[Frame] = []
     for start, place, end in zip([-1, *places], places, [*places[1:], len(terms)], strict=False):
         verb, ahead = terms[place], terms[start + 1 : place]
@@ -138,6 +117,9 @@ def _frames_in(terms: list[Term], number: int) -> list[Frame]:
         # "Brine lying in a sag had pitted the pipe" is about the brine.
         subjects += found[-1].subjects if found and (not subjects or not is_past(found[-1].verb.text)) else []
         passive = is_past(verb.text) and helper is not None and any(t.kind == "copula" for t in ahead[helper:])
+        # In "a batch that its maker recalled", the object comes first.
+        if before[1:] and before[-1].lead in english.RELATIVES and not (after or passive):
+            after = [Phrase(terms=before[-2].terms)]
         found.append(Frame(verb, number, passive or bool(after and after[0].lead == "by"), subjects, after))
     return found
 
@@ -147,54 +129,3 @@ def _helper(ahead: list[Term]) -> int | None:
     near = range(max(0, len(ahead) - 3), len(ahead))
     places = (place for place in near if ahead[place].kind in ("copula", "auxiliary"))
     return next((p for p in places if not any(t.text.casefold() in english.ARTICLES for t in ahead[p:])), None)
-
-
-def verbless_runs(clause: Clause) -> list[list[Phrase]]:
-    """A clause's noun phrases, parted at its verbs."""
-    terms = _words(clause)
-    places = _verbs(terms)
-    return [phrases(terms[start + 1 : end]) for start, end in zip([-1, *places], [*places, len(terms)], strict=True)]
-
-
-def _verbs(terms: list[Term]) -> list[int]:
-    places = [place for place in range(len(terms)) if _is_verb(terms, place)]
-    # "Trapped gas kept it dry" opens with an adjective.
-    if places[1:] and places[0] == 0 and terms[1].kind == "word" and not terms[places[1]].text.endswith("ing"):
-        return places[1:]
-    return places
-
-
-def _is_verb(terms: list[Term], place: int) -> bool:
-    """A past form, a gerund, a word before its object, or whatever follows "was" or "must"."""
-    term, following = terms[place], terms[place + 1] if place + 1 < len(terms) else None
-    if term.kind not in ("word", "neutral", "rose", "fell") or term.text in english.MODALS or term.is_adverb:
-        return False
-    before = next((t for t in reversed(terms[:place]) if not t.is_adverb), None)
-    takes_object = following is not None and following.text.casefold() in english.DETERMINERS
-    if before is None:
-        return is_past(term.text) or (takes_object and not term.text.endswith("s"))
-    if before.kind == "copula":
-        return is_past(term.text) or term.text.endswith("ing") or following is None or following.kind != "word"
-    word = before.text.casefold()
-    if word in english.MODALS or (before is terms[0] and before.kind == "pronoun" and word not in english.POSSESSIVES):
-        return True
-    if before.kind == "number" and before.quantity and before.quantity.unit and takes_object:
-        return True
-    if before.kind in _BEFORE_A_NOUN or word in english.ARTICLES | english.POSSESSIVES | english.PLACING:
-        return False
-    if term.text.endswith("ing"):
-        return before.kind == "word" and (takes_object or (following is not None and following.kind == "preposition"))
-    return is_past(term.text) or (
-        takes_object and before.kind == "word" and before.text.endswith("s") != term.text.endswith("s")
-    )
-
-
-def _words(clause: Clause) -> list[Term]:
-    """In "the cause was rust", "was" links no state to a subject, and is left out."""
-    terms = _flat(clause.terms)
-    return terms[1:] if "because" in clause.joints and terms[1:] and terms[0].kind == "copula" else terms
-
-
-def _flat(terms: list[Term]) -> list[Term]:
-    """With each cell as the words that spell it."""
-    return [part for term in terms for part in (_flat(tagged(term.parts)) if term.parts else [term])]

@@ -3,16 +3,16 @@
 from itertools import pairwise, takewhile
 
 from edge_copilot.verifier import english
-from edge_copilot.verifier.frames import Phrase, verbless_runs
 from edge_copilot.verifier.lexer import Term
 from edge_copilot.verifier.passages import Passage
+from edge_copilot.verifier.phrases import Phrase, verbless_runs
 from edge_copilot.verifier.syntax import Clause
 from edge_copilot.verifier.terms import holds
 
 
 def objection(claim: Clause, source: Passage) -> str | None:
     for run in verbless_runs(claim):
-        for phrase in run:
+        for phrase in (piece for whole in run for piece in _parted(whole, source)):
             if _is_mixed(phrase, source) or _is_turned(phrase, source):
                 return f'The result does not speak of "{phrase.text}".'
         for first, second in pairwise(run):
@@ -22,11 +22,29 @@ def objection(claim: Clause, source: Passage) -> str | None:
     return None
 
 
+def _parted(phrase: Phrase, source: Passage) -> list[Phrase]:
+    """Only the source shows that "a guard blocking air" has a verb in it."""
+    pieces = [Phrase(phrase.lead)]
+    for term in phrase.terms:
+        if term.text.endswith("ing") and _is_a_verb_of(source, term):
+            pieces.append(Phrase())
+        else:
+            pieces[-1].terms.append(term)
+    return pieces
+
+
+def _is_a_verb_of(source: Passage, term: Term) -> bool:
+    return holds((frame.verb for frame in source.frames if not frame.modifies), term)
+
+
 def _nouns(phrase: Phrase, source: Passage) -> list[Term]:
     """Its words that the source has in a noun phrase. A verb of the source may stand anywhere: "a fitted seal"."""
-    verbs = [frame.verb for frame in source.frames]
     written = (term for term in phrase.terms if any(holds(other.terms, term) for other in source.phrases))
-    return [term for term in written if term.kind in ("word", "number") and not (holds(verbs, term) or term.is_adverb)]
+    return [
+        term
+        for term in written
+        if term.kind in ("word", "number") and not (_is_a_verb_of(source, term) or term.is_adverb)
+    ]
 
 
 def _homes(phrase: Phrase, source: Passage) -> list[int]:
@@ -57,6 +75,8 @@ def _is_turned(phrase: Phrase, source: Passage) -> bool:
 
 def _is_swapped(first: Phrase, second: Phrase, source: Passage) -> bool:
     if any(other.lead == second.lead and other.head and other.head.kind == "pronoun" for other in source.phrases):
+        return False
+    if first.head and _is_a_verb_of(source, first.head):
         return False
     here, there = _homes(first, source), _homes(second, source)
     # "During the check, the seal leaked" can be told either way round.

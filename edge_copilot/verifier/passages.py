@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from edge_copilot.verifier import english
-from edge_copilot.verifier.frames import Frame, Phrase, frames, verbless_runs
+from edge_copilot.verifier.frames import Frame, frames
 from edge_copilot.verifier.lexer import Term
+from edge_copilot.verifier.phrases import Phrase, verbless_runs
 from edge_copilot.verifier.syntax import Clause
 from edge_copilot.verifier.terms import matches
 
@@ -42,8 +43,8 @@ class Passage:
         return any(mine.quantity and english.IMPLIED.get(mine.quantity.unit or "") == term.key for mine in self.terms)
 
     def leaves_out_who(self, verb: Term) -> bool:
-        """Whether it tells of this deed with no subject, as a log does: "Cleaned the filter"."""
-        deeds = (frame.verb for frame in self.frames if not frame.subjects and not frame.passive)
+        """Whether it tells of this deed with no subject or with "we", as a log does: "Cleaned the filter"."""
+        deeds = (frame.verb for frame in self.frames if frame.by_workers)
         named = any(term.key in english.WORKERS for term in self.terms)
         return not named and any(matches(verb, deed) for deed in deeds)
 

@@ -33,7 +33,12 @@ class Prose:
             self._add(quotation.text, quotation.citation.partition("§")[0].strip(), tags, quotation.text in causes)
         for text, rows in cells:
             if text not in quoted:
-                self._add(text, f"row {min(rows)}", self._row_tags(table, rows), text in causes)
+                self._add(
+                    text,
+                    str(table.cell(min(rows), 0)) if table.identity == [0] else f"row {min(rows)}",
+                    self._row_tags(table, rows),
+                    text in causes,
+                )
         # What the whole result is about can be named anywhere.
         asked = [term for term in content(f"{result.reading}. {result.title}") if term.kind == "id" or term.moment]
         asked += self._row_tags(table, table.everything) if len(result.rows) == 1 else []

@@ -31,8 +31,15 @@ class Retelling:
 
     @property
     def is_quotation(self) -> bool:
-        """Whether it is a whole sentence of each record that it cites, with at most an introduction."""
-        said = _wording(self._clauses)
+        """Whether it is a whole sentence of each record that it cites, or two joined by "and"."""
+        clauses = self._clauses
+        joins = (at for at, clause in enumerate(clauses) if at and clause.joints == {"and", "pause"})
+        return self._is_quoted(clauses) or any(
+            self._is_quoted(clauses[:at]) and self._is_quoted(clauses[at:]) for at in joins
+        )
+
+    def _is_quoted(self, clauses: list[Clause]) -> bool:
+        said = _wording(clauses)
 
         def objection(passages: list[Passage]) -> str | None:
             return None if any(self._quotes(said, passage) for passage in passages if passage.document) else ""
@@ -40,6 +47,7 @@ class Retelling:
         return not self._of_each(self._cited, objection)
 
     def _quotes(self, said: list[Term], passage: Passage) -> bool:
+        """Only words such as "the report says that" may come before the passage's own, and only citations after."""
         source = [term.text.casefold() for term in _wording(passage.clauses)]
         words = [term.text.casefold() for term in said]
         start = next((at for at in range(len(words)) if words[at : at + len(source)] == source), None)

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from edge_copilot.verifier import english
-from edge_copilot.verifier.frames import Frame, Phrase, phrases
+from edge_copilot.verifier.frames import Frame
 from edge_copilot.verifier.lexer import Term
 from edge_copilot.verifier.passages import Passage
+from edge_copilot.verifier.phrases import Phrase, phrases
 from edge_copilot.verifier.terms import holds
 
 
@@ -27,11 +28,13 @@ class Roles:
             is_judged = bool(uses and claim.rest) if claim.verb.kind == "neutral" else self._is_written(claim.verb)
         if not is_judged and self._stay_together(claim):
             return None
-        said = " ".join([*(p.text for p in claim.subjects[:1]), claim.verb.text, *(p.text for p in claim.rest)])
-        return f'The result does not put "{said}" together in that way.'
+        return f'The result does not put "{claim.text}" together in that way.'
 
     def _agrees(self, claim: Frame, source: Frame) -> bool:
         doers, undergoers = _doers(source), _undergoers(source)
+        # A log's "no damage found" leaves out both "was" and who found it.
+        if source.verb.kind == "neutral" and claim.by_workers and not source.rest:
+            doers, undergoers = [], source.subjects
         if claim.passive:
             parts = undergoers if source.object or source.passive else source.subjects
         else:
@@ -64,7 +67,7 @@ class Roles:
             return True
         if head.kind == "pronoun":
             meant = (part.head for part in parts if part.head)
-            return not self._earlier or any(t.kind == "pronoun" or holds(self._earlier, t) for t in meant)
+            return not (self._earlier and parts) or any(t.kind == "pronoun" or holds(self._earlier, t) for t in meant)
         return any(self._is_same(head, part, source) for part in parts)
 
     def _is_same(self, head: Term, part: Phrase, source: Frame) -> bool:
@@ -72,17 +75,20 @@ class Roles:
             return False
         if part.head.kind == "pronoun":
             named = (phrase.head for passage in self._passages for phrase in passage.phrases if not phrase.lead)
-            return self._is_topic(head) or holds(filter(None, named), head)
+            done_to = (frame.object.head for p in self._passages for frame in p.frames if frame.object)
+            is_person = part.head.text.casefold() in english.PEOPLE and head.key in english.WORKERS
+            return is_person or self._is_topic(head) or holds(filter(None, (*named, *done_to)), head)
         # "Kept the barrel dry" has its noun in the middle.
         nouns = part.terms if source.verb.key in english.COMPLEMENTED and part in source.rest else [part.head]
         return holds(nouns, head) or (self._is_topic(part.head) and self._is_topic(head))
 
     def _named_as_a_noun(self, claim: Frame) -> bool:
         """ "The pipe corroded" follows from "pipe corrosion" or "corrosion in the pipe", not "corrosion under it"."""
-        things = [phrase.head for phrase in (*claim.subjects[:1], claim.object) if phrase and phrase.head]
+        agents = [phrase for phrase in claim.rest if phrase.lead == "by"]
+        things = [phrase.head for phrase in (*claim.subjects[:1], claim.object, *agents) if phrase and phrase.head]
         named = [thing for thing in things if thing.kind == "word" and not self._is_topic(thing)]
         for passage in self._passages:
-            verbs = {id(frame.verb) for frame in passage.frames}
+            verbs = {id(frame.verb) for frame in passage.frames if not frame.modifies}
             having = (frame for frame in passage.frames if frame.object and holds(frame.object.terms, claim.verb))
             owners = [subject.head for frame in having for subject in frame.subjects if subject.head]
             for clause in passage.clauses:
