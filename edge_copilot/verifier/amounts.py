@@ -49,7 +49,7 @@ def belongs(terms: list[Term], position: int, said: list[Term], passage: Passage
 
 
 def _is_stripped(claim: list[Term], places: list[int], passage: Passage) -> bool:
-    """ "Lost 9 days" does not say "it took 9 days", nor "shut for 9 days longer" that it was "shut for 9 days"."""
+    """Whether the number has lost its sense: "it took 9 days" for "lost 9 days" or "9 days longer"."""
     is_bare = sum(map(passage.has, claim)) == 1
     if is_bare and any(term.kind == "word" for term in passage.terms[: places[0]]):
         return True

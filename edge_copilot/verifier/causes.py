@@ -93,7 +93,7 @@ def objection(prose: Prose, cause: Clause, effect: list[Clause], root: bool, pas
 
 
 def _is_a_bystander(cause: Clause, home: Passage) -> bool:
-    """ "Brine in a sag" says where the brine was, and does not make the sag a cause."""
+    """Whether the source only mentions it: "brine in a sag" does not make the sag a cause."""
     named = next((phrase.head for phrase in phrases(cause.terms) if phrase.head), None)
     told = frames([replace(cause, joints={"because"})])
     if named is None or told or not home.has(named):
@@ -156,7 +156,7 @@ def _explains(home: Passage, why: list[Term], what: list[Term], passages: list[P
 
 
 def _found(clause: Clause) -> list[Term]:
-    """ "A test showed a fault" does not make the test a cause."""
+    """What was found, without the finder: "a test showed a fault" does not make the test a cause."""
     after = (Clause(clause.terms[at:]).content for at, term in enumerate(clause.terms) if term.key in english.FINDING)
     active = not clause.of("copula")
     return (next(after, None) if active else None) or clause.content

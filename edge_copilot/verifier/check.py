@@ -102,7 +102,7 @@ class _Checker:
         return reasons or [reason for link in causes.links(parts) for reason in told.against_link(link, in_prose)]
 
     def _split_at_after(self, clause: Clause) -> list[Clause]:
-        """ "It failed after X" offers X as the cause, unless the prose itself puts things in that order."""
+        """Read "it failed after X" as giving a cause, unless the prose itself puts things in that order."""
         for place, term in enumerate(clause.terms):
             rest = Clause(clause.terms[place + 1 :], {"because"})
             if term.kind == "later" and rest.content and not rest.of("cell"):

@@ -80,7 +80,7 @@ def frames(clauses: list[Clause]) -> list[Frame]:
 
 
 def _participles(clause: Clause, number: int) -> Iterator[Frame]:
-    """ "A damaged cable" says that the cable was damaged."""
+    """The claims inside noun phrases: "a damaged cable" says that the cable was damaged."""
     for phrase in (phrase for run in verbless_runs(clause) for phrase in run):
         for term in phrase.terms:
             if term.kind == "word" and is_past(term.text) and term is not phrase.head:

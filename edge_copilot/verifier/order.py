@@ -55,7 +55,7 @@ def _homes(phrase: Phrase, source: Passage) -> list[int]:
 
 
 def _is_mixed(phrase: Phrase, source: Passage) -> bool:
-    """ "Wear of the seal" gives "seal wear", but "wear from vibration" does not give "vibration seal"."""
+    """Whether its words are from unrelated phrases. "Wear of the seal" still gives "seal wear"."""
     nouns = [term for term in _nouns(phrase, source) if term.kind == "word"]
     for place in range(len(source.phrases)):
         terms = list(source.phrases[place].terms)
@@ -67,7 +67,7 @@ def _is_mixed(phrase: Phrase, source: Passage) -> bool:
 
 
 def _is_turned(phrase: Phrase, source: Passage) -> bool:
-    """ "Out of the stack" is not "in the stack"."""
+    """Whether it points the other way: "in the stack" for "out of the stack"."""
     leads = [source.phrases[place].lead for place in _homes(phrase, source)]
     sides = ((english.INWARD, english.OUTWARD), (english.OUTWARD, english.INWARD))
     return bool(leads) and any(phrase.lead in ours and set(leads) <= theirs for ours, theirs in sides)

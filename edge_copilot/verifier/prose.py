@@ -124,7 +124,7 @@ class Prose:
         return None
 
     def other_occasion(self, sentence: list[Clause]) -> Term | None:
-        """ "During X" is no mere citation of X, where X's own words put the same thing during something else."""
+        """The X of a "during X", where X's own words put the same thing during something else."""
         claimed = [term for clause in sentence for term in clause.content if term.kind == "word"]
         for named in _occasions(sentence):
             for passage in (p for p in self.passages if p.tagged_with(named) and not p.has(named)):

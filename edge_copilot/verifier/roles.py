@@ -83,7 +83,7 @@ class Roles:
         return holds(nouns, head) or (self._is_topic(part.head) and self._is_topic(head))
 
     def _named_as_a_noun(self, claim: Frame) -> bool:
-        """ "The pipe corroded" follows from "pipe corrosion" or "corrosion in the pipe", not "corrosion under it"."""
+        """Whether a noun says it: "the pipe corroded" for "corrosion in the pipe", but not "under the pipe"."""
         agents = [phrase for phrase in claim.rest if phrase.lead == "by"]
         things = [phrase.head for phrase in (*claim.subjects[:1], claim.object, *agents) if phrase and phrase.head]
         named = [thing for thing in things if thing.kind == "word" and not self._is_topic(thing)]

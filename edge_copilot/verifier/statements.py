@@ -208,7 +208,7 @@ def _split_at_rival(clause: Clause, has_subject: bool) -> list[tuple[Clause, boo
 
 
 def _inherit(statement: Statement, first: bool) -> None:
-    """ "It" is the last subject, and "and $6 in May" keeps the other group from the clause before."""
+    """Read "it" as the last subject, and give "and $6 in May" the other group of the clause before."""
     before = statement.previous
     if before is None or statement.of(*_QUANTIFIERS, "other"):
         return

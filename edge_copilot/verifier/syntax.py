@@ -30,7 +30,7 @@ class Clause:
 
     @property
     def is_order(self) -> bool:
-        """ "Clean the filter", but not "Cleaned the filter" or "Filter cleaned"."""
+        """True of "Clean the filter", but not of "Cleaned the filter" or "Filter cleaned"."""
         words = [term.text.casefold() for term in self.terms]
         return (
             len(words) > 1
@@ -210,7 +210,7 @@ def _scope(clause: Clause, tentative: bool) -> None:
 
 
 def _rule_out_purpose(terms: list[Term]) -> None:
-    """ "Too little air for burning" and "too stiff to turn" say that it did not burn or turn."""
+    """Read "too little air for burning" and "too stiff to turn" as saying that it did not burn or turn."""
     if any(
         left.text.casefold() == "too" and right.kind == "word" and not right.negated for left, right in pairwise(terms)
     ):
