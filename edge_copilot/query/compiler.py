@@ -214,7 +214,7 @@ class Compiler:
                 return self._during(value, field, Period(ranges[_operator(op)].format(wanted)))
             case p.Compare(_, op, wanted):
                 return f"{folded} {_operator(op)} {self.bind(self._typed(field, wanted))}"
-            case p.OneOf(path, values) if field.type in ("date", "time"):
+            case p.OneOf(path, values) if values and field.type in ("date", "time"):
                 return "(" + " OR ".join(self._test(value, field, p.Compare(path, "=", one)) for one in values) + ")"
             case p.OneOf(_, values):
                 return self._among(folded, [self._typed(field, wanted) for wanted in values])

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from edge_copilot.errors import StoreError
+from edge_copilot.errors import PackError, StoreError
 from edge_copilot.packs import Pack, builtin_files, load_pack
 from edge_copilot.store import log
 from edge_copilot.store.cache import Cache
@@ -27,8 +27,12 @@ MIGRATIONS = [
 
 def files_in(content: str) -> dict[str, str]:
     """A pack entry names a pack that ships with the product, so that upgrades reach it, or holds one whole."""
-    said = json.loads(content)
-    return builtin_files(said["builtin"]) if "builtin" in said else dict(said["files"])
+    match json.loads(content):
+        case {"builtin": str(name)}:
+            return builtin_files(name)
+        case {"files": dict(files)} if all(isinstance(text, str) for text in files.values()):
+            return files
+    raise PackError("The log's entry for the pack neither names one nor holds its files.")
 
 
 def pack_from(content: str) -> Pack:

@@ -38,3 +38,7 @@ def test_a_harness_changes_nothing_in_its_home(targets, kind):
 def test_a_plan_that_once_crashed_is_refused_by_name(targets, plan, cause):
     with pytest.raises(PlanError, match=cause):
         targets[Plans].copilot.query(plan)
+
+
+def test_an_empty_list_of_times_matches_nothing(targets):
+    assert targets[Plans].copilot.query("inspections where at in () count").result.value == 0

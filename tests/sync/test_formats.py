@@ -81,11 +81,12 @@ def test_a_bad_segment_is_left_out_and_holds_up_no_other(folder, in_step, bad):
     assert ben.cracks == {"B": 0.1}
 
 
-def test_a_pack_that_this_release_cannot_read_still_lets_field_work_out(folder, in_step):
+@pytest.mark.parametrize("pack", ['{"files": {"pack.toml": "format = 99"}}', '{"files": {"a": 1}}', "{}", None])
+def test_a_pack_that_this_release_cannot_read_still_lets_field_work_out(folder, in_step, pack):
     ana, ben = in_step(folder)
     with ana.open() as store, store.writing():
         current = store.log.histories(PACK, [PACK])[PACK][0].version
-        store.log.append([Change(PACK, PACK, PACK, '{"files": {"pack.toml": "format = 99"}}', current)])
+        store.log.append([Change(PACK, PACK, PACK, pack, current)])
     ana.sync()
     ben.save("B")
     with pytest.raises(SyncError, match="cannot read the pack"):
