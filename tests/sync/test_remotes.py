@@ -164,3 +164,13 @@ def test_a_bucket_that_ignores_conditional_writes_is_refused(s3, monkeypatch):
     for _ in range(2):
         with pytest.raises(SyncError, match="conditional writes"):
             s3.device("ana").sync()
+
+
+def test_a_number_that_was_refused_and_stays_free_is_tried_again(folder, in_step, monkeypatch):
+    """As S3 asks after a 409. Passing over it would leave a gap, which every device would report as damage."""
+    ana, _ = in_step(folder)
+    ana.save("A")
+    create, refusals = type(folder.raw).create, [True]
+    monkeypatch.setattr(type(folder.raw), "create", lambda *given: not (refusals and refusals.pop()) and create(*given))
+    report = ana.sync()
+    assert (report.records_sent, report.warnings, refusals) == (1, [], [])

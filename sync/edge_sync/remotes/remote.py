@@ -12,7 +12,7 @@ from edge_sync import objects
 from edge_sync.errors import Damaged, SyncError, Unreachable
 
 T = TypeVar("T")
-MAX_APPEND_TRIES = 200
+MAX_APPEND_TRIES, TRIES_A_NUMBER = 200, 3
 READ_TRIES = 2
 
 
@@ -101,7 +101,8 @@ class PlainRemote(Remote):
             if tries > 1:
                 time.sleep(random.uniform(0, min(0.01 * tries, 0.5)))
             if tries:
-                top = max(self.notes_from(top + 1), default=top + 1)
+                # S3 may refuse both of two writers, with a 409. A folder whose note is gone refuses for good.
+                top = max(self.notes_from(top + 1), default=top + (tries > TRIES_A_NUMBER))
             if self.create(objects.note_key(top + 1), note):
                 return top + 1
         raise Unreachable(f"{self.address} is too busy. Try again later.")
