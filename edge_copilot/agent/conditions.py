@@ -35,6 +35,15 @@ def _either(first: p.Condition, second: p.Condition) -> p.Condition:
     return p.AnyOf((*(first.conditions if isinstance(first, p.AnyOf) else (first,)), second))
 
 
+def _both(first: p.Condition, second: p.Condition) -> p.Condition | None:
+    """The values that two words leave together, as "indoor" and "spa" do."""
+    mine, theirs = _values(first), _values(second)
+    shared = tuple(value for value in mine[1] if value in theirs[1]) if mine and theirs else ()
+    if not (mine and shared):
+        return None
+    return p.OneOf(mine[0], shared) if len(shared) > 1 else p.Compare(mine[0], "=", shared[0])
+
+
 def _rivals(first: p.Condition, second: p.Condition) -> bool:
     """Whether no record can meet both, so that naming both must mean either."""
     mine, theirs = _values(first), _values(second)
@@ -68,6 +77,8 @@ def joined(said: list[Said], items: list[Mention]) -> list[Said]:
             and ("or" in item.lead or (_rivals(last.condition, condition) and adjacent and last_item.negation))
         ):
             found[-1] = p.Not(_either(last.condition, condition)), last_item
+        elif rival is not None and item.tight and (both := _both(found[rival][0], condition)):
+            found[rival] = both, found[rival][1]
         elif rival is not None and (item.kind != "period" or item.lead & {"and", "or", "pause"} or item.tight):
             found[rival] = _either(found[rival][0], condition), found[rival][1]
         elif "or" in item.lead:

@@ -146,7 +146,9 @@ class PeriodReader:
             start = named if year or month else start
         if start < len(self.tokens) and self.tokens[start].kind == "date":
             yield from self._written(start)
-        if year := self._year(start):
+        if (year := self._year(start)).endswith("0") and self._is_plural(start):
+            yield _Point(start + 2, f"{year}..{int(year) + 9}")
+        elif year:
             yield _Point(start + 1, year, 0 if abs(int(year) - self.today.year) < 12 else 0.3)
             for part in self._parts(start + 1):
                 yield replace(part, text=part.text.replace(_YEAR, year), cost=0)
@@ -160,6 +162,9 @@ class PeriodReader:
             over = self._word(start) == "this" or this_year < self.today.isoformat()[:7]
             if "Q" not in part.text and "H" not in part.text:
                 yield _Point(part.end, this_year if over else part.text.replace(_YEAR, str(self.today.year - 1)))
+
+    def _is_plural(self, index: int) -> bool:
+        return self._word(index + 1) == "s" and self.tokens[index + 1].attached
 
     def _written(self, index: int) -> Iterator[_Point]:
         parts = [int(part) for part in re.split(r"[-/.]", self.tokens[index].word)]

@@ -25,7 +25,8 @@ class Draft:
         # A total of a state over time doesn't say why it was so.
         if "why" in self.flags and self.topic.mass:
             raise Unread("why")
-        if "times" in self.flags and self.topic.entity and not scopes.all[1:]:
+        commonest = self.request.direction and head is not None and head.kind == "field"
+        if "times" in self.flags and self.topic.entity and not scopes.all[1:] and not commonest:
             raise Unread("times")
         if "ever" in self.flags and not any(scope.topic.dated for scope in scopes.all):
             self.request.cost += 1

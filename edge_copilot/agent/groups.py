@@ -104,6 +104,8 @@ class Groups(Draft):
             periods = condition.conditions if isinstance(condition, p.AnyOf) else ()
             if isinstance(condition, p.OneOf) and condition.field not in ("id", "outcome"):
                 found.append(p.Group(condition.field))
+            elif periods and all(isinstance(each, p.Compare) and isinstance(each.value, bool) for each in periods):
+                found += [p.Group(name) for name in p.fields_in(periods)][: len(p.fields_in(periods)) == 1]
             elif periods and all(isinstance(each, p.During) for each in periods) and not any(g.bucket for g in groups):
                 during = [each for each in periods if isinstance(each, p.During)]
                 lengths = [

@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from edge_copilot.agent.crowds import CROWD, Crowd
 from edge_copilot.agent.senses import HINTS, Sense
 from edge_copilot.agent.tokens import ENGLISH, Token, keys, phrases, tokenise
+from edge_copilot.agent.values import are_codes, are_sorts, shared_parts
 from edge_copilot.documents.outline import PROTOCOL
 from edge_copilot.documents.quantities import spellings
 from edge_copilot.packs import Field, Pack, Topic
 from edge_copilot.query import plan as p
 from edge_copilot.query.session import Session
+from edge_copilot.query.stored_values import stored_values
 from edge_copilot.query.text import parse_conditions
-from edge_copilot.store.database import quoted
 
-MOST_VALUES = 5000
 # What it costs to read a word in another form than the one declared, as part of a name, or as filler though known.
 OTHER_FORM, PARTIAL, IGNORED = 0.2, 0.25, 0.6
 
@@ -127,10 +127,12 @@ class Lexicon(Phrasebook):
         # For each short text that describes records, the stems in each of its values.
         self.descriptions: dict[tuple[str, str], list[frozenset[str]]] = {}
         self._names: list[tuple[str, Sense]] = []
+        self._parts: list[tuple[str, Sense]] = []
+        self.codes: list[tuple[str, Sense]] = []
         self._add_english()
         for topic in self.pack.topics.values():
             self._add_topic(topic)
-        self._add_parts_of_titles()
+        self._add_parts()
         self._crowds = {name: Crowd(known) for name, known in session.names.items() if len(known) > CROWD}
         self._visitors = Phrasebook()
         self._add_entities({name: known for name, known in session.names.items() if name not in self._crowds})
@@ -199,19 +201,24 @@ class Lexicon(Phrasebook):
             if not (topic.rule and field.name in ("outcome", "measured", "limit", "evidence", "due")):
                 self._add_field(topic, field)
 
-    def _add_parts_of_titles(self) -> None:
-        """Nobody says all of a long header, so in an inferred pack each of its words stands for the field."""
+    def _add_parts(self) -> None:
+        """Nobody says all of a long header or value, so in an inferred pack part of it will do."""
         fields = [(t, f) for t in self.pack.topics.values() if self.pack.inferred for f in own_fields(self.pack, t)]
-        parts = [
-            (word, Sense("field", topic.name, field.name, cost=PARTIAL))
+        titles = [
+            (word, Sense("field", topic.name, field.name))
             for topic, field in fields
-            if field.words and field.type in ("number", "category", "text") and not field.link
+            if field.words and field.type in ("number", "category", "text", "date") and field.name != "at"
+            if not field.link
             for word in field.title.lower().split()
             if len(word) > 2 and word.isalpha()
-            if all(entry.sense.kind in HINTS for entry in self._entries.get(keys(word), ()))
         ]
-        for word, sense in parts:
-            self.add([word], sense)
+        free = [
+            (words, sense)
+            for words, sense in (*titles, *self._parts)
+            if all(entry.sense.kind in HINTS for entry in self._entries.get(keys(words), ()))
+        ]
+        for words, sense in free:
+            self.add([words], replace(sense, cost=PARTIAL))
 
     def _protocols(self, topic: Topic) -> list[str]:
         """The code under which a document lays a rule down, such as "SR-02", names the rule."""
@@ -257,10 +264,15 @@ class Lexicon(Phrasebook):
         elif field.type == "category" and field.name != topic.card:
             # A value of a named thing can stand for it: "the supervisors".
             role = "noun" if topic.entity or field.nouns else ""
-            for value in dict.fromkeys([*field.values, *stored]):
-                said = Sense("filter", topic.name, field.name, role, condition=p.Compare(field.name, "=", value))
+            values, sense = list(dict.fromkeys([*field.values, *stored])), Sense("filter", topic.name, field.name, role)
+            named = [(value, replace(sense, condition=p.Compare(field.name, "=", value))) for value in values]
+            for value, said in named:
                 self.add([value, *field.values.get(value, ())], replace(said, cost=0 if field.values else 0.1))
-                self._names.append((value, said))
+            if self.pack.inferred and are_sorts(field, values):
+                self._parts += shared_parts(values, sense)
+                self.codes += named if are_codes(values) else []
+            else:
+                self._names += named
 
     def _values(self, topic: Topic, field: Field) -> list[str]:
         if field.sql and (field.values or field.name == topic.card or topic.rule):
@@ -268,11 +280,7 @@ class Lexicon(Phrasebook):
         tables = [classes for name in field.cites if (classes := self.session.book.classes.get(name))]
         if tables:
             return [name for classes in tables for name, _ in classes.rows]
-        column = quoted(field.name)
-        sql = (
-            f"SELECT DISTINCT {column} FROM {quoted(topic.name)} WHERE {column} NOT NULL ORDER BY 1 LIMIT {MOST_VALUES}"
-        )
-        return [str(value) for (value,) in self.session.fetch(sql)]
+        return stored_values(self.session, topic.name, field.name)
 
     def _add_entities(self, names: dict[str, dict[str, str]]) -> None:
         for name, known in names.items():

@@ -15,6 +15,7 @@ from edge_copilot.agent.owners import with_owned_values
 from edge_copilot.agent.senses import HINTS, Sense, Span
 from edge_copilot.agent.spelling import corrections, is_word, nearest
 from edge_copilot.agent.tokens import ENGLISH, Token, tokenise
+from edge_copilot.agent.values import spelt_out
 from edge_copilot.documents.quantities import MONTHS, NUMBER_WORDS
 from edge_copilot.query import plan as p
 from edge_copilot.query.session import Session
@@ -100,13 +101,28 @@ class Linker:
             if index not in covered and token.kind == "word":
                 respelt = self._respelt(text, tokens, index, today)
                 spans = [s for s in spans if not (respelt and s.sense.inflected and s.start <= index < s.end)] + respelt
-        spans = with_owned_values(self._in_their_own_form(spans), tokens, self.pack)
+        spans = with_owned_values(self._in_their_own_form(spans), text, tokens, self.pack)
         hints = [span for span in dict.fromkeys(spans) if span.sense.kind in HINTS]
         spans = [span for span in dict.fromkeys(spans) if span.sense.kind not in HINTS]
         spans = [_whole_words_first(tokens, span) for span in [*spans, *self._described(tokens, spans)]]
+        unknown = set(range(len(tokens))).difference(*(range(span.start, span.end) for span in spans))
+        spans += spelt_out(tokens, unknown, self.lexicon.codes)
+        spans = [span for span in spans if not self._may_narrow(span, spans, tokens)]
         single = {span.start for span in spans if span.end == span.start + 1}
         spans += [Span(i, i + 1, Sense("unknown", cost=UNKNOWN)) for i in range(len(tokens)) if i not in single]
-        return Linked(text, tokens, _with_filler_last(spans), hints)
+        return Linked(text, tokens, _with_filler_last(spans, self.pack.inferred), hints)
+
+    def _may_narrow(self, span: Span, spans: list[Span], tokens: list[Token]) -> bool:
+        """Whether a word that is filler in general can't be dropped here, as the "re" of "re-test" can't."""
+        if span.sense.kind != "filler" or span.end > span.start + 1:
+            return False
+        before_noun = any(o.start == span.end and o.sense.kind == "topic" and not o.sense.role for o in spans)
+        if before_noun and tokens[span.end].gap == "-":
+            return True
+        # Nobody has checked an inferred pack's words against the filler.
+        rivals = [o.sense for o in spans if (o.start, o.end) == (span.start, span.end) and not o.sense.inflected]
+        kinds = {sense.kind for sense in rivals if sense.role not in ("most", "least")}
+        return self.pack.inferred and before_noun and bool(kinds & {"filter", "field"})
 
     def _in_their_own_form(self, spans: list[Span]) -> list[Span]:
         """A word that means one thing as written isn't another's stem: "corrective" is not "corrected"."""
@@ -296,11 +312,12 @@ def _whole_words_first(tokens: list[Token], span: Span) -> Span:
     return replace(span, sense=replace(span.sense, cost=span.sense.cost + 0.3)) if cut else span
 
 
-def _with_filler_last(spans: list[Span]) -> list[Span]:
+def _with_filler_last(spans: list[Span], inferred: bool) -> list[Span]:
     """A word is dropped only if it can't be used, and a state is told by its topic where that fits as well."""
     senses: dict[tuple[int, int], list[Sense]] = defaultdict(list)
     for span in spans:
         senses[span.start, span.end].append(span.sense)
+    values = {(s.start, s.end) for s in spans if inferred and isinstance(s.sense.condition, p.Compare) and not s.spelt}
     found = []
     for span in spans:
         sense, extra = span.sense, 0.0
@@ -312,9 +329,18 @@ def _with_filler_last(spans: list[Span]) -> list[Span]:
         elif sense.kind == "rank" and any(o.kind == "field" and o.role not in ("", sense.role) for o in rivals):
             # The worst score is the lowest.
             extra = 0.5 if all(o.role != sense.role for o in rivals) else 0.0
+        elif sense.kind == "rank" and inferred and any(o.kind == "field" and o.role for o in rivals):
+            extra = 0.15
+        elif sense.kind == "every" and any(other.kind == "filter" for other in rivals):
+            # An "annual" check is a sort of check.
+            extra = 0.3
         elif sense.kind == "newest" and any(other.role in ("most", "least") for other in rivals):
             extra = 0.1
         elif sense.kind == "filter" and any(other.kind == "topic" and not other.cost for other in rivals):
             extra = 0.12
+        # The words of a value such as "out of service" are seldom meant one by one.
+        extra += 0.2 * any(
+            start <= span.start and span.end <= end and end - start > span.end - span.start for start, end in values
+        )
         found.append(replace(span, sense=replace(sense, cost=sense.cost + extra)) if extra else span)
     return found

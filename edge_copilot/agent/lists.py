@@ -47,7 +47,7 @@ class Lists(Draft):
             raise Unread()
         if ranked:
             top = request.limit or (
-                None if "sort" in self.flags or (head and head.plural and head.kind != "set") else 1
+                None if "sort" in self.flags or (head and head.plural and head.kind not in ("set", "field")) else 1
             )
             plan = replace(plan, order=p.Order(ranked, request.direction != "least"), top=top)
         elif request.by_date:

@@ -64,6 +64,12 @@ class Request:
     cost: float = 0
 
 
+def is_periodic(pack: Pack, topic: str) -> bool:
+    """Whether a topic's rows were a table's columns, one for each year or month."""
+    source = pack.sources.get(pack.topics[topic].source) if topic else None
+    return source is not None and source.by_year
+
+
 class Step:
     """A step that rewrites a request's mentions in place."""
 

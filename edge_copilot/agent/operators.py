@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread
+from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread, is_periodic
 from edge_copilot.agent.senses import Sense
+from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.query import plan as p
 
 _FLAGS = ("who", "when", "place", "why", "how", "much", "share", "split", "versus", "trend", "now", "ever", "later")
@@ -128,8 +129,8 @@ class Operators(Step):
             request.flags.add(item.kind)
             if item.kind == "versus":
                 self._at(self.items.index(item) + 1).lead.add("or")
-            if item.kind == "share" and (noun := self._noun_from(self.items.index(item) + 1)):
-                noun.total = "share"
+            if item.kind == "share":
+                self._share(self.items.index(item))
             self._drop(item)
         for _, item in self._each("compare", "onward", "between", "reverse"):
             raise Unread(item.text)
@@ -139,11 +140,21 @@ class Operators(Step):
         part = self._at(index - 1)
         if part.kind != "filter" or not item.tight or self.pack.topics[part.sense.topic].entity:
             raise Unread(item.text)
+        self._share_of_its_topic(part)
+        self._drop(item)
+
+    def _share(self, index: int) -> None:
+        noun, part = self._noun_from(index + 1), self._at(index + 1)
+        if part.kind == "filter" and "of" not in self.items[index].text and (not noun or noun.by or noun is part):
+            self._share_of_its_topic(part)
+        elif noun:
+            noun.total = "share"
+
+    def _share_of_its_topic(self, part: Mention) -> None:
         whole = Mention(Sense("topic", part.sense.topic), part.text, part.start - 1, total="share", plural=True)
         part.lead, part.tight, part.sense = {"verb"}, False, replace(part.sense, role="")
-        self.items.insert(index - 1, whole)
+        self.items.insert(self.items.index(part), whole)
         self.request.flags.add("share")
-        self._drop(item)
 
     def _count(self, index: int, item: Mention) -> None:
         after, before = self._at(index + 1), self._at(index - 1)
@@ -152,7 +163,10 @@ class Operators(Step):
             noun = None
         if not noun and item.kind == "count" and item.tight and before.kind in ("topic", "filter") and not before.by:
             noun = before
-        if noun and (noun.kind == "unit" or self._is_number(noun)):
+        if noun and noun.kind == "field" and noun.text.lower().split()[-1] in ENGLISH["charges"].split():
+            charged = p.Compare(noun.sense.field, ">", 0)
+            noun.sense, noun.total = replace(noun.sense, kind="filter", role="noun", condition=charged), "count"
+        elif noun and (noun.kind == "unit" or self._is_number(noun)):
             declared = self._field(noun)
             # "How many fines" counts them, and "how many days" adds them up.
             if declared and declared.unit and noun.text.lower().split()[-1] not in (declared.unit, declared.unit[:-1]):
@@ -164,6 +178,10 @@ class Operators(Step):
             # "The most common fault" is a kind of fault.
             self.items.insert(self.items.index(kind[0]), kind[1])
             self.request.flags |= {"count", item.kind}
+        elif item.kind == "count" and any(is_periodic(self.pack, other.sense.topic) for other in self.items):
+            # Nobody counts the cells of a column for each year.
+            things = Sense("topic", self.pack.assets.topic)
+            self.items.insert(index + 1, Mention(things, item.text, item.start, plural=True, total="count"))
         else:
             self.request.flags |= {"count", item.kind}
         if noun and noun.total == "count" and before.kind == "total" and before.sense.role != "sum":

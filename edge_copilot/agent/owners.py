@@ -13,7 +13,14 @@ def _is_number(span: Span, pack: Pack) -> bool:
     return pack.topics[span.sense.topic].fields[span.sense.field].type == "number"
 
 
-def with_owned_values(spans: list[Span], tokens: list[Token], pack: Pack) -> list[Span]:
+def _is_letter(text: str, tokens: list[Token], index: int) -> bool:
+    """As in "got an A", which is no article."""
+    token, before = tokens[index], tokens[index - 1]
+    capital = text[token.start].isupper() and not text.isupper() and before.kind == "word"
+    return index > 0 and token.word == "a" and (capital or before.word == "an")
+
+
+def with_owned_values(spans: list[Span], text: str, tokens: list[Token], pack: Pack) -> list[Span]:
     """In a checklist, "failed" is said of the item that is named, and else of the result that lists show."""
     fields = [span for span in spans if span.sense.kind == "field"]
     values: dict[tuple[int, int, str], list[Span]] = defaultdict(list)
@@ -43,7 +50,9 @@ def with_owned_values(spans: list[Span], tokens: list[Token], pack: Pack) -> lis
             )
         }
         word = tokens[start].word
-        if (start, end) in grammar and end == start + 1 and (len(word) < 4 or not word.isdigit()):
+        if end == start + 1 and _is_letter(text, tokens, start):
+            dropped.update(span for span in spans if (span.start, span.end) == (start, end) and not span.sense.topic)
+        elif (start, end) in grammar and end == start + 1 and (len(word) < 4 or not word.isdigit()):
             # "A", "IN" and "5" are values only beside their field, as in "grade A" and "district is 5".
             dropped.update(rival for rival in rivals if gaps.get(rival, 9) > 1)
         elif len({rival.sense.field for rival in rivals}) > 1:

@@ -12,6 +12,7 @@ from edge_copilot.query import plan as p
 class Phrases(Step):
     def read(self, linked: Linked, path: list[Span]) -> None:
         self._collect(linked, path)
+        self._plural_values()
         self._exclusives()
         self._bounds()
         self._appositions()
@@ -92,6 +93,13 @@ class Phrases(Step):
             self.items[-1:] and self.items[-1].kind == "topic" and self.pack.topics[self.items[-1].sense.topic].entity
         )
         return bool(vague and had and entities and all(sense.kind in ("period", "visual") for sense in later))
+
+    def _plural_values(self) -> None:
+        """A value in the plural names its records: "failures", "follow-ups"."""
+        for index, item in self._each("filter") if self.pack.inferred else ():
+            following = self._at(index + 1)
+            if item.plural and not (following.tight and following.kind in NOUNS):
+                item.sense = replace(item.sense, role="noun")
 
     def _exclusives(self) -> None:
         for index, item in self._each("only"):
@@ -226,6 +234,10 @@ class Phrases(Step):
             return sense.field == declared.name and sense.topic == item.sense.topic
         entity = other.kind == "entity" and declared.link == sense.topic and "of" not in joined
         person = other.kind in ("me", "my") and declared.link == self.pack.people
+        # A year is a number to average, and a date to compare with a period.
+        twins = [f for f in self.pack.topics[item.sense.topic].fields.values() if f.brings == (declared.name,)]
+        if other.kind == "period" and declared.type == "number":
+            declared = next((twin for twin in twins if twin.type == "date"), declared)
         if (
             entity or person or (other.kind == "period" and later and declared.type in ("date", "time"))
         ) and not other.via:
@@ -247,6 +259,9 @@ class Phrases(Step):
                 self.request.cost += 0.3 * (number > 20 and before.kind not in ("rank", "newest"))
                 self._drop(item)
             elif (noun or item.plural or self._is_number(before)) and "at" not in item.lead:
+                # In "a 2024 rating", the year is no amount.
+                if noun and self._is_number(noun) and not noun.plural and len(item.text) == 4 and 1900 < number < 2100:
+                    raise Unread(item.text)
                 item.sense, item.bounds = Sense("bound"), [p.Bound("=", number)]
                 self.request.cost += 0.4
             else:

@@ -7,7 +7,7 @@ from datetime import date
 from edge_copilot.agent.amounts import Amounts
 from edge_copilot.agent.focus import Focus, focuses
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.mentions import Request, Unread
+from edge_copilot.agent.mentions import Request, Unread, is_periodic
 from edge_copilot.agent.operators import Operators
 from edge_copilot.agent.phrases import Phrases
 from edge_copilot.agent.scopes import Scopes
@@ -108,6 +108,12 @@ class Planner:
         unnamed = all(member.kind == "field" for member in scopes.root.members) and not scopes.root.topic.entity
         if unnamed and any(not scope.of_asset and scope.topic.dated for scope in scopes.all[1:]):
             request.cost += 0.6
+        # Of a value and its history, a question means the history only where it speaks of time.
+        timed = any(item.kind in ("period", "bucket") or item.newest for item in request.mentions)
+        timed = timed or bool(request.flags & {"trend", "ever", "when"}) or request.visual == "line"
+        periodic = any(is_periodic(self.pack, scope.topic.name) for scope in scopes.all)
+        request.cost += 0.3 * (periodic and not timed)
+        request.cost += not scopes.root.topic.dated and ("trend" in request.flags or request.visual == "line")
         head = subject.head
         if (
             head

@@ -195,7 +195,7 @@ class Resolver:
             SAY["spelt"].format(
                 typed=linked.said(span),
                 taken=" ".join(t.word for t in linked.tokens[span.start : span.end])
-                if span.end > span.start + 1
+                if span.end > span.start + 1 and not span.spelt.isupper()
                 else span.spelt,
             )
             for span in reading.path

@@ -183,9 +183,15 @@ class Scopes:
                     and (other.kind in ("topic", "set") or (other.kind == "entity" and item.kind != "filter"))
                     for other in self.items
                 )
-                self.request.cost += 0 if named or carried else IMPLIED if item.sense.role != "noun" else LINKED
+                # In a flat file, the thing's details stood in each row.
+                near = item.sense.role == "noun" or (pack.inferred and item.kind == "field")
+                self.request.cost += 0 if named or carried else LINKED if near else IMPLIED
                 self.request.cost += LINKED * (owner == pack.people) + 0.12 * (item.kind == "filter" and not name)
                 return scope, link
+        above = [f.name for f in self.root.topic.fields.values() if f.link == owner]
+        if above and item.kind == "field" and not item.bounds:
+            self.request.cost += LINKED
+            return self.root, above[0]
         # A topic that links to other records, as a line of a report does, is seldom meant without being named.
         topic = pack.topics[owner]
         detail = not (entity or topic.extends) and any(topic.fields[name].link for name in topic.evidence)
@@ -290,7 +296,10 @@ class Scopes:
         scope, link = self._home(item, item.sense.topic, item.sense.field)
         path = ".".join(filter(None, (link, declaration.name)))
         if not item.bounds:
-            if scope is not self.root:
+            above = [f.name for f in self.root.topic.fields.values() if f.link == scope.topic.name]
+            if scope is not self.root and above and not scope.negated and declaration.type == "category":
+                path = f"{above[0]}.{path}"
+            elif scope is not self.root:
                 raise Unread(item.text)
             self.paths[item] = path
             return

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from edge_copilot.agent.mentions import NOUNS, Mention, Request, Unread
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.speaker import Speaker
+from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Field, Pack
 from edge_copilot.query import plan as p
+from edge_copilot.query.periods import Period
 from edge_copilot.words import stems
 
 
@@ -53,6 +55,7 @@ class SubjectFinder:
 
     def find(self) -> Subject:
         self._name_the_speaker()
+        self._name_the_dated()
         self._fields_as_filters()
         head = self._head()
         measure = self._measure(head)
@@ -96,6 +99,12 @@ class SubjectFinder:
                 group = next(iter(speaker.belongs))
                 item.sense = Sense("entity", group, ids=(speaker.belongs[group],))
 
+    def _name_the_dated(self) -> None:
+        """In "how many expire in March", only the verb tells what is counted."""
+        dated = next((item for item in self.items if item.via_topic), None)
+        if dated and not any(item.sense.topic for item in self.items):
+            self.items.insert(0, Mention(Sense("topic", dated.via_topic), dated.text, -1, plural=True))
+
     def _fields_as_filters(self) -> None:
         """A field with no value beside it may only say that it has one: "jobs with a contractor"."""
         for item in list(self.items):
@@ -112,6 +121,8 @@ class SubjectFinder:
             elif field.name == "name" and "with" in item.lead and item.plural and not item.negation:
                 # A named thing is always shown with its name.
                 self.items.remove(item)
+            elif field.type == "date" and item.text.lower().split()[-1] in ENGLISH["lapsed"].split():
+                self._lapsed(item)
             elif field.long:
                 item.sense = replace(item.sense, kind="filter", role="noun", condition=present)
             elif item.negation and field.part_of:
@@ -143,9 +154,18 @@ class SubjectFinder:
                 named[0].via, named[0].via_topic = field.name, item.sense.topic
                 self.items.remove(item)
 
+    def _lapsed(self, item: Mention) -> None:
+        """What has "expired" is past its date, unless that date is what is asked for."""
+        if "when" not in self.request.flags:
+            same = [other for other in self.items if other.sense.field == item.sense.field and other.kind == "field"]
+            over = p.During(item.sense.field, Period("..<today"))
+            for other in same:
+                role = "noun" * bool(other.total or other.asked)
+                other.sense = replace(other.sense, kind="filter", role=role, condition=over)
+
     def _is_had(self, item: Mention, field: Field) -> bool:
         """Whether a tally is spoken of as something that there was: "shops with faults", "which had a fault"."""
-        tally = field.additive and not field.unit and not item.sense.role
+        tally = (field.additive and not field.unit and not item.sense.role) or (field.type == "text" and item.plural)
         amounts = self.request.direction or self.request.flags & {"much", "total", "each", "drawn"}
         after_noun = any(other.kind == "topic" and other.start < item.start for other in self.items)
         return bool(tally and after_noun and item.lead & {"with", "verb"} and not amounts)

@@ -6,6 +6,7 @@ from edge_copilot.agent.conditions import bare
 from edge_copilot.agent.draft import Draft
 from edge_copilot.agent.mentions import Mention, Unread
 from edge_copilot.agent.subject import declared, is_noun, modified
+from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.query import plan as p
 
 _EXTREMES = {"most": "max", "least": "min"}
@@ -28,6 +29,8 @@ class Totals(Draft):
         if item and item.total == "share":
             return self._share(item)
         if item and item.total == "count" and item.kind == "field":
+            if self._type(item) in ("date", "time") and "distinct" not in flags:
+                raise Unread(item.text)
             return p.Measure("distinct", self.paths.pop(item)) if not self.scopes.root.totals else p.Measure("count")
         if item is None or field is None:
             counts = (
@@ -74,7 +77,9 @@ class Totals(Draft):
         ):
             self.request.direction = direction if ranks_groups or "sort" in flags else ""
             return p.Measure(_EXTREMES[direction] if "ranked" in flags or item.rank else "mean", path)
-        return p.Measure("sum" if field.additive else "mean", path)
+        # "How long does it take" asks what is usual.
+        usual = item.text.lower() == ENGLISH["how_long"] and "past" not in flags and not self.topic.mass
+        return p.Measure("sum" if field.additive and not usual else "mean", path)
 
     def _ranks_groups(self, groups: list[p.Group]) -> bool:
         head = self.subject.head
@@ -91,7 +96,9 @@ class Totals(Draft):
         if self._singled_out() or self.request.limit or flags & {"when", "who", "sort"}:
             return not (self.topic.mass and not self.request.direction)
         if self.request.direction:
-            return self._is_record(head) or self._names_one_record()
+            # "The most faults in a single check" asks for the number.
+            within = head is item and any({"at", "a"} <= other.lead for other in self.scopes.root.members)
+            return self._is_record(head) or (self._names_one_record() and not within)
         each = "each" in flags or any(other.by and self._is_record(other) for other in self.items)
         named = (
             self._is_record(head)
@@ -189,6 +196,9 @@ class Totals(Draft):
             if field.type in ("date", "time"):
                 found.append(p.Not(p.Missing(path)))
             elif field.type in ("category", "id") and len(groups) < 2 and path != self.topic.card:
+                # "How many had a leak" asks for one number.
+                if measure and measure.total == "count" and item.lead & {"verb", "a", "that"}:
+                    raise Unread(item.text)
                 groups.append(p.Group(path))
                 self.request.cost += 0.5
             else:

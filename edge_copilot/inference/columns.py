@@ -128,6 +128,11 @@ class Column:
         years = sum(count for value, count in self.counts.items() if 1000 <= value <= 2200)
         return years >= max(1, 0.9 * (self.filled - self.counts[0])) or self.short_years
 
+    def _look_like_years(self) -> bool:
+        """With no word for a year in the header. A measure would stray from that range, or be round."""
+        uneven = sum(value % 10 != 0 for value in self.counts)
+        return self.kind == "integer" and uneven >= 4 and self._within(1800, 2100, 1) and not self._named_as_id()
+
     @property
     def short_years(self) -> bool:
         """Whether it is the year of a visit in two digits."""
@@ -150,8 +155,13 @@ class Column:
             return "text"
         if self.kind == "number" or heading.unit:
             return "number"
-        if heading.has("year") and self._are_years():
+        if (heading.has("year") and self._are_years()) or self._look_like_years():
             return "year"
+        if heading.ends("name"):
+            return "name"
+        # An "inspection number" of 1, 2 or 3 says which attempt it was.
+        if self.event and heading.words[-1] == "number" and self.distinct <= self.filled / 50:
+            return "category" if self._within(0, 20, 1) else "id"
         if self._named_as_id() or (self.thing and self.nouns == list(heading.words) == [self.thing]):
             return "category" if self._is_a_code() else "id"
         if heading.ends("place") or heading.ends("person") or (heading.has("place") and heading.ends("id")):
@@ -178,7 +188,8 @@ class Column:
         if heading.has("contact"):
             return "text"
         grouping = heading.has("place") or self.names_people or heading.ends("kind")
-        if self._named_as_id() and not self._is_a_code() and self.mean_words < 3:
+        worded = self.mean_words >= 3 and any(re.search(r"[^\W\d]{3}", text) for text in sample)
+        if self._named_as_id() and not self._is_a_code() and not worded:
             return "id"
         if heading.has("address") and not grouping:
             return (

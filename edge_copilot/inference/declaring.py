@@ -19,7 +19,7 @@ from edge_copilot.inference.fields import (
 from edge_copilot.inference.links import range_ends
 from edge_copilot.inference.phrasing import Phrasing
 from edge_copilot.inference.tables import Link, Table
-from edge_copilot.inference.vocabulary import EVENTS, words_of
+from edge_copilot.inference.vocabulary import EVENTS, THINGS, synonyms_of_thing, words_of
 from edge_copilot.packs import Pack
 from edge_copilot.packs.schema import RECORDS_SUFFIX
 from edge_copilot.store.database import quoted
@@ -161,12 +161,12 @@ class Declaring:
             c for c in [*own, *table.having("name")] if c.distinct >= 0.3 * table.size and c.filled > table.size / 2
         ]
         # The name of the building that several lifts share is no lift's name.
-        names = [c for c in names if c.thing in ("", table.noun) or c.distinct >= 0.9 * table.size]
+        names = [c for c in names if c.thing in ("", *synonyms_of_thing(table.noun)) or c.distinct >= 0.9 * table.size]
         if not names and table.identity:
             names = table.having("address")
         if names:
             column = names[0]
-            words = [name for name in self.phrasing.field_words(column, table) if name != table.noun]
+            words = [name for name in self.phrasing.field_words(column, table) if name not in (table.noun, *THINGS)]
             fields["name"] = {"column": column.name, "words": ", ".join(dict.fromkeys(["name", *words]))}
 
     def _add_column(self, column: Column, table: Table, fields: dict[str, Declared]) -> None:
@@ -246,6 +246,7 @@ class Declaring:
         texts = table.having("prose") or [
             c for c, name in named.items() if fields[name].get("describes") and c.role != "address"
         ]
+        texts = texts or [column for column in table.having("category") if column.mean_words >= 4]
         if texts := [column for column in texts if column in named]:
             topic["text"] = named[max(texts, key=lambda column: column.filled * column.mean_words)]
         numbers = [column for column in named if column.role == "number"]

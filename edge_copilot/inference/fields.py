@@ -4,12 +4,13 @@ import json
 from statistics import median
 from typing import Any
 
+from edge_copilot.agent.tokens import phrases
 from edge_copilot.documents.quantities import MONTHS
 from edge_copilot.inference.columns import MOST_CATEGORIES, Column
 from edge_copilot.inference.headings import spelt_out
 from edge_copilot.inference.phrasing import Phrasing, names_findings, plain_words, value_words, yes_and_no
 from edge_copilot.inference.tables import Table
-from edge_copilot.inference.vocabulary import ENGLISH, THINGS, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, THINGS, measure_of, words_of
 from edge_copilot.intake.dates import CENTURY_FROM
 from edge_copilot.store.database import quoted
 from edge_copilot.store.sheets import slug
@@ -37,7 +38,7 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     role, heading = column.role, column.heading
     # Other names than the row's own, such as an owner's, repeat as any category does.
     grouped = role in ("name", "id") and column.distinct <= min(0.5 * column.filled, MOST_CATEGORIES)
-    grouped = grouped and not any(text.isdigit() and len(text) < 5 for text in column.sample)
+    grouped = grouped and (role == "name" or not any(text.isdigit() and len(text) < 5 for text in column.sample))
     kind = "category" if grouped else _TYPES.get(role, role)
     # What repeated in a flat file may be different for each of the things split off it.
     if role == "category" and table.split_from and column.distinct > max(30, 0.9 * column.filled):
@@ -50,7 +51,7 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
         field |= _ranks(column)
     elif role == "category" and column.names_people:
         words.append("who")
-    worded = role == "category" and column.mean_words >= 4 and (heading.has("prose") or bool(column.event))
+    worded = role == "category" and column.mean_words >= (4 if heading.has("prose") or column.event else 5.5)
     if (worded or role == "address" or column.holds_lists) and column.mean_words < 60:
         field["describes"] = True
     field["words"] = ", ".join(words)
@@ -63,14 +64,16 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
 
 def _of_number(column: Column) -> Declared:
     heading = column.heading
-    field: Declared = {"unit": heading.unit} if heading.unit else {}
+    unit = heading.unit or next((word for word in heading.words if measure_of(word) == "duration"), "")
+    field: Declared = {"unit": unit} if unit else {}
     # A plural counts things, also before a participle: "seals broken", "units tested".
     noun = -2 if len(heading.words) > 1 and heading.words[-1].endswith(("ed", "en")) else -1
     counted = column.kind == "integer" and not heading.unit and column.nouns[noun] != heading.words[noun]
     summed = counted or heading.has("counting") or is_money(column) or heading.has("adding")
     if summed and not heading.has("merit") and heading.unit != "%":
         field["additive"] = True
-    return field | _ranks(column)
+    # The number of spans makes nothing longer.
+    return field | ({} if heading.words[0] == "number" or counted else _ranks(column))
 
 
 def is_money(column: Column) -> bool:
@@ -101,6 +104,9 @@ def years_in(name: str, field: Declared, column: Column, taken: Declared) -> dic
     """A year as a number, and as a date for "built before 1950". Zero stands for none."""
     words = field["words"].split(", ")
     verbs = [word for word in words if "year" not in spelt_out(word.split())]
+    if "year" not in field["label"].split():
+        field = field | {"label": f"{field['label']} year"}
+        name = field_name(field["label"], taken)
     found = {name: field | {"words": ", ".join(word for word in words if word not in verbs) or field["label"]}}
     if min(column.counts) < 1000:
         raw = field_name(f"{name} as written", taken)
@@ -116,6 +122,8 @@ def years_in(name: str, field: Declared, column: Column, taken: Declared) -> dic
             "sql": year_as_date(name),
         }
         found[field_name(verbs[0], taken | found)] = dated
+    if column.heading.has("making") and "age" not in taken:
+        found["age"] = {"type": "number", **ENGLISH["age"], "sql": f"substr(:now, 1, 4) - t.{quoted(name)}"}
     return found
 
 
@@ -145,6 +153,11 @@ def parameters_in(table: Table, fields: dict[str, Declared]) -> dict[str, Declar
 def terms_of(name: str, column: Column, table: Table) -> list[Declared]:
     if names_findings(column, table):
         return [{"words": column.event, "where": f"not {name} missing", "noun": True}]
+    if column.role == "date" and column.heading.has("deadline"):
+        words = [form.format(label_of(column, table)) for form in phrases(ENGLISH["overdue"])]
+        # A record's deadline may have been met, where a thing's next one is still to meet.
+        words += ["overdue", "past due"] * (table.part == "things" and not {"due", "next"}.isdisjoint(column.nouns))
+        return [{"words": ", ".join(words), "where": f"{name} during ..<today"}]
     sides = zip(yes_and_no(column, table), (("true", "false"), ("false", "true")), strict=True)
     return [
         {"words": ", ".join(dict.fromkeys(words)), "where": f"{name} = {value}", "opposite": f"{name} = {other}"}

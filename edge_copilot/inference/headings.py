@@ -6,7 +6,7 @@ from functools import cache
 
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import phrases
-from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, measure_of, words_of
 
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+")
@@ -14,7 +14,7 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 # The number of an item in a coding guide, as in DECK_COND_058.
 _ITEM_NUMBER = re.compile(r"_(?:0\d\d|1[01]\d)[A-Z]?\d?$")
 _SHORT: dict[str, str] = ENGLISH["abbreviations"]
-LONGEST_RUN, LONGEST_MEANING = 30, 6
+LONGEST_RUN, LONGEST_MEANING = 40, 6
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,11 @@ class Heading:
     @property
     def label(self) -> str:
         return " ".join(self.words)
+
+    @property
+    def spaced(self) -> tuple[str, ...]:
+        """As written, with words that were run together set apart."""
+        return tuple(part for word in self.written for part in _parted(word))
 
     def has(self, role: str) -> bool:
         return not words_of(role).isdisjoint(self.words)
@@ -52,7 +57,11 @@ def read_heading(header: str, measures: bool = False) -> Heading:
         if len(written) > length and (unit := UNITS.get(" ".join(written[-length:]), "")):
             written = written[: -length - (written[-length - 1] == "in" and len(written) > length + 1)]
             break
-    words = spelt_out(written) or ["column"]
+    # A header may give a name both in full and in short.
+    words = list(dict.fromkeys(spelt_out(written))) or ["column"]
+    # "Inspection (min)" is not the inspection itself.
+    if len(words) == 1 and (words[0] in EVENTS or words[0] == "time"):
+        words += measure_of(unit).split()
     main, aside = words, []
     if "," in text and 0 < (cut := len(spelt_out(split(text.partition(",")[0])))) < len(words):
         main, aside = words[:cut], words[cut:]
@@ -115,6 +124,6 @@ def _parted(word: str) -> tuple[str, ...]:
 
 def _cost(part: str, last: bool) -> float:
     """0 for what is no word."""
-    if part in _known() and (len(part) > 2 or (last and part in ("id", "no", "dt", "cd", "nm")) or part == "yr"):
+    if part in _known() and (len(part) > 2 or part in words_of("short_endings" if last else "short_parts")):
         return 1
     return 1.4 if len(part) > 3 and is_word(part) else 0

@@ -10,12 +10,13 @@ from edge_copilot.agent import tokens
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import keys, phrases
 from edge_copilot.inference.columns import Column
+from edge_copilot.inference.headings import split
 from edge_copilot.inference.tables import Table, event_in, thing_in
-from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, singular, synonyms_of_thing, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, measure_of, singular, synonyms_of_thing, words_of
 
 Key = tuple[str, ...]
 Phrase = tuple[str, ...]
-MOST_SHARING, MOST_PHRASES, LONGEST_VALUE = 4, 24, 4
+MOST_SHARING, MOST_PHRASES, LONGEST_VALUE = 4, 30, 4
 _SYNONYMS = [[tuple(phrase.split()) for phrase in phrases(group)] for group in ENGLISH["synonyms"]]
 
 
@@ -33,6 +34,15 @@ def _swapped(phrase: Phrase) -> Iterator[Phrase]:
             for start in range(len(phrase)):
                 if phrase[start : start + len(said)] == said:
                     yield from ((*phrase[:start], *other, *phrase[start + len(said) :]) for other in group)
+
+
+def _as_written(phrase: Phrase, column: Column) -> Iterator[Phrase]:
+    """With an abbreviation that the header uses, since those who keep the file say it too."""
+    text = f" {' '.join(phrase)} "
+    for short in column.heading.spaced:
+        whole = f" {ENGLISH['abbreviations'].get(short)} "
+        if whole in text and len(short) > 2 and not is_word(short):
+            yield tuple(text.replace(whole, f" {short} ").split())
 
 
 def plain_words(column: Column, table: Table) -> Phrase:
@@ -61,25 +71,34 @@ def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
     """Fewer words, or other words, that may still name a column."""
     heading, words, weak = column.heading, plain_words(column, table), words_of("weak")
     bare = tuple(word for word in words if singular(word) not in (table.noun, *THINGS))
-    strong = tuple(word for word in bare if word not in weak)
+    strong = tuple(word for word in bare if word not in weak and not word.isdigit())
     yield from (bare, strong, heading.main)
+    if strong and strong[-1] in words_of("aspects") and table.part == "things" and len(strong) == 1:
+        yield from ((*noun.split(), *strong) for noun in synonyms_of_thing(table.noun))
+    for word in (*words, measure_of(heading.unit)):
+        asking = ENGLISH["asking"].get(word, "") if column.role == "number" else ""
+        yield from (tuple(phrase.split()) for phrase in phrases(asking))
+    if heading.has("merit"):
+        yield from ((word,) for word in phrases(ENGLISH["merit_words"].get(column.role, "")))
     if column.role == "name" and column.thing:
         yield (column.thing,)
-    for measure, units in ENGLISH["measures"].items():
-        if heading.unit in phrases(units) and measure not in words:
-            yield from ((*strong, measure), (measure,))
+    if (measure := measure_of(heading.unit)) and measure not in words:
+        yield from ((*strong, measure), (measure,))
     if column.role == "bool":
         return
-    if len(words) in (2, 3) and words[-1] in words_of("aspects") | {"date", "number"}:
+    if len(words) in (2, 3) and words[-1] in words_of("aspects") | {"date", "number" * (column.role == "number")}:
         yield (words[-1], "of", *words[:-1])
     if column.role in ("date", "time", "year"):
         verbs = tuple(ENGLISH["date_verbs"].get(word, word) for word in strong if word != "year")
         yield from (verbs, tuple(word for word in verbs if word not in words_of("latest")))
         yield tuple(word for word in words if word not in words_of("latest"))
+        yield verbs[-1:] * (verbs[-1:] != strong[-1:])
         for said in (column.event, ENGLISH["date_verbs"].get(column.event)) if column.event else ():
             for before in ((), ("last",)) if heading.has("latest") else ((),):
                 yield from ((*before, said), (*before, said, "date")) if said else ()
         return
+    if words[:2] == ("number", "of") and "/" in heading.text:
+        yield from ((word,) for word in strong)
     main = [word for word in heading.main if word in strong]
     head = main[: main.index("of")] if "of" in main else main
     if head and not heading.ends("id"):
@@ -90,6 +109,15 @@ def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
         for length in range(2, len(order)) if len(order) <= 4 else (2,):
             subsets = combinations(order, length) if len(order) <= 4 else pairwise(order)
             yield from (subset for subset in subsets if not head or head[-1] in subset or len(order) > 2)
+
+
+def _called(things: Table) -> Iterator[str]:
+    """The nouns that most things have in their name or their kind: "Freight Elevator", "Hill Street Pool"."""
+    for column in things.having("name", "category"):
+        counts: Counter[str] = Counter()
+        for text, count in column.counts.items() if column.role == "name" or column.heading.ends("aspects") else ():
+            counts.update(dict.fromkeys(THINGS.intersection(map(singular, split(str(text)))), count))
+        yield from sorted(noun for noun, count in counts.items() if count > things.size / 2)
 
 
 class Phrasing:
@@ -121,6 +149,7 @@ class Phrasing:
             key = table.columns.get(table.key)
             said = [table.noun, thing_in(table.title_nouns), thing_in(self.hints), key.thing if key else ""]
             said += [column.thing for column in table.having("name")[:1] if column.distinct >= 0.9 * table.size]
+            said += [noun for noun in _called(table) if keys(noun) not in self._values]
             guesses = [word for noun in said if noun for word in synonyms_of_thing(noun)] + phrases(
                 ENGLISH["any_thing"]
             )
@@ -146,6 +175,7 @@ class Phrasing:
         own = _strong(column, table)
         shorter = [name for name in shorter if not set(name) <= weak and (name == own or name not in self._plain)]
         shorter += [own] if own and column.role == "number" else []
+        shorter += [other for name in shorter for other in _as_written(name, column)]
         others = [other for name in [*whole[:1], *shorter] for other in _swapped(name)]
         guesses = filter(self._free, (" ".join(name) for name in [*shorter, *others]))
         sure = [" ".join(name) for name in whole]
@@ -162,6 +192,8 @@ class Phrasing:
         """The words of a header, which may stand apart from the rest: "chlorine at the deep end"."""
         strong = [word for word in plain_words(column, table) if word not in words_of("weak") and word.isalpha()]
         found = [" ".join(said) for word in strong for said in [(word,), *_swapped((word,))]] if len(strong) > 1 else []
+        for role, listing in ENGLISH["verbs_of"].items():
+            found += phrases(listing) if column.heading.has(role) else []
         nouns = {keys(noun) for noun in (*THINGS, *EVENTS)}
         return [word for word in dict.fromkeys(found) if keys(word) not in _operators() and keys(word) not in nouns]
 
@@ -177,16 +209,32 @@ def yes_and_no(column: Column, table: Table) -> tuple[list[str], list[str]]:
     words = [w for w in plain_words(column, table) if singular(w) != table.noun and w not in words_of("flagging")]
     if not words:
         return [], []
+    if words[0] == "no" and len(words) > 2:
+        return [], [" ".join(words[start:]) for start in (1, 2)]
+    yes, no = _states(words)
+    # In a checklist each item is mostly in order.
+    if len(table.having("bool")) > 2 and column.counts[True] > column.filled / 2 and not _sides(words[-1])["no"]:
+        names = [" ".join(words), *[" ".join(words[:-1])] * (len(words) > 2)]
+        for found, side in ((yes, "yes"), (no, "no")):
+            found += [form.format(name) for form in phrases(ENGLISH["checked"][side]) for name in names]
+    return yes, no
+
+
+def _sides(word: str) -> dict[str, str]:
+    return next((pair for pair in ENGLISH["opposites"] if word in phrases(pair["yes"])), {"yes": word, "no": ""})
+
+
+def _states(words: list[str]) -> tuple[list[str], list[str]]:
+    """A header such as "gate locked" in a sentence: "the gate was locked", "gate not locked"."""
     subject, last = " ".join(words[:-1]), words[-1]
-    sides = next((pair for pair in ENGLISH["opposites"] if last in phrases(pair["yes"])), {"yes": last, "no": ""})
-    yes, no = phrases(sides["yes"]), phrases(sides["no"])
+    yes, no = phrases(_sides(last)["yes"]), phrases(_sides(last)["no"])
     if not subject or singular(subject) in THINGS:
         return yes, no
     acts = []
     if len(words) == 2 and subject.endswith(("s", "ed")) and is_word(subject.removesuffix("s") + "ing"):
         acts = [f"{subject} the {last}", f"{subject} a {last}"]
     if words[-2] in words_of("weak"):
-        return [], []
+        return [f"{words[0]} {verb} {' '.join(words[1:])}" for verb in phrases(ENGLISH["linking"]["yes"])], []
 
     def said(states: list[str], verbs: str, bare: bool = True) -> list[str]:
         apart = [f"{subject} {verb} {states[0]}" for verb in phrases(ENGLISH["linking"][verbs])] if states else []

@@ -1,14 +1,11 @@
-"""Taking apart a flat file: the things and the visits that its rows repeat, and a column for each year."""
+"""Taking apart a flat file: the things and the visits that its rows repeat."""
 
-import re
-from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.tables import Link, Table, event_in, thing_in
 from edge_copilot.inference.vocabulary import words_of
-from edge_copilot.store.sheets import YEARLY_VALUE, year_column
 
 MOST_PAIRS = 4000
 
@@ -45,7 +42,7 @@ class Groups:
         taken = {c.name: _like(c, [c.values[row] for row in rows]) for c in [*named, *columns]}
         parent = Table(flat.title, flat.files, taken, len(rows), noun, key=self.names[0], split_from=flat)
         if len(named) > 1:
-            parent.key, parent.identity = _free(made_key, flat), self.names
+            parent.key, parent.identity = flat.free(made_key), self.names
             flat.columns[parent.key] = Column(parent.key, parent.key, "text", flat.keys_of(self.names))
             flat.columns[parent.key].role = "id"
         flat.links.append(Link(parent, {parent.key: parent.key}))
@@ -57,12 +54,6 @@ def _like(column: Column, values: list[Any]) -> Column:
     copy = replace(column, values=values)
     copy.role = column.role
     return copy
-
-
-def _free(name: str, table: Table) -> str:
-    while name in table.columns:
-        name += "_made"
-    return name
 
 
 def _describes_a_thing(column: Column) -> bool:
@@ -94,7 +85,8 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
     options: list[tuple[int, int, Groups, list[Column]]] = []
     for column in table.having("id", "name", "address", "category"):
         heading = column.heading
-        other = column.names_people or column.names_place or column.event or column.name == table.key
+        of_row = column.name == table.key and not (column.thing and table.time)
+        other = column.names_people or column.names_place or column.event or of_row
         by_title = bool(column.nouns[-1:]) and column.nouns[-1] in table.title_nouns and not heading.has("kind")
         vague = column.role == "category" and not by_title
         if other or column.filled < 0.8 * table.size or (vague and (heading.has("kind") or column.distinct < 8)):
@@ -175,38 +167,6 @@ def split_visits(table: Table) -> Table | None:
         table.noun, table.needs = findings[0].event, [column.name for column in findings]
         return visits
     return None
-
-
-def split_years(table: Table) -> Table | None:
-    """A row for each year of which the table has a column, such as `2019` or `score_2019`."""
-    measures: dict[str, list[Column]] = defaultdict(list)
-    for column in table.own:
-        if found := year_column(column.name):
-            measures[found[0]].append(column)
-    measures = {name: columns for name, columns in measures.items() if len(columns) > 1}
-    link = table.link_to("things")
-    things = table if table.part == "things" else link.parent if link and list(link.pairs) == [table.key] else None
-    if not measures or things is None:
-        return None
-    columns = {table.key: Column(table.key, table.key, "text", []), "year": Column("year", "year", "date", [])}
-    said = [noun for noun in table.title_nouns if noun != things.noun and not thing_in([noun])]
-    for name, years in measures.items():
-        header = re.sub(r"(?:FY|CY|Y|X)?(?:19|20)\d\d", " ", years[0].header)
-        if name == YEARLY_VALUE:
-            named = [noun for noun in said if not event_in([noun])]
-            header = " ".join(named[-2:] or [name]) + header
-        kinds = {column.kind for column in years}
-        kind = kinds.pop() if len(kinds) == 1 else "number" if kinds == {"integer", "number"} else "text"
-        columns[name] = Column(name, header.strip(" _"), kind, [v for column in years for v in column.values])
-        table.moved |= {column.name for column in years}
-    size = max(columns[name].filled for name in measures)
-    noun = event_in([*said, *(columns[name].event for name in measures if not columns[name].numeric)])
-    yearly = Table(table.title, table.files, columns, size, noun or "record", split_from=table, by_year=True)
-    yearly.key, yearly.time, yearly.links = _free("id", yearly), "year", [Link(things, {table.key: things.key})]
-    if things is not table and len(table.own) == 1:
-        # Nothing is left to ask of it but its years.
-        table.part = "lookup"
-    return yearly
 
 
 def move_new_details(read: Table, added: list[Column], flat: Table, things: Table) -> None:

@@ -2,7 +2,8 @@
 
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.inference.links import find_links, link_by_visit, range_ends
-from edge_copilot.inference.splitting import noun_of_things, split_things, split_visits, split_years
+from edge_copilot.inference.periodic import split_periods
+from edge_copilot.inference.splitting import noun_of_things, split_things, split_visits
 from edge_copilot.inference.tables import Table, choose_key, event_in, ignore_row_numbers, main_date, thing_in
 from edge_copilot.inference.vocabulary import THINGS, words_of
 from edge_copilot.store.sheets import slug, year_column
@@ -22,7 +23,7 @@ def arrange(new: list[Table], known: list[Table], hints: list[str], taken: set[s
     link_by_visit(tables)
     for table in new:
         _give_key(table)
-        if part := split_years(table) or (split_visits(table) if table.part == "records" else None):
+        if part := split_periods(table) or (split_visits(table) if table.part == "records" else None):
             tables.insert(tables.index(table) + part.by_year, part)
     tables.sort(key=lambda table: table.part != "things")
     for table in tables:
@@ -53,6 +54,8 @@ def _lists_things(table: Table) -> bool:
     thing = thing_in(table.title_nouns)
     if not table.time:
         return bool(key and not key.event) or not any(column.role == "id" and column.thing for column in repeated)
+    if key and key.thing and not key.event and table.columns[table.time].heading.has("latest"):
+        return True
     if event_in(table.title_nouns) or (key and key.event):
         return False
     if key and key.thing:

@@ -75,6 +75,12 @@ class Table:
         # A line that was pasted twice is no reason to doubt its id.
         return column.distinct >= 0.7 * self.size and column.distinct == len(set(self.keys_of(list(self.columns))))
 
+    def free(self, name: str) -> str:
+        """A name that no column has."""
+        while name in self.columns:
+            name += "_made"
+        return name
+
     def link_to(self, part: Part) -> Link | None:
         return next((link for link in self.links if link.parent.part == part), None)
 
@@ -125,7 +131,7 @@ def choose_key(table: Table) -> Column | None:
         heading = column.heading
         named = bool(column.event) or bool(set(column.nouns) & set(table.title_nouns)) or heading.words == ("id",)
         doubtful = heading.has("licence") or heading.has("person") or not heading.has("id")
-        return 2 * named - doubtful + 10 * column.distinct / table.size
+        return 2 * named + bool(column.event) / 2 - doubtful + 10 * column.distinct / table.size
 
     ids = [column for column in table.having("id") if not column.given and (table.is_unique(column) or own(column))]
     return max(ids, key=fit, default=None)

@@ -44,3 +44,7 @@ def singular(word: str) -> str:
 
 def synonyms_of_thing(noun: str) -> list[str]:
     return next((group for group in THING_GROUPS if noun in group), [noun])
+
+
+def measure_of(unit: str) -> str:
+    return next((measure for measure, units in ENGLISH["measures"].items() if unit in phrases(units)), "")

@@ -142,6 +142,8 @@ class _Cleaner:
         values = {text: dates.written(moment, timed) for text, moment in moments.items()}
         if text := next((text for text in values if column.moments[text].counted), None):
             self._note(column, f"numbers were read as dates, such as {text} as {values[text]}.")
+        if text := next((text for text in values if column.moments[text].monthly), None):
+            self._note(column, f"a month was read as its first day, such as {text} as {values[text]}.")
         if text := next((text for text in values if column.moments[text].short_year), None):
             self._note(column, f"years of two digits were read as from {dates.CENTURY_FROM}: {text} is {values[text]}.")
         return "time" if timed else "date", values

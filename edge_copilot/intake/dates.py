@@ -32,6 +32,11 @@ _SPELLINGS = [
         r"(?P<year>\d{4})[年년] ?(?P<month>\d{1,2})[月월] ?(?P<day>\d{1,2})[日일]",
     )
 ]
+_MONTH_SPELLINGS = [
+    re.compile(r"(?P<year>\d{4})[-/](?P<month>\d\d)"),
+    re.compile(r"(?P<month>\d\d?|[A-Za-z]{3,9})[-/ ](?P<year>\d{4})"),
+]
+_PACKED_MONTH = re.compile(r"(?P<month>\d\d?)(?P<year>\d\d)")
 _COMPACT = re.compile(r"((?:18|19|20)\d\d)(\d\d)(\d\d)")
 
 
@@ -41,6 +46,8 @@ class Moment(NamedTuple):
     short_year: bool = False
     # Whether it was a bare number, which only its column can show to be a date.
     counted: bool = False
+    # Whether it named a month and no day.
+    monthly: bool = False
 
 
 @cache
@@ -57,9 +64,7 @@ def read_moment(text: str) -> Moment | None:
     if not (found := next(filter(None, (spelling.fullmatch(day) for spelling in _SPELLINGS)), None)):
         return None
     parts = found.groupdict()
-    year = int(parts["year"])
-    if short_year := len(parts["year"]) == 2:
-        year = CENTURY_FROM + (year - CENTURY_FROM) % 100
+    year, short_year = _whole_year(parts["year"]), len(parts["year"]) == 2
     if "first" in parts:
         readings = {"dmy": (parts["second"], parts["first"]), "mdy": (parts["first"], parts["second"])}
     else:
@@ -86,6 +91,19 @@ def compact_moment(text: str) -> Moment | None:
     found = _COMPACT.fullmatch(text)
     moment = _moment(int(found[1]), found[2], found[3]) if found else None
     return Moment({"dmy": moment, "mdy": moment}) if moment else None
+
+
+def month_moment(text: str, packed: bool) -> Moment | None:
+    """The first day of "2024-03" or "March 2024", or if it may be `packed`, of "0324"."""
+    spellings = [*_MONTH_SPELLINGS, *[_PACKED_MONTH] * packed]
+    if not (found := next(filter(None, (spelling.fullmatch(text) for spelling in spellings)), None)):
+        return None
+    moment = _moment(_whole_year(found["year"]), found["month"], "1")
+    return Moment({"dmy": moment, "mdy": moment}, monthly=True) if moment else None
+
+
+def _whole_year(digits: str) -> int:
+    return CENTURY_FROM + (int(digits) - CENTURY_FROM) % 100 if len(digits) == 2 else int(digits)
 
 
 def counted_moment(text: str) -> Moment | None:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from edge_copilot.intake.dates import Moment, compact_moment, counted_moment, read_moment
+from edge_copilot.intake.dates import Moment, compact_moment, counted_moment, month_moment, read_moment
 from edge_copilot.intake.numbers import Amount, read_amount
 from edge_copilot.intake.sheets import Kind, RawColumn
-from edge_copilot.intake.words import as_text, names_a_date, names_an_id, words
+from edge_copilot.intake.words import as_text, names_a_date, names_a_name, names_an_id, words
 
 Family = Literal["text", "number", "date", "yes_no"]
 _FAMILIES: dict[Kind, Family] = {
@@ -83,7 +83,7 @@ def _read_all(column: Survey, read: Callable[[str], Any], fixed: bool) -> dict[s
 
 def _yes_or_no(column: Survey, fixed: bool) -> bool:
     meanings = dict.fromkeys(words("yes"), True) | dict.fromkeys(words("no"), False)
-    if fixed:
+    if fixed or {text.lower() for text in column.counts} == words("terse") or column.counts.keys() <= words("terse"):
         meanings |= dict.fromkeys(words("also_yes"), True) | dict.fromkeys(words("also_no"), False)
     elif not all(text.lower() in meanings for text in column.counts):
         return False
@@ -97,8 +97,13 @@ def _dates(column: Survey, fixed: bool) -> bool:
     # A spreadsheet leaves serial numbers among the dates that were typed as text.
     serials = named or any(read_moment(text) for text in list(column.counts)[:100])
 
+    # Four digits are a time of day more often than they are a month and a year.
+    packed = "date" in header.lower() and "time" not in header.lower()
+    monthly = named or "month" in header.lower()
+
     def read(text: str) -> Moment | None:
-        return read_moment(text) or compact_moment(text) or (counted_moment(text) if serials else None)
+        whole = read_moment(text) or compact_moment(text) or (counted_moment(text) if serials else None)
+        return whole or (month_moment(text, packed) if monthly else None)
 
     if (found := _read_all(column, read, fixed)) is None:
         return False
@@ -127,7 +132,7 @@ def _numbers(column: Survey, fixed: bool) -> bool:
     units = {amount.unit.lower() for amount in found.values()} - {""}
     if not fixed:
         whole = all(text.isdigit() for text in found)
-        coded = whole and any(_CODE.fullmatch(text) for text in odd)
+        coded = whole and any(_CODE.fullmatch(text) or names_a_name(column.raw.header) for text in odd)
         if coded or len(units) > 1 or (names_an_id(column.raw.header) and not _plain(column)):
             return False
     elif len(units) > 1:

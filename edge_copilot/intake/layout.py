@@ -20,6 +20,7 @@ from edge_copilot.intake.sheets import RawColumn, RawSheet, Value
 from edge_copilot.intake.words import as_text, one_line, words
 
 Cell = TypeVar("Cell", bound=Value)
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _BRACKETED = re.compile(r"[(\[](.{1,12})[)\]]")
 
 
@@ -89,6 +90,8 @@ def _header(sample: list[list[str]], top: int) -> tuple[list[str], list[str], in
         names, first = _joined(names, below), first + 1
     elif top and filled(sample[top - 1]) > 1 and (_repeats(names) or _completes(names, sample[top - 1], [], False)):
         names = _joined(sample[top - 1], names)
+    elif top:
+        names = _with_named_years(sample[top - 1], names)
     units: list[str] = []
     below = sample[first] if first < len(sample) else []
     if filled(below) > 1 and all(re.match(r"#[a-z]{2}", cell) for cell in below if cell):
@@ -135,6 +138,15 @@ def _joined(groups: list[str], names: list[str]) -> list[str]:
         joined.append(f"{group} {name}".strip() if needed and name != group else name)
         group = group if name else ""
     return joined
+
+
+def _with_named_years(above: list[str], names: list[str]) -> list[str]:
+    """What stands over a run of years says what they hold."""
+    years = [index for index, name in enumerate(names) if _YEAR.fullmatch(name)]
+    groups = [cell for cell in above[max(years[0] - 1, 1) : years[-1] + 1] if cell] if len(years) > 1 else []
+    if len(groups) != 1 or re.search(r"\d{4}", groups[0]):
+        return names
+    return [f"{groups[0]} {name}" if index in years else name for index, name in enumerate(names)]
 
 
 def _is_units(cells: list[str], rest: list[list[str]]) -> bool:

@@ -51,6 +51,11 @@ def names_an_id(header: str) -> bool:
     return found[-1] in words("id_words") or found[0] == "id"
 
 
+def names_a_name(header: str) -> bool:
+    """As "route" does, whose values may be 7, 401 and "Ring Road"."""
+    return not words("name_words").isdisjoint(_header_words(header)[-1:])
+
+
 def names_a_date(header: str) -> bool:
     found = set(_header_words(header))
     hinted = bool(found & words("date_words")) and not found & words("amount_words") and not names_an_id(header)

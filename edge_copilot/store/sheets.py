@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from hashlib import sha256
 
+from edge_copilot.documents.quantities import MONTHS
 from edge_copilot.intake import Kind, Sheet
 from edge_copilot.packs import Pack, Source
 from edge_copilot.words import stems
@@ -14,6 +15,17 @@ YEARLY_VALUE = "value"
 LONGEST_NAME = 60
 _SIGNS = str.maketrans({"%": " pct ", "#": " no ", "$": " usd ", "'": "", "’": ""})
 _YEAR = re.compile(r"(?:^|_|(?<=[a-z]{3}))(?:n_|fy_?|cy_?|y|x)?((?:19|20)\d\d)(?:_|$)")
+_MONTHS = {name: number for number, month in enumerate(MONTHS, 1) for name in (month, month[:3])} | {"sept": 9}
+_MONTH = f"(?P<month>{'|'.join(_MONTHS)})"
+_MONTHLY = [
+    re.compile(f"(?:^|_)(?:n_)?{spelling}(?:_|$)")
+    for spelling in (
+        rf"{_MONTH}_?(?P<year>(?:19|20)\d\d)",
+        rf"(?P<year>(?:19|20)\d\d)_?{_MONTH}",
+        # A spreadsheet turns a month's name into the date of its first day.
+        r"(?P<year>(?:19|20)\d\d)_(?P<month>0[1-9]|1[0-2])(?:_01(?:[t_]00_00_00)?)?$",
+    )
+]
 _KINDS: dict[str, Kind] = {
     "text": "text",
     "json": "text",
@@ -37,10 +49,15 @@ def id_prefix(source: str) -> str:
     return source.replace("_", "")[:3].upper()
 
 
-def year_column(name: str) -> tuple[str, int] | None:
-    """For `score_2019`, the measure and the year."""
+def year_column(name: str) -> tuple[str, str] | None:
+    """For `score_2019` or `score_mar_2019`, the measure and the period: "2019" or "2019-03"."""
+    for spelling in _MONTHLY:
+        if found := spelling.search(name):
+            month = _MONTHS.get(found["month"]) or int(found["month"])
+            period = f"{found['year']}-{month:02}"
+            return spelling.sub("_", name).strip("_") or YEARLY_VALUE, period
     years = _YEAR.findall(name)
-    return (_YEAR.sub("_", name).strip("_") or YEARLY_VALUE, int(years[0])) if len(years) == 1 else None
+    return (_YEAR.sub("_", name).strip("_") or YEARLY_VALUE, years[0]) if len(years) == 1 else None
 
 
 def column_names(sheet: Sheet, source: Source | None = None) -> list[str]:
