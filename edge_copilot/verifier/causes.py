@@ -149,10 +149,20 @@ def _explains(home: Passage, why: list[Term], what: list[Term], passages: list[P
     is_taken = all(source.is_cause or _is_explained(source, specific) for source in sources)
     if sources and home not in sources and (is_the_root or is_taken):
         return False
+    if specific and home not in sources and not _may_follow_a_fault(what, sources):
+        return False
     return home.is_cause or any(
         reports_trouble(clause.content) and any(matches(term, other) for term in why for other in _found(clause))
         for clause in home.clauses
     )
+
+
+def _may_follow_a_fault(effect: list[Term], sources: list[Passage]) -> bool:
+    """A fault explains a breakdown or a repair unasked. What explains a reading or a wait must be stated."""
+    if any(term.quantity or term.key in english.AWAITING for term in effect):
+        return False
+    told = [*effect, *(term for source in sources for term in source.terms)]
+    return reports_trouble(told) or any(term.key in english.CONSEQUENCES for term in effect)
 
 
 def _found(clause: Clause) -> list[Term]:

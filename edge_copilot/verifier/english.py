@@ -73,6 +73,7 @@ IMPLIED = {unit: root(word) for word, units in _DATA["implied"].items() for unit
 ENTAILED = {root(word): _roots(words) for word, words in _DATA["entailed"].items()}
 RECORD_WORDS = _roots(_DATA["record_words"])
 FINDING = _roots(_DATA["finding"])
+CONSEQUENCES = _roots(_DATA["consequences"])
 AWAITING = _roots(_DATA["awaiting"])
 COMPLEMENTED = _roots(_DATA["complemented"])
 

@@ -174,6 +174,8 @@ SENTENCES = {
         - The pump failed because of a leak.
         - The motor restarted.
         - The casing was at 29.2 °C.
+        - The casing was at 28.7 °C because rainwater got into the terminal box.
+        - Rainwater got into the terminal box, so the road was impassable.
         - The pump stayed idle 16 hours longer.
         - The work finished on 2 February 2027.
     """,
@@ -210,6 +212,7 @@ SENTENCES = {
         - It stayed idle for 9 days.
         - The job took 2 days.
         - The hoist was lost.
+        - We lost 2 days because of a winding fault.
         - They waited for the crew.
         - The test caused the winding fault.
     """,
