@@ -7,7 +7,7 @@ import sys
 import tempfile
 import tomllib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from string import ascii_lowercase
@@ -114,11 +114,32 @@ def _measure_quotations(tally: Tally, searcher: Searcher, queries: dict[str, Any
             tally.add("quoted with no answer", bool(shown), False, detail)
 
 
+def _methods(copilot: Copilot, every: bool) -> Iterator[tuple[str, Searcher]]:
+    """Each way to search, once the vectors that it needs are filled. The last is the product's own."""
+    both = Searcher(copilot.session)
+    embedded = both.similar("", []) is not None
+    if every or not embedded:
+        yield "keywords", Searcher(copilot.session, "keywords")
+    if not embedded:
+        print("There is no embedding model. Run `edge-copilot models pull all-minilm-l6-v2` to compare it.")
+        return
+    if every:
+        yield "unfilled", Searcher(copilot.session)
+    both.fill_vectors()
+    if every and large_embedding.is_installed():
+        yield "small", Searcher(copilot.session)
+    both.fill_vectors(thorough=True)
+    if every:
+        yield "meaning", Searcher(copilot.session, "meaning")
+    yield "both", both
+
+
 def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m edge_bench.recall", description=__doc__)
     parser.add_argument("--queries", type=Path, default=QUERIES, metavar="FILE", help="another set of queries")
     parser.add_argument("--data", type=Path, metavar="FOLDER", help="the records that they are about")
     parser.add_argument("--today", type=date.fromisoformat, metavar="DATE")
+    parser.add_argument("--compare", action="store_true", help="also measure the other ways to search")
     parser.add_argument("--mistakes", action="store_true", help="print each query that went wrong")
     options = parser.parse_args(arguments)
     queries = tomllib.loads(options.queries.read_text(encoding="utf-8"))
@@ -126,21 +147,11 @@ def main(arguments: list[str] | None = None) -> int:
         folder = options.data or Path(scratch, "field")
         today = options.today if options.data else generate(folder).today
         copilot.import_files([folder])
-        tallies = {"keywords": measure(Searcher(copilot.session, "keywords"), queries, today)}
-        if embedded := Searcher(copilot.session).similar("", []) is not None:
-            tallies["unfilled"] = measure(Searcher(copilot.session), queries, today)
-            Searcher(copilot.session).fill_vectors()
-            if large_embedding.is_installed():
-                tallies["small"] = measure(Searcher(copilot.session), queries, today)
-                Searcher(copilot.session).fill_vectors(thorough=True)
-            tallies["meaning"] = measure(Searcher(copilot.session, "meaning"), queries, today)
-            tallies["both"] = measure(Searcher(copilot.session), queries, today)
+        tallies = {name: measure(searcher, queries, today) for name, searcher in _methods(copilot, options.compare)}
     *_, best = tallies.values()
     print(f"{'':<22}{'of':>4}" + "".join(f"{method:>10}" for method in tallies))
     for kind, outcomes in best.outcomes.items():
         print(f"{kind:<22}{len(outcomes):>4}" + "".join(f"{tally.share(kind):>10.0%}" for tally in tallies.values()))
-    if not embedded:
-        print("There is no embedding model. Run `edge-copilot models pull all-minilm-l6-v2` to compare it.")
     if options.mistakes:
         print(*best.mistakes, sep="\n")
     return int(any(best.share(kind) < target for kind, target in TARGETS.items()))

@@ -7,11 +7,12 @@ from pathlib import Path
 from edge_models import ModelError
 from edge_models.embedding import Embedder, open_large_embedder
 
+from edge_copilot.search.ranking import Texts
 from edge_copilot.search.stored import Stored
 from edge_copilot.search.vectors import VectorStore
 
 # The larger model's share of a similarity. The two err on different texts.
-_LARGE_SHARE = 0.65
+_LARGE_SHARE = 0.8
 
 
 class Meaning:
@@ -22,9 +23,9 @@ class Meaning:
         self._large_path = home / "vectors-large.db"
         self._large: VectorStore | None = None
 
-    def similarities(self, query: str, texts: Sequence[str], budget: float) -> list[float | None]:
+    def similarities(self, query: Texts, texts: Sequence[Texts], budget: float) -> list[float | None]:
         found = self.small.similarities(query, texts, budget)
-        if not (large := self._filled_large(query)):
+        if not (large := self._filled_large(query[0])):
             return found
         return [
             own if own is None or other is None else (1 - _LARGE_SHARE) * own + _LARGE_SHARE * other

@@ -1,32 +1,31 @@
-"""Scoring passages against a query, by its words and by its meaning."""
+"""Scoring sentences against a query, by its words and by its meaning."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from edge_copilot.documents.outline import SENTENCE_END
-from edge_copilot.search.passages import Hit, Passage, gist, readable
-from edge_copilot.search.terms import Term
+from edge_copilot.search.passages import Passage, gist, readable
+from edge_copilot.search.terms import Phrase, Term
 from edge_copilot.words import stems
 
 # What a word is worth when it stands in the passage but not in the sentence.
 NEARBY = 0.75
 # A cosine this high counts as the same meaning, and one this low as none.
 _SAME, _UNRELATED = 0.75, 0.1
-# The share of a sentence's meaning that comes from its whole section.
-_CONTEXT = 0.35
-# Sentences that share this much of their words differ only in a name or a detail.
-_ALIKE = 0.55
+# The share of a sentence's meaning that comes from its whole passage.
+_CONTEXT = 0.5
 # A table's row or a labelled field has little meaning, and its vector lies near that of any short query.
 _FORM_LINE = re.compile(r"\||\*\*[^*]+:\*\*")
 # A line break inside a sentence.
 _WRAP = re.compile(r"(?<=[^\s.!?|])[ \t\r]*\n[ \t]*(?![\s|#>]|[-*+] |\d+[.)] |\*\*[^*]+:\*\*)")
 _BULLET = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
-# Given texts, the likeliest first, each one's similarity to the query where it is known.
-Similarity = Callable[[Sequence[str]], Sequence[float | None]]
+# One text, or several that stand for the sum of their vectors.
+Texts = tuple[str, ...]
+# Given texts, the likeliest first, each one's cosine to the query where it is known.
+Similarity = Callable[[Sequence[Texts]], Sequence[float | None]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,37 +41,52 @@ class Sentence:
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A passage to rank. It is as good as its best sentence, read in the light of any `context`."""
+    """A passage to rank. It is as good as its best sentence, read in the light of the whole.
+
+    A record has a time, `at`. A binding section has a `document`, and an `opening` that stands for all of it.
+    """
 
     passage: Passage
     sentences: Sequence[Sentence]
     source: str = ""
     at: str = ""
-    context: str = ""
+    document: str = ""
+    opening: str = ""
+
+    @property
+    def whole(self) -> Texts:
+        return (self.opening,) if self.opening else tuple(s.meaning for s in self.sentences if s.meaning)
 
 
-@dataclass(frozen=True)
-class Blend:
-    """How much of a score comes from meaning rather than words, and the least score that shows that something fits.
-
-    Where nothing fits closely, the passage that was meant is often not the first. So those with the share `runner_up`
-    of the best score are kept too, even below the floor.
-    """
-
-    meaning: float
-    floor: float
-    runner_up: float = 0.5
-
-
-@dataclass(frozen=True)
 class Query:
-    terms: list[Term]
-    weights: list[float]
+    """Weighted terms. Sentences share their layers, so each layer is read once."""
+
+    def __init__(self, terms: list[Term], weights: list[float]) -> None:
+        self.terms, self.weights = terms, weights
+        self._starting: dict[str, list[tuple[int, Phrase, float]]] = defaultdict(list)
+        for place, term in enumerate(terms):
+            for form, worth in term.forms.items():
+                self._starting[form[0]].append((place, form, worth))
+        self._found: dict[frozenset[str], list[tuple[int, float]]] = {}
 
     def coverage(self, sentence: Sentence) -> float:
         """The share of the query's weight that the sentence expresses."""
-        matched = sum(weight * sentence.credit(term) for term, weight in zip(self.terms, self.weights, strict=True))
-        return matched / sum(self.weights)
+        credits: dict[int, float] = {}
+        for held, nearness in sentence.layers:
+            for place, worth in self._terms_in(held):
+                credits[place] = max(credits.get(place, 0.0), worth * nearness)
+        return sum(self.weights[place] * credit for place, credit in sorted(credits.items())) / sum(self.weights)
+
+    def absent(self, sentences: Iterable[Sentence]) -> list[Term]:
+        """The terms that none of the sentences expresses."""
+        present = {place for sentence in sentences for held, _ in sentence.layers for place, _ in self._terms_in(held)}
+        return [term for place, term in enumerate(self.terms) if place not in present]
+
+    def _terms_in(self, held: frozenset[str]) -> list[tuple[int, float]]:
+        if held not in self._found:
+            forms = (form for first in self._starting.keys() & held for form in self._starting[first])
+            self._found[held] = [(place, worth) for place, form, worth in forms if held.issuperset(form)]
+        return self._found[held]
 
 
 def sentences_of(heading: str, text: str) -> list[Sentence]:
@@ -87,61 +101,26 @@ def _read_line(line: str) -> list[tuple[str, frozenset[str]]]:
     return [("" if _FORM_LINE.match(line) else gist(said), frozenset(stems(said))) for said in sentences]
 
 
-def closeness(cosine: float) -> float:
-    return min(1.0, max(0.0, (cosine - _UNRELATED) / (_SAME - _UNRELATED)))
-
-
 def blended(
     words: dict[Sentence, float],
     share: float,
     similarity: Similarity | None,
-    contexts: Mapping[Sentence, str] | None = None,
+    contexts: Mapping[Sentence, Texts] | None = None,
 ) -> dict[Sentence, float]:
     """Scores by words, with meaning worked in. A sentence that has no vector yet is judged by its words, warily."""
     if similarity is None:
         return words
     around = contexts or {}
     likeliest = sorted((sentence for sentence in words if sentence.meaning), key=words.__getitem__, reverse=True)
-    texts = [*(sentence.meaning for sentence in likeliest), *dict.fromkeys(filter(None, around.values()))]
+    texts = list(dict.fromkeys([*((sentence.meaning,) for sentence in likeliest), *filter(None, around.values())]))
     cosines = {text: cosine for text, cosine in zip(texts, similarity(texts), strict=True) if cosine is not None}
     meanings = {
-        sentence: closeness((1 - _CONTEXT) * own + _CONTEXT * cosines.get(around.get(sentence, ""), own))
+        sentence: _closeness((1 - _CONTEXT) * own + _CONTEXT * cosines.get(around.get(sentence, ()), own))
         for sentence in likeliest
-        if (own := cosines.get(sentence.meaning)) is not None
+        if (own := cosines.get((sentence.meaning,))) is not None
     }
     return {s: (1 - share) * score + share * meanings.get(s, 0.6 * score**2) for s, score in words.items()}
 
 
-class Match(NamedTuple):
-    """A candidate, its score, and the sentence that earned it."""
-
-    candidate: Candidate
-    score: float
-    sentence: Sentence
-
-
-def best_hits(matches: list[Match], blend: Blend, limit: int) -> list[Hit]:
-    """Nothing, unless the best match reaches the floor."""
-    best = max((match.score for match in matches), default=0.0)
-    if best < blend.floor:
-        return []
-    least = min(blend.floor, blend.runner_up * best)
-    ranked = sorted((m for m in matches if m.score >= least), key=lambda m: m.candidate.at or "~", reverse=True)
-    ranked.sort(key=lambda match: -round(match.score, 2))
-    repeats = list(_repeats(ranked))
-    kept = [ranked[place] for place in sorted(sorted(range(len(ranked)), key=repeats.__getitem__)[:limit])]
-    return [Hit(**vars(m.candidate.passage), score=round(m.score, 3), source=m.candidate.source) for m in kept]
-
-
-def _repeats(ranked: list[Match]) -> Iterator[int]:
-    """For each match, how many better records say much the same. Hundreds may, and they would fill every place."""
-    seen: Counter[frozenset[str]] = Counter()
-    for match in ranked:
-        if not match.candidate.at:
-            yield 0
-            continue
-        said = frozenset(filter(str.isalpha, match.sentence.layers[0][0]))
-        if said not in seen:
-            said = next((other for other in seen if len(said & other) >= _ALIKE * len(said | other)), said)
-        yield seen[said]
-        seen[said] += 1
+def _closeness(cosine: float) -> float:
+    return min(1.0, max(0.0, (cosine - _UNRELATED) / (_SAME - _UNRELATED)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import Literal
 
 from edge_copilot.documents.editions import Edition
 from edge_copilot.documents.quantities import pattern
@@ -42,11 +43,14 @@ class Scope:
         """Whether a unit speaks of a protocol that the question names."""
         return any(label[0].isalpha() and label in unit.text for label in self.labels)
 
-    def seeks_a_rule(self, question: str) -> bool:
-        """Whether the question is about what is laid down, and not about what happened."""
+    def seeks(self, question: str) -> Literal["a rule", "an answer", "records"]:
+        """What is laid down, an answer from anywhere, or what happened. Bare keywords are taken to seek records."""
         asks = {kind for kind, expression in ENGLISH["asks"].items() if pattern(expression).search(question)}
-        about_a_type = self.types and not self.assets
-        return bool(about_a_type or self.names_document or asks & _ABOUT_RULES) and "records" not in asks
+        if "records" in asks:
+            return "records"
+        if (self.types and not self.assets) or self.names_document or asks & _ABOUT_RULES:
+            return "a rule"
+        return "an answer" if "question" in asks and not self.assets else "records"
 
     def take(self, expression: str, noun: str = "") -> list[str]:
         """Remove what matches from the question, and return it."""

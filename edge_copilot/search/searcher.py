@@ -1,26 +1,25 @@
 """One search over manuals, reports and notes."""
 
-import heapq
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import cached_property, partial
-from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
 from edge_models import ModelError
 
 from edge_copilot.datafiles import wording
+from edge_copilot.documents.quantities import pattern
 from edge_copilot.query.session import Session
-from edge_copilot.search.handbook import Handbook, Unit, passage_of, rarity
-from edge_copilot.search.index import MAX_PARTS
+from edge_copilot.search.candidates import NEAREST, PER_SCORE, by_score, newest, sections
+from edge_copilot.search.handbook import Handbook, rarity
+from edge_copilot.search.judge import BUDGET, MEANING, Judge
 from edge_copilot.search.passages import Hit, Passage, pieces
 from edge_copilot.search.quoting import CONFIDENT, Quoted, Quoter
-from edge_copilot.search.ranking import Blend, Candidate, Match, Query, best_hits, blended, sentences_of
+from edge_copilot.search.ranking import Candidate, Query, sentences_of
 from edge_copilot.search.scope import Scope, read_scope
 from edge_copilot.search.stored import Item, Stored
-from edge_copilot.search.terms import Lexicon, Term, words_of
+from edge_copilot.search.terms import ENGLISH, Lexicon, Term, words_of
 from edge_copilot.times import END_OF_TIME
 
 if TYPE_CHECKING:
@@ -29,16 +28,11 @@ if TYPE_CHECKING:
 __all__ = ["CONFIDENT", "Hit", "Method", "Passage", "Quoted", "Searcher"]
 
 Method = Literal["keywords", "meaning", "both"]
-_BLENDS: dict[Method, Blend] = {"keywords": Blend(0, 0.45, 1), "meaning": Blend(1, 0.42), "both": Blend(0.55, 0.35)}
 MAX_QUERY = 2000
-# Characters that one question may embed, of text that has no vector yet: about a fifth of a second's work.
-_BUDGET = 2000
-# How many of the best keyword scores and of the nearest sentences are looked into, and how many pieces for each.
-_SCORES, _PER_SCORE, _NEAREST = 8, 15, 20
-# What is left of a report's or a note's score when the query asks what the rule is.
-_BESIDE_RULES = 0.8
-# The characters of a section that stand for all of it.
-_SECTION_OPENING = 500
+# What is left of a report's or a note's score, by what the query seeks.
+_RECORD_WORTH = {"a rule": 0.7, "an answer": 0.85, "records": 1.0}
+# And of a section that touches on many matters and settles none.
+_BACKGROUND_WORTH = 0.85
 
 
 class Searcher:
@@ -79,28 +73,19 @@ class Searcher:
         weights = [(0.25 + (handbook.rarity(t) + rare) / 2) ** 1.5 for t, rare in zip(terms, rarities, strict=True)]
         glossed = lexicon.glossed(subject, terms)
 
-        unchecked = [Candidate(passage, sentences_of(passage.title, passage.text)) for passage in own]
-        candidates = list(unchecked)
-        doubted = {candidate: self._trust(candidate.passage.text) for candidate in unchecked}
+        worth = {Candidate(p, sentences_of(p.title, p.text)): self._trust(p.text) for p in own}
         if names or not assets:
-            candidates += _sections((u for u in handbook.units if scope.admits(u) or scope.mentioned_in(u)), names)
+            admitted = (unit for unit in handbook.units if scope.admits(unit) or scope.mentioned_in(unit))
+            worth |= {section: _section_worth(section) for section in sections(admitted, names)}
         if not (scope.documents or scope.labels):
             allowed = self._stored.allowed(names, assets or scope.assets, clock.horizon)
-            numbers = _newest(_by_score(holding, weights, allowed), allowed, max(limit, _PER_SCORE))
-            for nearest in self._meaning.nearest(glossed, _NEAREST * (10 if within else 1)) if self._meaning else ():
-                numbers += _newest(nearest, allowed, limit)
+            numbers = newest(by_score(holding, weights, allowed), allowed, max(limit, PER_SCORE))
+            numbers += self._near(glossed, allowed, limit, narrowed=bool(within or scope.assets))
             records = self._stored.read(set(numbers), clock.horizon).values()
-            candidates += records
-            doubted |= dict.fromkeys(records, _BESIDE_RULES if not within and scope.seeks_a_rule(text) else 1)
-
-        blend, wanted = _BLENDS[self.method if self._meaning else "keywords"], Query(terms, weights)
-        words = {sentence: wanted.coverage(sentence) for candidate in candidates for sentence in candidate.sentences}
-        contexts = {sentence: candidate.context for candidate in candidates for sentence in candidate.sentences}
-        similarity = partial(self._meaning.similarities, glossed, budget=_BUDGET) if self._meaning else None
-        scored = blended(words, blend.meaning, similarity, contexts)
-        trust = self._trust(text, known)
-        best = {c: max(c.sentences, key=scored.__getitem__) for c in candidates if c.sentences}
-        return best_hits([Match(c, scored[s] * doubted.get(c, 1) * trust, s) for c, s in best.items()], blend, limit)
+            worth |= dict.fromkeys(records, _RECORD_WORTH["records" if within else scope.seeks(text)])
+        share = 1 if self.method == "meaning" else MEANING
+        judge = Judge(Query(terms, weights), text, glossed, self._trust(text, known), self._meaning, share)
+        return judge.hits(worth, limit)
 
     def quote(self, question: str, *, today: date | None = None) -> Quoted | None:
         """The words of the binding documents that answer a question, or None if they don't.
@@ -112,13 +97,14 @@ class Searcher:
         topic = self.session.pack.topics[self.session.pack.assets.topic]
         quoter = Quoter(self._handbook(today), text, scope, terms, (topic.noun, topic.nouns))
         small = self._meaning.small if self._meaning else None
-        return quoter.quote(partial(small.similarities, scope.rest, budget=_BUDGET) if small else None)
+        return quoter.quote(partial(small.similarities, (scope.rest,), budget=BUDGET) if small else None)
 
     def similar(self, text: str, candidates: Sequence[str]) -> list[float] | None:
         """The cosine similarity of each candidate to the text, or None when there is no embedding model."""
         if not self._meaning:
             return None
-        return [cosine or 0.0 for cosine in self._meaning.small.similarities(text[:MAX_QUERY], candidates)]
+        cosines = self._meaning.small.similarities((text[:MAX_QUERY],), [(candidate,) for candidate in candidates])
+        return [cosine or 0.0 for cosine in cosines]
 
     def knows(self, name: str) -> bool:
         """Whether `within` can take this name."""
@@ -134,9 +120,8 @@ class Searcher:
         It may be stopped at any moment and run again. `progress` is told the items done and their number.
         `thorough` then does the same with the larger model, if it is installed, which takes several times as long.
         """
-        editions = self.session.book.editions
-        sections = [section for edition in editions for section in _sections(Handbook([edition]).units, ())]
-        rules = [text for section in sections for text in (section.context, *(s.meaning for s in section.sentences))]
+        binding = [section for edition in self.session.book.editions for section in sections(Handbook([edition]).units)]
+        rules = [text for section in binding for text in (section.opening, *(s.meaning for s in section.sentences))]
         return self._meaning.fill(rules, self._stored, progress, thorough) if self._meaning else None
 
     def _read(
@@ -146,6 +131,11 @@ class Searcher:
         text, mended = lexicon.mend(query[:MAX_QUERY], is_word, known)
         scope = read_scope(text, self._handbook(today), self.session, self.session.clock(today).now)
         return text, scope, lexicon.terms(scope.rest, mended)
+
+    def _near(self, query: str, allowed: dict[int, Item], limit: int, narrowed: bool) -> list[int]:
+        """The pieces that hold the sentences nearest in meaning."""
+        found = self._meaning.nearest(query, NEAREST * (25 if narrowed else 1)) if self._meaning else []
+        return [number for groups in found for number in newest(groups, allowed, limit)]
 
     def _trust(self, text: str, known: Collection[str] = ()) -> float:
         """The model reads fragments of words, so gibberish can seem nearer to a text than a paraphrase of it does."""
@@ -180,30 +170,5 @@ class Searcher:
         return None
 
 
-def _sections(admitted: Iterable[Unit], names: Collection[str]) -> Iterable[Candidate]:
-    for _, group in groupby(admitted, lambda unit: unit.statement.citation):
-        units = list(group)
-        shelf = units[0].edition.shelf.name
-        if not names or shelf.lower() in names or units[0].name.lower() in names:
-            passage = passage_of(units)
-            yield Candidate(passage, units, shelf, context=f"{passage.title}: {passage.text}"[:_SECTION_OPENING])
-
-
-def _by_score(holding: list[dict[int, float]], weights: list[float], allowed: Collection[int]) -> list[list[int]]:
-    """The pieces with each of the best keyword scores."""
-    totals: dict[int, float] = defaultdict(float)
-    for holders, weight in zip(holding, weights, strict=True):
-        for number, credit in holders.items():
-            totals[number] += weight * credit
-    tied = defaultdict(list)
-    for number, total in totals.items():
-        if number // MAX_PARTS in allowed:
-            tied[total].append(number)
-    return [tied[total] for total in heapq.nlargest(_SCORES, tied)]
-
-
-def _newest(groups: list[list[int]], allowed: dict[int, Item], count: int) -> list[int]:
-    """The newest allowed pieces of each of the first groups that have any."""
-    kept = filter(None, ([number for number in group if number // MAX_PARTS in allowed] for group in groups))
-    chosen = [heapq.nlargest(count, group, key=lambda number: allowed[number // MAX_PARTS].at) for group in kept]
-    return [number for group in chosen[:_NEAREST] for number in group]
+def _section_worth(section: Candidate) -> float:
+    return _BACKGROUND_WORTH if pattern(ENGLISH["background"]).search(section.passage.title) else 1.0

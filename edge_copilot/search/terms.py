@@ -19,6 +19,8 @@ _GLOSSES = 2
 MENDED, RELATED = 0.85, 0.7
 _WORD = re.compile(r"[^\W_]+")
 _IDENTIFIER = re.compile(r"\b[a-z]+(?:-\d+)+(?:-[a-z]\b)?")
+# Regular endings. The last is that of "stopped".
+_ENDINGS = [re.compile(rf"(?<=...){end}$") for end in ("s", "(?<=[sxh])es", "(?:ed|ing)", r"(?<=(.))\1(?:ed|ing)")]
 # Letters that are typed for one another: neighbours on a keyboard, and those that sound alike.
 _CONFUSED = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "aeiouya", "eaoe", "iey", "kcsz")
 
@@ -31,7 +33,6 @@ class Term:
 
     said: str
     forms: dict[Phrase, float]
-    mended: bool = False
 
     def credit(self, held: Collection[str]) -> float:
         """How well a text with these stems expresses the term, from 0 to 1."""
@@ -51,9 +52,8 @@ class Lexicon:
             self.spellings[stem(word) if word.isalpha() else word].append(word)
         self._alike: dict[Phrase, dict[Phrase, float]] = defaultdict(dict)
         groups = [(group.split(", "), RELATED) for group in (*ENGLISH["related"], *loose)]
-        groups += [(group, RELATED) for group in (*_named_alike(pack), *pack.related)] + [
-            (group, 1.0) for group in pack.synonyms
-        ]
+        groups += [(group, RELATED) for group in (*_named_alike(pack), *pack.related)]
+        groups += [(group, 1.0) for group in pack.synonyms]
         self._written: dict[Phrase, str] = {}
         for group, worth in groups:
             phrases = {tuple(stems(said)): said for said in group}
@@ -73,7 +73,10 @@ class Lexicon:
             word = match[0].lower()
             if word in self._words or word in also or stem(word) in self._stems or not 3 < len(word) < 30:
                 return match[0]
-            if not word.isalpha() or is_word(word) or not (meant := self._nearest(word, also)):
+            abbreviated = match[0].isupper() and not text.isupper()
+            if abbreviated or not word.isalpha() or any(map(is_word, _uninflected(word))):
+                return match[0]
+            if not (meant := self._nearest(word, also)):
                 return match[0]
             mended.add(meant)
             return meant
@@ -90,7 +93,7 @@ class Lexicon:
         near = [slip for slip in _slips(word) if slip in self._words or slip in also]
         near = [slip for slip in near if slip not in IGNORED or len(word) > 4 or sorted(slip) == sorted(word)]
         if not near and len(word) > 5:
-            near = [slip for slip in _slips(word) if stem(slip) in self._stems and slip.endswith(("s", "ed", "ing"))]
+            near = [slip for slip in _slips(word) if not self._words.isdisjoint(_uninflected(slip))]
         if not near and len(word) > 7:
             alike = sorted(other for other in (*self._words, *also) if other[0] == word[0])
             near = difflib.get_close_matches(word, alike, 1, 0.8)
@@ -113,7 +116,7 @@ class Lexicon:
             # "Strokes per minute" is also written "strokes a minute".
             forms |= {tuple(part for part in form if part != "per"): worth for form, worth in forms.items()}
             forms = {form: worth * (MENDED if guessed else 1) for form, worth in forms.items() if form}
-            found.setdefault(phrase, Term(" ".join(said), forms, guessed))
+            found.setdefault(phrase, Term(" ".join(said), forms))
         return list(found.values())
 
     def glossed(self, text: str, terms: Iterable[Term]) -> str:
@@ -146,6 +149,12 @@ def _named_alike(pack: Pack) -> Iterator[list[str]]:
             yield [topic.noun, *topic.words]
         for field in topic.fields.values():
             yield from ([value.replace("_", " "), *words] for value, words in field.values.items())
+
+
+def _uninflected(word: str) -> list[str]:
+    """The word, and what it may be a plural or a tense of."""
+    bare = [ending.sub("", word) for ending in _ENDINGS if ending.search(word)]
+    return [word, *bare, *(f"{each}e" for each in bare if word.endswith(("ed", "ing")))]
 
 
 def _slips(word: str) -> Iterator[str]:

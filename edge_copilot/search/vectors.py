@@ -5,14 +5,16 @@ import json
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import apsw
 import numpy as np
 from edge_models.embedding import Embedder, Vectors
 from edge_models.mpnet import MPNet
+from numpy.typing import NDArray
 
 from edge_copilot.search.index import MAX_PARTS
+from edge_copilot.search.ranking import Texts
 from edge_copilot.search.stored import Stored
 from edge_copilot.store.database import explained, open_database, transaction
 
@@ -31,7 +33,15 @@ _READING = 2
 _ITEMS_PER_STEP, _TEXTS_PER_STEP = 100, 64
 _MOST_REMEMBERED = 20_000
 _BY_DIGEST = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
-_NO_VECTORS: Vectors = np.zeros((0, 0), np.float32)
+
+
+class _Placed(NamedTuple):
+    """The vectors of the records' sentences, and how full the file was when they were read."""
+
+    filled: int
+    digests: list[int]
+    matrix: NDArray[np.int8]
+    lengths: Vectors
 
 
 class VectorStore:
@@ -39,42 +49,57 @@ class VectorStore:
 
     def __init__(self, path: Path, embedder: Embedder | MPNet) -> None:
         self.path, self.embedder = path, embedder
-        self._remembered: dict[int, Vectors] = {}
-        # How full the file was when it was last read, then the placed vectors.
-        self._placed: tuple[int, list[int], Vectors] = 0, [], _NO_VECTORS
+        self._remembered: dict[str, Vectors] = {}
+        self._placed = _Placed(0, [], *_packed([]))
 
-    def similarities(self, query: str, texts: Sequence[str], budget: float = float("inf")) -> list[float | None]:
+    def similarities(self, query: Texts, texts: Sequence[Texts], budget: float = float("inf")) -> list[float | None]:
         """Texts with no vector are embedded in order until `budget` characters are spent. The rest get None."""
-        if len(self._remembered) > _MOST_REMEMBERED:
-            self._remembered.clear()
-        known, digests = self._remembered, [self._digest(text) for text in texts]
-        if unknown := [digest for digest in digests if digest not in known]:
-            known |= zip(*_unpacked(self._read(_BY_DIGEST, json.dumps(unknown))), strict=True)
-        missing = {}
-        for digest, text in zip(digests, texts, strict=True):
-            if digest not in known and digest not in missing and budget > 0:
-                missing[digest] = text
-                budget -= len(text)
-        known |= zip(missing, self.embedder.embed(list(missing.values())), strict=True)
-        wanted = self.vector(query)
-        return [float(wanted @ known[digest]) if digest in known else None for digest in digests]
+        known = self._vectors(dict.fromkeys(text for group in texts for text in group), budget)
+        wanted = _summed([self.vector(text) for text in query])
+        return [
+            float(wanted @ _summed([known[text] for text in group])) if all(text in known for text in group) else None
+            for group in texts
+        ]
 
     def nearest(self, query: str, count: int) -> list[list[int]]:
         """For each of the sentences nearest in meaning, the pieces that hold it."""
-        if self._placed[0] != (filled := self._filled()):
-            sql = "SELECT * FROM vectors v WHERE EXISTS (SELECT 1 FROM places p WHERE p.digest = v.digest)"
-            self._placed = filled, *_unpacked(self._read(sql))
-        _, digests, matrix = self._placed
+        if self._placed.filled != (filled := self._filled()):
+            rows = self._read("SELECT * FROM vectors v WHERE EXISTS (SELECT 1 FROM places p WHERE p.digest = v.digest)")
+            self._placed = _Placed(filled, [digest for digest, _ in rows], *_packed(rows))
+        _, digests, matrix, lengths = self._placed
         if not digests:
             return []
-        closest = [digests[row] for row in np.argsort(-(matrix @ self.vector(query)))[:count]]
+        # Unlike `@`, einsum widens the bytes a few at a time.
+        cosines = np.einsum("ij,j->i", matrix, self.vector(query), dtype=np.float32) / lengths
+        closest = [digests[row] for row in np.argsort(-cosines)[:count]]
         sql = "SELECT (SELECT json_group_array(piece) FROM places WHERE digest = j.value) FROM json_each(?) j"
         return [json.loads(pieces) for (pieces,) in self._read(sql, json.dumps(closest))]
 
+    def vector(self, text: str) -> Vectors:
+        if text not in self._remembered:
+            self._remembered[text] = self.embedder.embed([text])[0]
+        return self._remembered[text]
+
+    def _vectors(self, texts: Collection[str], budget: float) -> dict[str, Vectors]:
+        """At least those of the texts that have a vector, or are given one within the budget."""
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered = {}
+        known = self._remembered
+        unknown = {self._digest(text): text for text in texts if text not in known}
+        if unknown and (rows := self._read(_BY_DIGEST, json.dumps(list(unknown)))):
+            matrix, lengths = _packed(rows)
+            known |= zip((unknown[digest] for digest, _ in rows), matrix / lengths[:, None], strict=True)
+        missing = []
+        for text in unknown.values():
+            if text not in known and budget > 0:
+                missing.append(text)
+                budget -= len(text)
+        known |= zip(missing, self.embedder.embed(missing), strict=True)
+        return known
+
     def _filled(self) -> int:
-        return int(
-            next(iter(self._read("SELECT (SELECT count(*) FROM vectors) + (SELECT count(*) FROM done)")), (0,))[0]
-        )
+        rows = self._read("SELECT (SELECT count(*) FROM vectors) + (SELECT count(*) FROM done)")
+        return int(rows[0][0]) if rows else 0
 
     def fill(self, rules: Sequence[str], stored: Stored, progress: Callable[[int, int], None] | None) -> int:
         """Embed what has no vector yet, saving as it goes, and return how many texts that was."""
@@ -125,12 +150,6 @@ class VectorStore:
         except apsw.Error:
             return []
 
-    def vector(self, text: str) -> Vectors:
-        digest = self._digest(text)
-        if digest not in self._remembered:
-            self._remembered[digest] = self.embedder.embed([text])[0]
-        return self._remembered[digest]
-
     def _digest(self, text: str) -> int:
         said = f"{self.embedder.name}\n{text}".encode(errors="replace")
         return int.from_bytes(hashlib.blake2b(said, digest_size=8).digest(), signed=True)
@@ -148,9 +167,15 @@ def _still_done(db: apsw.Connection, versions: dict[int, str]) -> set[int]:
     return done.keys() - stale
 
 
-def _unpacked(rows: list[Any]) -> tuple[list[int], Vectors]:
-    if not rows:
-        return [], _NO_VECTORS
-    vectors = np.frombuffer(b"".join(vector for _, vector in rows), np.int8).reshape(len(rows), -1).astype(np.float32)
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    return [digest for digest, _ in rows], vectors
+def _packed(rows: list[Any]) -> tuple[NDArray[np.int8], Vectors]:
+    """Stored vectors as they are, with their lengths."""
+    matrix = np.frombuffer(b"".join(vector for _, vector in rows), np.int8).reshape(len(rows), -1 if rows else 0)
+    return matrix, np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float32))
+
+
+def _summed(vectors: list[Vectors]) -> Vectors:
+    if len(vectors) == 1:
+        return vectors[0]
+    total: Vectors = np.sum(vectors, axis=0)
+    total /= np.linalg.norm(total) or 1
+    return total

@@ -23,6 +23,20 @@ def test_only_words_that_the_texts_lack_are_glossed(demo, query, glossed):
     assert lexicon.glossed(query, lexicon.terms(query)) == glossed
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("flagged harnesses", "flagged harnesses"),
+        ("the LIST and the LAZT", "the LIST and the LAZT"),
+        ("the lsat flanegs", "the last flanges"),
+        ("LSAT FLANEG", "last flange"),
+    ],
+)
+def test_real_words_and_abbreviations_are_not_taken_for_typos(demo, typed, meant):
+    lexicon = Lexicon(demo.session.pack, ["flange", "hear", "last", "list"])
+    assert lexicon.mend(typed, {"flag", "harness"}.__contains__)[0] == meant
+
+
 def test_loose_words_serve_search_but_not_quoting(demo):
     searcher = Searcher(demo.session, "keywords")
     assert "refund" in searcher.search("reimbursement")[0].text
@@ -54,9 +68,14 @@ def test_a_named_protocol_admits_the_passages_that_mention_it(demo):
 
 @pytest.mark.parametrize(
     ("query", "full_score"),
-    [("sheep fence", True), ("must we fence sheep", False), ("when did we have to fence sheep", True)],
+    [
+        ("sheep fence", True),
+        ("must we fence sheep", False),
+        ("where are sheep", False),
+        ("when did we have to fence sheep", True),
+    ],
 )
-def test_records_count_for_less_when_a_rule_is_sought(demo, query, full_score):
+def test_records_count_for_less_unless_they_are_sought(demo, query, full_score):
     best = Searcher(demo.session, "keywords").search(query)[0]
     assert "Sheep" in best.text and (best.score == 1) == full_score
 
