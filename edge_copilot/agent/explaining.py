@@ -32,7 +32,7 @@ def add_prose(answer: Answer, searcher: Searcher, why: str = "") -> list[Quotati
     causes = _causes_in(result, plan.topic, session)
     # The cause of a fault doesn't tell why a rule was broken, but its report may.
     if why and len(result.rows) == 1 and "outcome" in session.pack.topics[plan.topic].fields:
-        notes += _passages_about(why, result, searcher)
+        notes += [passage for passage in _passages_about(why, result, searcher) if passage not in notes]
     asks_for_story = len(result.rows) == 1 and pattern(_PATTERNS["asks_for_the_story"]).search(why)
     story = _story_of(str(result.rows[0][0]), plan.topic, session) if asks_for_story else []
     result.quotations += [*notes, *story]
@@ -57,10 +57,8 @@ def _passages_about(question: str, result: Result, searcher: Searcher) -> list[Q
     links = [quoted(f.name) for f in topic.fields.values() if f.link and session.pack.topics[f.link].text]
     sql = f"SELECT {', '.join(['id', *links])} FROM {quoted(topic.name)} WHERE id = :id"
     ids = [str(key) for row in session.fetch(sql, {"id": str(result.rows[0][0])}) for key in row if key]
-    hits = searcher.search(question, today=date.fromisoformat(result.today), limit=20)
-    return [
-        Quotation(hit.citation, hit.text) for hit in hits if hit.citation.split()[0] in ids and hit.score >= _RELEVANT
-    ][:2]
+    hits = searcher.search(question, within=ids, today=date.fromisoformat(result.today), limit=2)
+    return [Quotation(hit.citation, hit.text) for hit in hits if hit.citation in ids and hit.score >= _RELEVANT]
 
 
 def _notes_behind(result: Result, name: str, session: Session) -> list[Quotation]:

@@ -2,8 +2,8 @@
 
 from enum import Flag, auto
 
+from edge_copilot.agent.document_cues import asks_documents, asks_what_is_said, lists_things
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.passages import asks_documents, asks_what_is_said, lists_things
 from edge_copilot.agent.planner import Reading
 from edge_copilot.query.session import Session
 
