@@ -13,8 +13,9 @@ from edge_copilot.agent.explaining import add_prose
 from edge_copilot.agent.facts import read_missing_facts
 from edge_copilot.agent.followups import FollowUp
 from edge_copilot.agent.helper import Helper
-from edge_copilot.agent.inheriting import Heir, Leaning
+from edge_copilot.agent.inheriting import Heir
 from edge_copilot.agent.interpreter import Interpreter
+from edge_copilot.agent.leaning import Leaning
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.message import read_message
 from edge_copilot.agent.pairs import halves, sharing
@@ -23,7 +24,7 @@ from edge_copilot.agent.pointers import NAMES, Earlier, NoReferent, Rewritten
 from edge_copilot.agent.recalling import recalled
 from edge_copilot.agent.references import in_words
 from edge_copilot.agent.remembering import Remembering
-from edge_copilot.agent.replies import OFFERED, Replies
+from edge_copilot.agent.replies import Replies
 from edge_copilot.agent.resolver import Resolved, Resolver
 from edge_copilot.agent.speaker import speaker_of
 from edge_copilot.agent.tokens import SAY
@@ -102,10 +103,14 @@ class Asking:
     def _answer(self, message: str) -> Answer:
         message = self.replies.confirmed(message)
         linked = self.conversation.link(message)
-        if direct := self._picked(linked) or self.remembering.respond(linked) or self._stated(message):
+        if (
+            direct := self._picked(linked)
+            or self.remembering.respond(linked, self.replies.last)
+            or self._stated(message)
+        ):
             names = [linked.said(span) for span in linked.likeliest() if span.sense.kind in ("record", "entity")]
             question = self.replies.question if direct.status == "answered" else " ".join(names[:1])
-            self._keep(message, direct, direct.offer or question, OFFERED * bool(direct.offer))
+            self._keep(message, direct, direct.offer or question)
             return self._then_asked(direct) if self.rest else self._finished([direct])
         answers, completed = [], self.replies.completed(linked)
         # Lessons come after `_stated`, so that none can turn a question into a change.
@@ -271,7 +276,7 @@ class Asking:
     def _unless_after_failure(self, part: _Part, said: str) -> _Part:
         """A follow-up to a message that wasn't understood may count on what that one asked for."""
         last, reading = self.replies.last, part.resolved.reading
-        if not reading or last.status != "clarify" or last.unclear == OFFERED:
+        if not reading or last.status != "clarify" or last.offered:
             return part
         if part.question.carried or Leaning(self.conversation.link(said), self.copilot.session.pack).leans:
             return _Part(part.question, Resolved(answer=self.resolver.asking(SAY["after_failure"], [reading])))
@@ -341,6 +346,7 @@ class Asking:
             result.id if result else "",
             options,
             unclear,
+            bool(answer.offer),
         )
         self.memory.add_turn(replace(turn, chat=self.chat, day=str(self.day)))
 

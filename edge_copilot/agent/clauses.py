@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.senses import ASKING, Span
 from edge_copilot.agent.tokens import ENGLISH, phrases
 from edge_copilot.query.plan import Matches
@@ -67,7 +67,7 @@ class ClauseReader:
             if span.sense.role == "pause" or word == "\n":
                 self.questioned |= {sentence} if word == "?" else set()
                 following = Clause(sentence + (word in ".?!\n;"))
-            elif "openers" in marks and self._opens(word, clause):
+            elif "openers" in marks and span.sense.kind != "why" and self._opens(word, clause):
                 # Unless the opener is a mere "please", what stands before it says who wants to know.
                 clause.aside = clause.aside or not (word in _PLEAS or clause.has(*NARROWING, "topic", "visual"))
                 following, skip_to = Clause(sentence, word, joined=bare and clause.joined), marks["openers"]

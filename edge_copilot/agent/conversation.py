@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from edge_copilot.agent.followups import FollowUp
-from edge_copilot.agent.inheriting import Heir, Leaning
+from edge_copilot.agent.inheriting import Heir
+from edge_copilot.agent.leaning import Leaning
 from edge_copilot.agent.linker import Linked, Linker
 from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier, PointerReader, Rewritten, after_opening
 from edge_copilot.agent.references import members, references_in
@@ -69,11 +70,7 @@ class Conversation:
             whole, linked = linked, self._without_replaced(linked) or linked
             if plan := self._replanned(whole, linked, follows):
                 yield Rewritten(follows.linked.text, (follows.linked.text,), plan)
-        pointing = any(
-            sense.kind != "continuing"
-            for start in range(len(linked.tokens))
-            for _, sense in POINTERS.at(linked.tokens, start)
-        )
+        pointing = any(mark.sense.kind != "continuing" for mark in POINTERS.marks(linked.tokens))
         pointed = (
             PointerReader(linked, [*nearby, *history()], self.linker.pack, self.today).resolved()
             if pointing

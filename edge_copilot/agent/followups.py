@@ -34,12 +34,7 @@ class FollowUp:
             if span.start >= start or (span.end > start and span.sense.kind != "which")
         ]
         # In "X instead of Y", Y is only what goes.
-        going = [
-            i
-            for i in range(len(linked.tokens))
-            for _, sense in POINTERS.at(linked.tokens, i)
-            if sense.kind == "replacing"
-        ]
+        going = [mark.start for mark in POINTERS.marks(linked.tokens) if mark.sense.kind == "replacing"]
         self.path = [span for span in self.path if not going or not going[0] or span.start < going[0]]
         self.replaces = bool(going) or any(token.word == "instead" for token in linked.tokens)
         if any(span.sense.kind in ("visual", "sort", "by", "each") for span in self.path):

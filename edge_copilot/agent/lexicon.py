@@ -1,12 +1,12 @@
 """Every phrase that means something: from the English operator words, the pack, and the stored data."""
 
-import copy
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 from edge_copilot.agent.crowds import CROWD, Crowd
+from edge_copilot.agent.names import PARTIAL, Names
+from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.senses import HINTS, Sense
 from edge_copilot.agent.tokens import ENGLISH, Token, keys, phrases, tokenise
 from edge_copilot.agent.values import are_codes, are_sorts, shared_parts
@@ -18,16 +18,8 @@ from edge_copilot.query.session import Session
 from edge_copilot.query.stored_values import stored_values
 from edge_copilot.query.text import parse_conditions
 
-# What it costs to read a word in another form than the one declared, as part of a name, or as filler though known.
-OTHER_FORM, PARTIAL, IGNORED = 0.2, 0.25, 0.6
-
-
-@dataclass(frozen=True)
-class _Entry:
-    words: tuple[str, ...]
-    sense: Sense
-    # Operator words match only as written: "lasting" is not "last".
-    exact: bool
+# What it costs to read a word as filler though it is known.
+IGNORED = 0.6
 
 
 def condition_of(text: str) -> p.Condition:
@@ -44,76 +36,6 @@ def own_fields(pack: Pack, topic: Topic) -> Iterator[Field]:
             yield field
 
 
-def _bends(said: str, declared: str, kind: str) -> bool:
-    """A word may change its tense or number, but "normal" is not "normally", nor "correct" "corrective"."""
-    endings = ("s", "ed", "ing")
-    if declared.endswith("s") and not declared.endswith("ss") and said.endswith(("ed", "ing")) and kind == "field":
-        return False
-    if said == declared or said.endswith(endings) or not said.isalpha():
-        return True
-    return kind != "filler" and (kind != "filter" or declared.endswith(endings) or said.startswith(declared))
-
-
-def _subdivides(sense: Sense, phrase: str) -> bool:
-    """Whether a value is one sort of what the phrase names, as "Routine - Planned" is of "routine"."""
-    value = str(sense.condition.value).lower() if isinstance(sense.condition, p.Compare) else ""
-    return value.startswith(phrase) and value[len(phrase) :].lstrip()[:1] in tuple("-–:(/,")
-
-
-class Phrasebook:
-    def __init__(self) -> None:
-        self._entries: dict[tuple[str, ...], list[_Entry]] = defaultdict(list)
-        self._openings: set[tuple[str, ...]] = set()
-        self.words: set[str] = set()
-
-    @classmethod
-    def of(cls, lists: Mapping[str, object]) -> "Phrasebook":
-        """English word lists, each of which is a kind of sense."""
-        book = Phrasebook()
-        for kind, listing in lists.items():
-            book.add(phrases(listing) if isinstance(listing, str) else (), Sense(kind), exact=True)
-        return book
-
-    def add(self, listing: Iterable[str], sense: Sense, *, exact: bool = False) -> None:
-        for phrase in listing:
-            if tokens := tokenise(f" {phrase} "):
-                self._add(tuple(t.key for t in tokens), _Entry(tuple(t.word for t in tokens), sense, exact))
-                self.words.update(token.word for token in tokens if token.kind == "word")
-
-    def _add(self, key: tuple[str, ...], entry: _Entry) -> None:
-        if entry not in self._entries[key]:
-            self._entries[key].append(entry)
-        self._openings.update(key[:length] for length in range(1, len(key) + 1))
-
-    def entries(self) -> Iterator[tuple[str, Sense]]:
-        return ((" ".join(entry.words), entry.sense) for entries in self._entries.values() for entry in entries)
-
-    def knows(self, phrase: str) -> bool:
-        return keys(phrase) in self._entries
-
-    def begins(self, key: str) -> bool:
-        return (key,) in self._openings
-
-    def at(self, tokens: list[Token], start: int) -> Iterator[tuple[int, Sense]]:
-        """The end and sense of each phrase that begins at a token."""
-        key: tuple[str, ...] = ()
-        for end in range(start + 1, len(tokens) + 1):
-            key += (tokens[end - 1].key,)
-            if key not in self._openings:
-                return
-            said = tuple(token.word for token in tokens[start:end])
-            best: dict[Sense, float] = {}
-            for entry in self._entries.get(key, ()):
-                same = all(
-                    a in (b, b + "s", b + "es") or a[0].isdigit() for a, b in zip(said, entry.words, strict=True)
-                )
-                bends = all(_bends(a, b, entry.sense.kind) for a, b in zip(said, entry.words, strict=True))
-                if said == entry.words or (bends and not entry.exact):
-                    best[entry.sense] = min(best.get(entry.sense, OTHER_FORM), 0 if same else OTHER_FORM)
-            for sense, cost in best.items():
-                yield end, replace(sense, cost=sense.cost + cost, inflected=True) if cost else sense
-
-
 class Lexicon(Phrasebook):
     """Good for as long as its session is."""
 
@@ -126,7 +48,7 @@ class Lexicon(Phrasebook):
         self.units = {unit.lower(): unit for unit in declared} | spellings(self.pack.units)
         # For each short text that describes records, the stems in each of its values.
         self.descriptions: dict[tuple[str, str], list[frozenset[str]]] = {}
-        self._names: list[tuple[str, Sense]] = []
+        self._names = Names(self, self.pack)
         self._parts: list[tuple[str, Sense]] = []
         self.codes: list[tuple[str, Sense]] = []
         self._add_english()
@@ -135,18 +57,16 @@ class Lexicon(Phrasebook):
         self._add_parts()
         self._crowds = {name: Crowd(known) for name, known in session.names.items() if len(known) > CROWD}
         self._visitors = Phrasebook()
-        self._add_entities({name: known for name, known in session.names.items() if name not in self._crowds})
-        self._add_partial_names(self)
+        self._names.add_entities({name: known for name, known in session.names.items() if name not in self._crowds})
+        self._names.add_partial(self)
 
     def look_among_crowds(self, tokens: list[Token]) -> None:
         """Know, until the next question, the names that this one may mean."""
         if self._crowds:
-            visitors = copy.copy(self)
-            Phrasebook.__init__(visitors)
-            visitors._names, visitors._visitors = [], Phrasebook()
-            visitors._add_entities({name: crowd.near(tokens) for name, crowd in self._crowds.items()})
-            visitors._add_partial_names(self)
-            self._visitors = visitors
+            visitors = Names(Phrasebook(), self.pack)
+            visitors.add_entities({name: crowd.near(tokens) for name, crowd in self._crowds.items()})
+            visitors.add_partial(self)
+            self._visitors = visitors.book
 
     def at(self, tokens: list[Token], start: int) -> Iterator[tuple[int, Sense]]:
         yield from super().at(tokens, start)
@@ -215,7 +135,7 @@ class Lexicon(Phrasebook):
         free = [
             (words, sense)
             for words, sense in (*titles, *self._parts)
-            if all(entry.sense.kind in HINTS for entry in self._entries.get(keys(words), ()))
+            if all(known.kind in HINTS for known in self.senses_of(words))
         ]
         for words, sense in free:
             self.add([words], replace(sense, cost=PARTIAL))
@@ -272,7 +192,7 @@ class Lexicon(Phrasebook):
                 self._parts += shared_parts(values, sense)
                 self.codes += named if are_codes(values) else []
             else:
-                self._names += named
+                self._names.whole += named
 
     def _values(self, topic: Topic, field: Field) -> list[str]:
         if field.sql and (field.values or field.name == topic.card or topic.rule):
@@ -281,60 +201,3 @@ class Lexicon(Phrasebook):
         if tables:
             return [name for classes in tables for name, _ in classes.rows]
         return stored_values(self.session, topic.name, field.name)
-
-    def _add_entities(self, names: dict[str, dict[str, str]]) -> None:
-        for name, known in names.items():
-            topic = self.pack.topics[name]
-            by_number: dict[str, list[str]] = defaultdict(list)
-            # The branches of a chain share a name, where two people who do are told apart.
-            namesakes: dict[str, list[str]] = defaultdict(list)
-            for key, title in known.items():
-                namesakes[key if name == self.pack.people else title.casefold()].append(key)
-            for ids in namesakes.values():
-                sense = Sense("entity", name, ids=tuple(ids))
-                self.add([known[ids[0]]] if known[ids[0]] != ids[0] else [], sense)
-                self._names.append((known[ids[0]], sense))
-            for key, title in known.items():
-                # A short number is an id only where nothing else can be made of it.
-                self.add([key], Sense("entity", name, ids=(key,), cost=0.5 * (key.isdecimal() and int(key) < 1000)))
-                for number in {
-                    tokens[-1].key for text in (key, title) if (tokens := tokenise(text)) and tokens[-1].number
-                }:
-                    by_number[number].append(key)
-            nouns = [topic.noun, *topic.words, *([topic.noun[0]] if name == self.pack.assets.topic else [])]
-            openings = [
-                tokenise(f"{noun}{mark}") for noun in dict.fromkeys(nouns) for mark in ("", " #", " no", " number")
-            ]
-            spelt = [(tuple(t.key for t in tokens), tuple(t.word for t in tokens)) for tokens in openings]
-            for number, found in by_number.items():
-                for sense in (Sense("entity", name, ids=(key,)) for key in found):
-                    for opening, words in spelt:
-                        self._add((*opening, number), _Entry((*words, number), sense, False))
-                    if name == self.pack.assets.topic:
-                        self.add([number, f"# {number}"], replace(sense, cost=0.1 if len(number) > 2 else 0.5))
-
-    def _add_partial_names(self, general: Phrasebook) -> None:
-        """A name's first words, or a person's surname, stand for it unless they mean something else."""
-        partial: dict[tuple[str, str, str], list[Sense]] = defaultdict(list)
-        for name, sense in self._names:
-            words = [token.word for token in tokenise(name)]
-            if sense.topic == self.pack.assets.topic and any(word.isdigit() for word in words):
-                continue
-            parts = [words[:length] for length in range(1, len(words))]
-            parts += [words[-1:]] if len(words) > 1 and name[0].isupper() and words[-1].isalpha() else []
-            parts += [[words[0], words[-1]]] if len(words) == 3 and words[-1].isdigit() else []
-            for part in parts:
-                if len(part[0]) > 2 and part[0].isalpha() and part[-1].isalnum() and name[0].isupper():
-                    partial[" ".join(part), sense.topic, sense.field].append(sense)
-            if sense.kind == "entity" and len(code := tokenise(sense.ids[0])) == 2 and sense.topic != self.pack.people:
-                short = code[1] if code[1].kind == "word" else code[0]
-                partial[short.word, sense.topic, ""].append(sense)
-        taken = {phrase for phrase, _, _ in partial if self.knows(phrase) or general.knows(phrase)}
-        for (phrase, topic, _), senses in partial.items():
-            if senses[0].kind == "entity" and topic != self.pack.people:
-                senses = [replace(senses[0], ids=tuple(dict.fromkeys(key for sense in senses for key in sense.ids)))]
-            elif len(senses) > 1 and all(_subdivides(sense, phrase) for sense in senses):
-                values = tuple(s.condition.value for s in senses if isinstance(s.condition, p.Compare))
-                senses = [replace(senses[0], condition=p.OneOf(senses[0].field, values))]
-            for sense in senses if phrase not in taken else ():
-                self.add([phrase], replace(sense, cost=PARTIAL + 0.2 * (len(sense.ids) > 1)), exact=True)

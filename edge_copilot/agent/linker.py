@@ -11,6 +11,7 @@ from functools import cached_property
 from edge_copilot.agent.crowds import CROWD
 from edge_copilot.agent.dates import PeriodReader
 from edge_copilot.agent.lexicon import IGNORED, Lexicon
+from edge_copilot.agent.names import PARTIAL
 from edge_copilot.agent.owners import with_owned_values
 from edge_copilot.agent.senses import HINTS, Sense, Span
 from edge_copilot.agent.spelling import corrections, is_word, nearest
@@ -108,6 +109,7 @@ class Linker:
         unknown = set(range(len(tokens))).difference(*(range(span.start, span.end) for span in spans))
         spans += spelt_out(tokens, unknown, self.lexicon.codes)
         spans = [span for span in spans if not self._may_narrow(span, spans, tokens)]
+        spans = [span for span in spans if not _only_describes(span, unknown, tokens, text)]
         single = {span.start for span in spans if span.end == span.start + 1}
         spans += [Span(i, i + 1, Sense("unknown", cost=UNKNOWN)) for i in range(len(tokens)) if i not in single]
         return Linked(text, tokens, _with_filler_last(spans, self.pack.inferred), hints)
@@ -305,6 +307,19 @@ def _claimed(tokens: list[Token], spans: list[Span], match: re.Match[str], sense
     return [span for span in spans if span.end <= start or end <= span.start] + [Span(start, end, sense)]
 
 
+def _only_describes(span: Span, unknown: set[int], tokens: list[Token], text: str) -> bool:
+    """In "a safety talk", the word that a team's name begins with says what sort of talk it was."""
+    partial = span.sense.kind == "entity" and span.sense.cost >= PARTIAL and tokens[span.start].kind == "word"
+    if (
+        not partial
+        or span.end > span.start + 1
+        or span.end not in unknown
+        or not text[tokens[span.start].start].islower()
+    ):
+        return False
+    return span.start > 0 and tokens[span.start - 1].word in ENGLISH["indefinite"].split()
+
+
 def _whole_words_first(tokens: list[Token], span: Span) -> Span:
     """The halves of "back-ordered" are not the words "back" and "ordered"."""
     edges = [index for index in (span.start, span.end) if 0 < index < len(tokens)]
@@ -339,8 +354,7 @@ def _with_filler_last(spans: list[Span], inferred: bool) -> list[Span]:
         elif sense.kind == "filter" and any(other.kind == "topic" and not other.cost for other in rivals):
             extra = 0.12
         # The words of a value such as "out of service" are seldom meant one by one.
-        extra += 0.2 * any(
-            start <= span.start and span.end <= end and end - start > span.end - span.start for start, end in values
-        )
+        inside = (span.start, span.end)
+        extra += 0.2 * any(start <= span.start and span.end <= end for start, end in values - {inside})
         found.append(replace(span, sense=replace(sense, cost=sense.cost + extra)) if extra else span)
     return found

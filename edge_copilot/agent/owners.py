@@ -36,7 +36,12 @@ def with_owned_values(spans: list[Span], text: str, tokens: list[Token], pack: P
         if span.sense.kind == "entity" and span.start in measured and (span.start, span.end) in grammar
         if len(tokens[span.start].word) < 3
     }
+    amounts = {span.end for span in spans if span.sense.kind == "quantity" and span.sense.unit}
     for (start, end, topic), rivals in values.items():
+        # A word for an extent is that in "40 ft high", and a value in "high risk".
+        extents = [field for field in fields if (field.start, field.end) == (start, end) and _is_number(field, pack)]
+        if extents and pack.inferred and tokens[start].word in ENGLISH["extents"].split():
+            dropped.update(rivals if start in amounts else extents)
         gaps = {
             rival: min(gaps)
             for rival in rivals

@@ -3,8 +3,8 @@
 from datetime import date
 
 from edge_copilot.agent.focus import focuses
-from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.tokens import ENGLISH, keys, phrases
 from edge_copilot.answer import Answer
 from edge_copilot.field.procedures import section_of

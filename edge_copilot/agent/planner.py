@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from edge_copilot.agent.amounts import Amounts
+from edge_copilot.agent.attaching import Attaching
+from edge_copilot.agent.dating import Dating
 from edge_copilot.agent.focus import Focus, focuses
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.mentions import Request, Unread, is_periodic
@@ -96,6 +98,8 @@ class Planner:
         Amounts(request, self.pack, self.session.book, focus.topic).resolve()
         subject = SubjectFinder(request, self.pack, self.speaker).find()
         scopes = Scopes(request, subject, self.pack, self.today)
+        Attaching(scopes).attach()
+        Dating(scopes).attach()
         if focus.topic and not any(focus.topic in self.pack.lineage(scope.topic.name) for scope in scopes.all):
             raise Unread()
         if (

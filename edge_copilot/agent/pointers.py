@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 
-from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Pack

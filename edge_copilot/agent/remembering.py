@@ -1,13 +1,14 @@
 """Messages about a person's own memory: notes to keep, preferences, and what to forget."""
 
+import re
 from datetime import date
 
-from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked, Linker
+from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.pointers import NAMES
 from edge_copilot.agent.tokens import ENGLISH, SAY
 from edge_copilot.answer import Answer
-from edge_copilot.memory import Memory, Note
+from edge_copilot.memory import Memory, Note, Turn
 from edge_copilot.query.units import SCALES
 from edge_copilot.search.passages import pieces
 from edge_copilot.words import stems
@@ -35,15 +36,21 @@ MOST_NOTES_SHOWN = 3
 
 
 def marks_in(linked: Linked) -> set[str]:
-    return {sense.kind for start in range(len(linked.tokens)) for _, sense in MARKS.at(linked.tokens, start)}
+    return {mark.sense.kind for mark in MARKS.marks(linked.tokens)}
+
+
+def _marked(linked: Linked, *kinds: str) -> set[int]:
+    return {i for mark in MARKS.marks(linked.tokens) if mark.sense.kind in kinds for i in range(mark.start, mark.end)}
 
 
 class Remembering:
     def __init__(self, memory: Memory, linker: Linker, today: date) -> None:
         self.memory, self.linker, self.today = memory, linker, today
 
-    def respond(self, linked: Linked) -> Answer | None:
-        """The answer to a message about memory, or None for any other."""
+    def respond(self, linked: Linked, last: Turn) -> Answer | None:
+        """The answer to a message about memory, or None for any other. `last` is the turn before it."""
+        if note := self._pointed_at(linked, last):
+            return self._forgotten(note)
         kind, end = self._opening(linked)
         rest = linked.text[linked.tokens[end - 1].end :].lstrip(" :,;-–—").strip() if end else ""
         if kind != "forget" and (preferred := self._preference(linked, end)):
@@ -74,13 +81,7 @@ class Remembering:
         return "", 0
 
     def _preference(self, linked: Linked, start: int) -> tuple[str, str] | None:
-        marked = {
-            i
-            for first in range(len(linked.tokens))
-            for end, s in MARKS.at(linked.tokens, first)
-            if s.kind == "always"
-            for i in range(first, end)
-        }
+        marked = _marked(linked, "always")
         # What stands in an earlier sentence only gives the reason.
         stops = [
             index for index, token in enumerate(linked.tokens) if token.word in ".!" and index < min(marked, default=0)
@@ -114,14 +115,26 @@ class Remembering:
         named = [note for note in self.memory.notes() if note.id == rest.strip(". ").upper()]
         notes = named or [note for note, _ in self.fitting(self.linker.link(rest, self.today), 1)]
         if len(notes) == 1:
-            self.memory.forget(notes[0].id)
-            return Answer("recorded", SAY["forgotten"].format(what=f"“{notes[0].title or notes[0].text}”"))
+            return self._forgotten(notes[0])
         # "Forget the period, show all" is about the question.
         return (
             None
             if any(s.sense.kind in ("list", "which", "count") for s in linked.likeliest())
             else Answer("clarify", SAY["nothing_to_forget"])
         )
+
+    def _pointed_at(self, linked: Linked, last: Turn) -> Note | None:
+        """In "delete that note", the one private note that the last answer made or showed."""
+        marks = marks_in(linked)
+        told = _marked(linked, "deleting", "that_note", "courtesy")
+        whole = all(index in told or token.kind == "mark" for index, token in enumerate(linked.tokens))
+        notes = self.memory.notes() if whole and {"deleting", "that_note"} <= marks else []
+        shown = [note for note in notes if re.search(rf"\b{note.id}\b", last.text)]
+        return shown[0] if len(shown) == 1 else None
+
+    def _forgotten(self, note: Note) -> Answer:
+        self.memory.forget(note.id)
+        return Answer("recorded", SAY["forgotten"].format(what=f"“{note.title or note.text}”"))
 
     def _listing(self) -> Answer:
         lines = [f"{note.id} ({note.day}): {note.title or note.text}" for note in self.memory.notes()]
@@ -131,13 +144,7 @@ class Remembering:
     def fitting(self, linked: Linked, share: float) -> list[tuple[Note, str]]:
         """The passages of notes that hold this share of a question's words and name the same things, best first."""
         path = linked.likeliest()
-        recalling = {
-            i
-            for first in range(len(linked.tokens))
-            for end, s in MARKS.at(linked.tokens, first)
-            if s.kind in ("recalling", "remember")
-            for i in range(first, end)
-        }
+        recalling = _marked(linked, "recalling", "remember")
         named = {key for span in path if span.sense.kind in NAMES for key in span.sense.ids}
         words = {
             linked.tokens[index].key

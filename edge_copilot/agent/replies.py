@@ -9,8 +9,6 @@ from edge_copilot.memory import Turn
 from edge_copilot.query.plan import Plan
 from edge_copilot.query.text import parse_plan
 
-# In place of a turn's unclear words, this marks its question as a change that awaits a "yes".
-OFFERED = "?"
 _ORDINALS: dict[str, int] = ENGLISH["memory"]["ordinals"]
 _QUIET = ("filler", "join", "me")
 
@@ -28,7 +26,7 @@ class Replies:
     def confirmed(self, message: str) -> str:
         """A "yes" to a change that was offered today stands for that change."""
         said = " ".join(token.word for token in tokenise(message) if token.kind != "mark")
-        waits = self.last.unclear == OFFERED and self.last.day == str(self.conversation.today)
+        waits = self.last.offered and self.last.day == str(self.conversation.today)
         return self.last.question if waits and said in phrases(ENGLISH["agreeing"]) else message
 
     def picked(self, linked: Linked) -> Plan | None:
@@ -52,7 +50,7 @@ class Replies:
         names = 0 < len(path) <= 2 and all(span.sense.kind in ("topic", "field", "filter", "entity") for span in path)
         # More words than "I mean …" make a follow-up of it.
         others = sum(token.kind == "word" for token in linked.tokens) - sum(span.end - span.start for span in path)
-        if self.last.unclear in ("", OFFERED) or not names or others > 2 or len({s.sense.topic for s in path}) > 1:
+        if not self.last.unclear or not names or others > 2 or len({s.sense.topic for s in path}) > 1:
             return linked
         words = " ".join(linked.said(span) for span in path)
         return self.conversation.link(self.last.question.replace(self.last.unclear, words, 1))

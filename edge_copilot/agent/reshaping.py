@@ -36,7 +36,7 @@ class Reshaper:
     def __init__(self, linked: Linked, plan: p.Plan, pack: Pack) -> None:
         self.plan, self.pack, self.topic = plan, pack, pack.topics[plan.topic]
         self.words = {token.word for token in linked.tokens}
-        marks = [(i, s.kind) for i in range(len(linked.tokens)) for _, s in POINTERS.at(linked.tokens, i)]
+        marks = [(mark.start, mark.sense.kind) for mark in POINTERS.marks(linked.tokens)]
         opening = after_opening(linked)
         self.continues = bool(opening)
         self.points = bool(marks) or not self.words.isdisjoint(ENGLISH["stand_ins"].split())

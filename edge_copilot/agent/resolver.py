@@ -8,7 +8,6 @@ from functools import cache
 from edge_copilot.agent import unrecorded
 from edge_copilot.agent.clauses import NAMING
 from edge_copilot.agent.interpreter import Interpreter, ignoring, unknown_phrases
-from edge_copilot.agent.lexicon import Phrasebook
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.matching import GUESSED
 from edge_copilot.agent.passages import (
@@ -18,6 +17,7 @@ from edge_copilot.agent.passages import (
     rule_citations,
     steps_asked_for,
 )
+from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.places import Place, where_to_look
 from edge_copilot.agent.planner import Planner, Reading, Readings
 from edge_copilot.agent.pointers import edited
@@ -54,7 +54,7 @@ class Resolved:
 
 def _supposes(linked: Linked) -> bool:
     kinds = {span.sense.kind for span in linked.likeliest()}
-    marked = any(any(_SUPPOSING.at(linked.tokens, start)) for start in range(len(linked.tokens)))
+    marked = bool(_SUPPOSING.marks(linked.tokens))
     return marked and "quantity" in kinds and bool(kinds & {"record", "entity"})
 
 

@@ -49,6 +49,12 @@ def is_noun(items: list[Mention], item: Mention) -> bool:
     return item.kind in NOUNS
 
 
+def _answers(field: Field) -> dict[bool, p.Condition]:
+    """The yes and the no of a category that has them."""
+    known = {value: ENGLISH["answers"].get(value.lower()) for value in field.values}
+    return {answer: p.Compare(field.name, "=", value) for value, answer in known.items() if answer is not None}
+
+
 class SubjectFinder:
     def __init__(self, request: Request, pack: Pack, speaker: Speaker | None) -> None:
         self.request, self.items, self.pack, self.speaker = request, request.mentions, pack, speaker
@@ -115,6 +121,10 @@ class SubjectFinder:
             present: p.Condition = p.Compare(field.name, ">", 0) if field.additive else p.Not(p.Missing(field.name))
             others = [other for other in self.items if other is not item]
             anyone = field.link and field.link == self.pack.people and item.plural and "did" in item.lead
+            said_of = (item.negation or item is not self.items[0]) and not (item.asked or "of" in item.lead)
+            said_of = said_of and not any(
+                other.kind == "filter" and other.sense.field == field.name for other in others
+            )
             if anyone and not (item.asked or item.total):
                 # In "how many checks did inspectors do", the plural narrows nothing.
                 self.items.remove(item)
@@ -123,6 +133,8 @@ class SubjectFinder:
                 self.items.remove(item)
             elif field.type == "date" and item.text.lower().split()[-1] in ENGLISH["lapsed"].split():
                 self._lapsed(item)
+            elif len(answers := _answers(field)) == 2 and said_of:
+                item.sense = replace(item.sense, kind="filter", condition=answers[True], opposite=answers[False])
             elif field.long:
                 item.sense = replace(item.sense, kind="filter", role="noun", condition=present)
             elif item.negation and field.part_of:

@@ -48,12 +48,13 @@ def split_periods(table: Table) -> Table | None:
 
 
 def _measure(name: str, periods: list[Column], table: Table, title: list[str]) -> Column:
-    """One column of all the periods' values. With only a period for a header, something else must name it."""
+    """One column of all the periods' values. A column that repeats the newest of them names it best."""
     header = _PERIOD.sub(" ", periods[0].header)
-    if name == YEARLY_VALUE:
-        current = _repeating_newest(periods, table)
-        written = [word for word in current.heading.spaced if word not in words_of("present")] if current else []
-        header = " ".join(written or [noun for noun in title if not event_in([noun])][-2:] or [name]) + header
+    current = _repeating_newest(periods, table)
+    if current and (written := [word for word in current.heading.spaced if word not in words_of("present")]):
+        header = " ".join(written) + f" ({current.heading.unit})" * bool(current.heading.unit)
+    elif name == YEARLY_VALUE:
+        header = " ".join([noun for noun in title if not event_in([noun])][-2:] or [name]) + header
     kinds = {column.kind for column in periods}
     kind = kinds.pop() if len(kinds) == 1 else "number" if kinds == {"integer", "number"} else "text"
     return Column(name, header.strip(" _"), kind, [value for column in periods for value in column.values])

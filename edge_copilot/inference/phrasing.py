@@ -70,9 +70,13 @@ def _strong(column: Column, table: Table) -> Phrase:
 def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
     """Fewer words, or other words, that may still name a column."""
     heading, words, weak = column.heading, plain_words(column, table), words_of("weak")
+    if column.role == "bool" and not words_of("denying").isdisjoint(words):
+        return
     bare = tuple(word for word in words if singular(word) not in (table.noun, *THINGS))
     strong = tuple(word for word in bare if word not in weak and not word.isdigit())
     yield from (bare, strong, heading.main)
+    if len(words) > 2 and singular(words[-2]) in (table.noun, *THINGS):
+        yield words[-2:]
     if strong and strong[-1] in words_of("aspects") and table.part == "things" and len(strong) == 1:
         yield from ((*noun.split(), *strong) for noun in synonyms_of_thing(table.noun))
     for word in (*words, measure_of(heading.unit)):
@@ -183,6 +187,10 @@ class Phrasing:
             sure += [f"{table.noun} {whole[0][0]}", f"{whole[0][0]} of {table.noun}"]
         elif column.role == "number" and len(whole[0]) == 1 and table.part == "records":
             sure.append(f"{table.noun} {whole[0][0]}")
+        # As in "40 ft high", even where "High" is also a value.
+        sure += [
+            ENGLISH["extents"][word] for word in whole[0] if word in ENGLISH["extents"] and column.role == "number"
+        ]
         words = list(dict.fromkeys([*sure, *guesses]))[:MOST_PHRASES]
         # Alone, such a noun is what is counted.
         return [word for word in words if not (names_findings(column, table) and singular(word) == column.event)]
@@ -265,4 +273,6 @@ def value_words(column: Column) -> dict[str, list[str]]:
         text: [word for word in dict.fromkeys(words) if owners[word] < 2 and keys(word) != keys(text)]
         for text, words in found.items()
     }
-    return {spelt[text]: words for text, words in useful.items() if words}
+    # A column of yes, no and something else is asked about by its name, so its yes and no must be known.
+    answers = [text for text in found if text in tokens.ENGLISH["answers"]]
+    return {spelt[text]: words for text, words in useful.items() if words or (text in answers and len(answers) > 1)}

@@ -16,6 +16,8 @@ class Turn:
     options: list[tuple[str, str]] = field(default_factory=list)
     # The words that `clarify` could not place.
     unclear: str = ""
+    # Whether its question is a change that awaits a "yes".
+    offered: bool = False
     chat: str = ""
     day: str = ""
     id: int = 0

@@ -156,3 +156,18 @@ def test_a_change_waits_for_confirmation(demo_home, demo_field):
             message = f"{key} was 7.7 bbl, not {volume}"
             assert copilot.ask(message, user="U-111", confirm=lambda text, agreed=agreed: agreed).status == status
             assert copilot.ask(f"volume of spill {key}").result.value == after
+
+
+def test_that_note_is_the_one_just_made(demo_home):
+    with Copilot(demo_home, model="none") as copilot:
+        for message in ("remember that the gate sticks", "remember that the ladder is short", "delete that note"):
+            answer = copilot.ask(message, user="U-111", chat="one")
+        assert "ladder" in answer.text
+        copilot.ask("delete that note", user="U-111", chat="another")
+        assert [note.text for note in copilot.memory("U-111").notes()] == ["the gate sticks"]
+
+
+def test_part_of_a_name_before_another_noun_is_not_that_name(ask):
+    answer = ask("jobs without a safety chat")
+    assert answer.status != "answered"
+    assert not any("team" in option.plan for option in answer.options)

@@ -9,7 +9,7 @@ from edge_bench.learning.causes import UNLINKED
 from edge_bench.learning.scores import Outcome
 from edge_bench.suites import Case
 from edge_copilot import Copilot
-from edge_copilot.agent.lexicon import PARTIAL
+from edge_copilot.agent.names import PARTIAL
 from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import ENGLISH, keys, phrases, tokenise
 from edge_copilot.lessons.applying import Match, Taught, stretches

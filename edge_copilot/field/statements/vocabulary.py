@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
-from edge_copilot.agent.lexicon import Phrasebook
+from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.tokens import Token, phrases, tokenise
 from edge_copilot.field.forms import sheet_of

@@ -1,0 +1,105 @@
+"""How a message's own words show that it leans on the one before."""
+
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.pointers import NAMES, POINTERS
+from edge_copilot.agent.senses import ASKING, Span
+from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.packs import Pack
+
+PLACE, PERIOD = "place", "period"
+_QUIET = ("filler", "join", "only")
+_RANKING = ("rank", "newest", "by", "each", "every")
+_WORDS = {name: tuple(listing.split()) for name, listing in ENGLISH["leaning"].items()}
+
+
+class Leaning:
+    def __init__(self, linked: Linked, pack: Pack) -> None:
+        self.linked, self.pack, self.path = linked, pack, linked.likeliest()
+        self.words = [token.word for token in linked.tokens]
+        self.telling = [span for span in self.path if span.sense.kind not in _QUIET]
+        self.marks = {(mark.start, mark.sense.kind) for mark in POINTERS.marks(linked.tokens)}
+        self.swaps = any(kind in ("replacing", "preferring") for _, kind in self.marks)
+
+    def says(self, listing: str) -> bool:
+        return not set(self.words).isdisjoint(_WORDS[listing])
+
+    def _is_entities(self, span: Span) -> bool:
+        return span.sense.kind == "topic" and self.pack.topics[span.sense.topic].entity
+
+    def _has(self, *kinds: str) -> bool:
+        return any(span.sense.kind in kinds for span in self.telling)
+
+    @property
+    def nouns(self) -> list[Span]:
+        return [span for span in self.telling if span.sense.kind == "topic" or span.sense.role == "noun"]
+
+    @property
+    def points(self) -> bool:
+        """Whether a pronoun stands for something outside the message."""
+        for before, span in zip([None, *self.path], self.path, strict=False):
+            word, opens = self.words[span.start], not any(noun.end <= span.start for noun in self.nouns)
+            held = before is not None and (
+                before.sense.role in ("verb", "of") or self.words[before.start].endswith(_WORDS["holding"])
+            )
+            pronoun = span.sense.kind in _QUIET and span.end == span.start + 1 and word in ENGLISH["pronouns"].split()
+            if pronoun and (opens or held or word in _WORDS["plural"]):
+                return word not in _WORDS["dummy"] or not self._has(*NAMES)
+        return False
+
+    @property
+    def definite(self) -> bool:
+        """Whether "the job" or "the April one" names one thing that nothing in the message picks out."""
+        if self._has(*NAMES, *_RANKING, "me", "my") or any(s.sense.role in ("most", "least") for s in self.telling):
+            return False
+        ends = [span.end for span in self.nouns if span.sense.role in ("", "noun") and not self._uncounted(span)]
+        ones = [index + 1 for index, word in enumerate(self.words) if word in _WORDS["one"]]
+        if any(self.words[end - 3] in _WORDS["definite"] for end in ones if end > 2):
+            return True
+        starts = {span.start for span in self.telling if span.sense.kind in ("topic", "field")}
+        for end in ends + ones:
+            before = [span for span in self.path if span.end < end]
+            while (
+                before
+                and before[-1].sense.kind in ("period", "filter", "topic")
+                and self.words[before[-1].start] not in _WORDS["definite"]
+            ):
+                before.pop()
+            compound = end in starts and not self.says("parting")
+            singular = self.words[end - 1][-1] != "s"
+            if before and self.words[before[-1].start] in _WORDS["definite"] and singular and not compound:
+                return True
+        return False
+
+    def _uncounted(self, span: Span) -> bool:
+        topic = self.pack.topics[span.sense.topic]
+        return topic.mass or bool(topic.rule and not topic.entity)
+
+    @property
+    def leans(self) -> bool:
+        if not self.telling or self._has("record"):
+            return False
+        if self.swaps or self.points or self.definite or self.telling[0].sense.kind == "not":
+            return True
+        if self.nouns:
+            # "On which sites?" has no verb, and "which sites?" nothing else.
+            bare = all(self._is_entities(span) or span.sense.kind == "which" for span in self.telling)
+            asks = self.says("choosing") or self.says("both")
+            return bare and asks and not any(span.sense.role == "verb" for span in self.path)
+        own = self._has(*NAMES, "me", "my", "period", "by", "each", "every", "now")
+        states = any(span.sense.kind == "filter" and not span.sense.field for span in self.telling)
+        return not states and (not own or (0, "continuing") in self.marks)
+
+    @property
+    def lifted(self) -> set[str]:
+        """The kinds of condition that it takes away: "all time", "for all the areas"."""
+        all_of = any(
+            self._is_entities(span) and set(_WORDS["all"]) & set(self.words[max(span.start - 3, 0) : span.start])
+            for span in self.telling
+        )
+        return {PERIOD} if self._has("ever") else {PLACE} if all_of or self.says("everywhere") else set()
+
+    @property
+    def only_lifts(self) -> bool:
+        rest = [s for s in self.telling if s.sense.kind not in ("ever", "list", "each", "bucket", *ASKING[:1])]
+        whole = len(self.nouns) and self.words[0] not in _WORDS["going_on"]
+        return bool(self.lifted) and all(map(self._is_entities, rest)) and not whole
