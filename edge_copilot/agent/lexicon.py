@@ -20,6 +20,7 @@ from edge_copilot.query.text import parse_conditions
 
 # What it costs to read a word as filler though it is known.
 IGNORED = 0.6
+STATES = ENGLISH["states"].split()
 
 
 def condition_of(text: str) -> p.Condition:
@@ -135,7 +136,7 @@ class Lexicon(Phrasebook):
         free = [
             (words, sense)
             for words, sense in (*titles, *self._parts)
-            if all(known.kind in HINTS for known in self.senses_of(words))
+            if all(known.kind in (*HINTS, "filler" * (words in STATES)) for known in self.senses_of(words))
         ]
         for words, sense in free:
             self.add([words], replace(sense, cost=PARTIAL))

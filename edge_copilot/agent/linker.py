@@ -10,8 +10,8 @@ from functools import cached_property
 
 from edge_copilot.agent.crowds import CROWD
 from edge_copilot.agent.dates import PeriodReader
-from edge_copilot.agent.lexicon import IGNORED, Lexicon
-from edge_copilot.agent.names import PARTIAL
+from edge_copilot.agent.dropping import may_narrow, only_describes, with_filler_last
+from edge_copilot.agent.lexicon import Lexicon
 from edge_copilot.agent.owners import with_owned_values
 from edge_copilot.agent.senses import HINTS, Sense, Span
 from edge_copilot.agent.spelling import corrections, is_word, nearest
@@ -108,23 +108,11 @@ class Linker:
         spans = [_whole_words_first(tokens, span) for span in [*spans, *self._described(tokens, spans)]]
         unknown = set(range(len(tokens))).difference(*(range(span.start, span.end) for span in spans))
         spans += spelt_out(tokens, unknown, self.lexicon.codes)
-        spans = [span for span in spans if not self._may_narrow(span, spans, tokens)]
-        spans = [span for span in spans if not _only_describes(span, unknown, tokens, text)]
+        spans = [span for span in spans if not may_narrow(span, spans, tokens, text, self.pack)]
+        spans = [span for span in spans if not only_describes(span, unknown, tokens, text)]
         single = {span.start for span in spans if span.end == span.start + 1}
         spans += [Span(i, i + 1, Sense("unknown", cost=UNKNOWN)) for i in range(len(tokens)) if i not in single]
-        return Linked(text, tokens, _with_filler_last(spans, self.pack.inferred), hints)
-
-    def _may_narrow(self, span: Span, spans: list[Span], tokens: list[Token]) -> bool:
-        """Whether a word that is filler in general can't be dropped here, as the "re" of "re-test" can't."""
-        if span.sense.kind != "filler" or span.end > span.start + 1:
-            return False
-        before_noun = any(o.start == span.end and o.sense.kind == "topic" and not o.sense.role for o in spans)
-        if before_noun and tokens[span.end].gap == "-":
-            return True
-        # Nobody has checked an inferred pack's words against the filler.
-        rivals = [o.sense for o in spans if (o.start, o.end) == (span.start, span.end) and not o.sense.inflected]
-        kinds = {sense.kind for sense in rivals if sense.role not in ("most", "least")}
-        return self.pack.inferred and before_noun and bool(kinds & {"filter", "field"})
+        return Linked(text, tokens, with_filler_last(spans, self.pack.inferred), hints)
 
     def _in_their_own_form(self, spans: list[Span]) -> list[Span]:
         """A word that means one thing as written isn't another's stem: "corrective" is not "corrected"."""
@@ -307,54 +295,8 @@ def _claimed(tokens: list[Token], spans: list[Span], match: re.Match[str], sense
     return [span for span in spans if span.end <= start or end <= span.start] + [Span(start, end, sense)]
 
 
-def _only_describes(span: Span, unknown: set[int], tokens: list[Token], text: str) -> bool:
-    """In "a safety talk", the word that a team's name begins with says what sort of talk it was."""
-    partial = span.sense.kind == "entity" and span.sense.cost >= PARTIAL and tokens[span.start].kind == "word"
-    if (
-        not partial
-        or span.end > span.start + 1
-        or span.end not in unknown
-        or not text[tokens[span.start].start].islower()
-    ):
-        return False
-    return span.start > 0 and tokens[span.start - 1].word in ENGLISH["indefinite"].split()
-
-
 def _whole_words_first(tokens: list[Token], span: Span) -> Span:
     """The halves of "back-ordered" are not the words "back" and "ordered"."""
     edges = [index for index in (span.start, span.end) if 0 < index < len(tokens)]
     cut = any(tokens[index].gap == "-" and tokens[index].kind == tokens[index - 1].kind == "word" for index in edges)
     return replace(span, sense=replace(span.sense, cost=span.sense.cost + 0.3)) if cut else span
-
-
-def _with_filler_last(spans: list[Span], inferred: bool) -> list[Span]:
-    """A word is dropped only if it can't be used, and a state is told by its topic where that fits as well."""
-    senses: dict[tuple[int, int], list[Sense]] = defaultdict(list)
-    for span in spans:
-        senses[span.start, span.end].append(span.sense)
-    values = {(s.start, s.end) for s in spans if inferred and isinstance(s.sense.condition, p.Compare) and not s.spelt}
-    found = []
-    for span in spans:
-        sense, extra = span.sense, 0.0
-        rivals = [other for other in senses[span.start, span.end] if other.kind != sense.kind]
-        if sense.kind == "filler" and rivals:
-            if any(other.kind == "join" or other.cost < sense.cost for other in rivals):
-                continue
-            extra = IGNORED if span.end == span.start + 1 else IGNORED / 3
-        elif sense.kind == "rank" and any(o.kind == "field" and o.role not in ("", sense.role) for o in rivals):
-            # The worst score is the lowest.
-            extra = 0.5 if all(o.role != sense.role for o in rivals) else 0.0
-        elif sense.kind == "rank" and inferred and any(o.kind == "field" and o.role for o in rivals):
-            extra = 0.15
-        elif sense.kind == "every" and any(other.kind == "filter" for other in rivals):
-            # An "annual" check is a sort of check.
-            extra = 0.3
-        elif sense.kind == "newest" and any(other.role in ("most", "least") for other in rivals):
-            extra = 0.1
-        elif sense.kind == "filter" and any(other.kind == "topic" and not other.cost for other in rivals):
-            extra = 0.12
-        # The words of a value such as "out of service" are seldom meant one by one.
-        inside = (span.start, span.end)
-        extra += 0.2 * any(start <= span.start and span.end <= end for start, end in values - {inside})
-        found.append(replace(span, sense=replace(sense, cost=sense.cost + extra)) if extra else span)
-    return found

@@ -36,6 +36,15 @@ def with_owned_values(spans: list[Span], text: str, tokens: list[Token], pack: P
         if span.sense.kind == "entity" and span.start in measured and (span.start, span.end) in grammar
         if len(tokens[span.start].word) < 3
     }
+    # Nor is a long id an amount, unless something is compared with it.
+    ids = {span.end for span in spans if span.sense.kind == "entity" and len(tokens[span.end - 1].word) > 4}
+    compared = {span.end for span in spans if span.sense.kind in ("compare", "between", "versus")}
+    dropped |= {
+        span
+        for span in spans
+        if span.sense.kind == "quantity" and span.end in ids and span.start not in compared and not span.sense.unit
+        if tokens[span.start].word.isdigit()
+    }
     amounts = {span.end for span in spans if span.sense.kind == "quantity" and span.sense.unit}
     for (start, end, topic), rivals in values.items():
         # A word for an extent is that in "40 ft high", and a value in "high risk".

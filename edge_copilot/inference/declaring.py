@@ -19,7 +19,7 @@ from edge_copilot.inference.fields import (
 from edge_copilot.inference.links import range_ends
 from edge_copilot.inference.phrasing import Phrasing
 from edge_copilot.inference.tables import Link, Table
-from edge_copilot.inference.vocabulary import EVENTS, THINGS, synonyms_of_thing, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, synonyms_of_thing, words_of
 from edge_copilot.packs import Pack
 from edge_copilot.packs.schema import RECORDS_SUFFIX
 from edge_copilot.store.database import quoted
@@ -234,6 +234,8 @@ class Declaring:
         event = table.columns[table.time].event if table.time and table.part == "things" else ""
         if verbs := EVENTS.get(event or table.noun.split()[-1], {}).get("verbs"):
             topic["verbs"] = verbs
+        if table.time and table.columns[table.time].heading.has("starting"):
+            topic["about"] = ENGLISH["roles"]["starting"]
         by_column = {
             f.get("column", name): name for name, f in fields.items() if not f.get("through") and not f.get("sql")
         }

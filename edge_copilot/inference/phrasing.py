@@ -195,13 +195,12 @@ class Phrasing:
         # Alone, such a noun is what is counted.
         return [word for word in words if not (names_findings(column, table) and singular(word) == column.event)]
 
-    @staticmethod
-    def qualifiers(column: Column, table: Table) -> list[str]:
+    def qualifiers(self, column: Column, table: Table) -> list[str]:
         """The words of a header, which may stand apart from the rest: "chlorine at the deep end"."""
         strong = [word for word in plain_words(column, table) if word not in words_of("weak") and word.isalpha()]
         found = [" ".join(said) for word in strong for said in [(word,), *_swapped((word,))]] if len(strong) > 1 else []
         for role, listing in ENGLISH["verbs_of"].items():
-            found += phrases(listing) if column.heading.has(role) else []
+            found += [verb for verb in phrases(listing) if column.heading.has(role) and keys(verb) not in self._sharing]
         nouns = {keys(noun) for noun in (*THINGS, *EVENTS)}
         return [word for word in dict.fromkeys(found) if keys(word) not in _operators() and keys(word) not in nouns]
 
@@ -255,12 +254,14 @@ def value_words(column: Column) -> dict[str, list[str]]:
     """Other names for the values of a category, each under its commonest spelling."""
     if column.kind != "text" or column.distinct > 60:
         return {}
+    spelt = {str(value).casefold(): value for value, _ in reversed(Counter(column.values).most_common())}
     found: dict[str, list[str]] = {text: [] for text in column.counts}
     sets = [codes for codes in ENGLISH["codes"] if len(found) > 1 and found.keys() <= codes.keys()]
     if sets and not column.heading.has("lettered"):
         found = {text: phrases(sets[-1 if column.heading.has("merit") else 0][text]) for text in found}
     for text, words in found.items():
         plain = " ".join(re.findall(r"[^\W_]+", text.replace("w/", "with ").replace("&", " and ")))
+        words += [" ".join(split(str(spelt[text])))]
         parts = [part.strip() for part in re.split(r"[()]| [-–] |: ", text) if part.strip()]
         words += [plain, *(part for part in parts if len(parts) > 1 and len(part) > 2)]
     owners = Counter(word for words in found.values() for word in set(words))
@@ -268,7 +269,6 @@ def value_words(column: Column) -> dict[str, list[str]]:
         members = [words for words in found.values() if set(words) & set(group)]
         if len(members) == 1:
             members[0] += group
-    spelt = {str(value).casefold(): value for value, _ in reversed(Counter(column.values).most_common())}
     useful = {
         text: [word for word in dict.fromkeys(words) if owners[word] < 2 and keys(word) != keys(text)]
         for text, words in found.items()
