@@ -13,7 +13,6 @@ from edge_copilot.query.compiler import Compiler
 from edge_copilot.query.plan import Plan
 from edge_copilot.query.session import Session
 from edge_copilot.query.text import parse_conditions, parse_plan
-from edge_copilot.store.database import quoted
 from edge_copilot.store.shared import Store
 
 _PART = r"""(?:[\w-]+|"[^"]*"|'[^']*')"""
@@ -36,15 +35,10 @@ def use_checked(store: Store, files: dict[str, str], folder: Path) -> None:
 def _try(store: Store) -> None:
     pack = store.pack
     session = Session(store)
+    session.try_topics()
     for topic in pack.topics.values():
-        where = f"topics.{topic.name}"
-        try:
-            columns = ", ".join(f"t.{quoted(name)}" for name in topic.fields)
-            session.fetch(f"SELECT {columns} FROM {quoted(topic.name)} t LIMIT 0")
-        except PackError as error:
-            raise PackError(f"{where}: {error}") from error
         for key, text in _conditions(topic):
-            with _blamed(f"{where}.{key}", text):
+            with _blamed(f"topics.{topic.name}.{key}", text):
                 _compile(session, Plan(topic.name, where=parse_conditions(text)))
     views = pack.app
     for text in filter(

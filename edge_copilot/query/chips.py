@@ -11,7 +11,7 @@ from edge_copilot.query.describe import Describer, capitalised, outcome_words
 from edge_copilot.query.periods import Period
 from edge_copilot.query.result import Cell
 from edge_copilot.query.session import Session
-from edge_copilot.store.database import quoted
+from edge_copilot.query.stored_values import stored_values
 
 _PERIODS = (
     *("today", "this-week", "last-30-days", "this-month", "previous-month", "last-90-days"),
@@ -98,9 +98,13 @@ class Chips:
             measures += [
                 p.Measure(op, field.name) for op in ("sum", "mean", "max", "min") if field.additive or op != "sum"
             ]
-        choices = [Choice("List", _listed(plan))]
+        choices = [Choice("List", p.records_of(plan))]
         for measure in measures:
-            new = replace(plan, measure=measure, having=()) if plan.measure else replace(_listed(plan), measure=measure)
+            new = (
+                replace(plan, measure=measure, having=())
+                if plan.measure
+                else replace(p.records_of(plan), measure=measure)
+            )
             choices.append(Choice(capitalised(self.words.measure(plan.topic, measure)), new))
         return choices
 
@@ -108,7 +112,7 @@ class Chips:
         return f"By {group.bucket or self.words.label(self.plan.topic, group.field)}"
 
     def _groups(self, index: int) -> list[Choice]:
-        plan = self.plan if self.plan.measure else replace(_listed(self.plan), measure=p.Measure("count"))
+        plan = self.plan if self.plan.measure else replace(p.records_of(self.plan), measure=p.Measure("count"))
         before, after = plan.groups[:index], plan.groups[index + 1 :]
         if plan.order and plan.order.field:
             plan = replace(plan, order=None, top=None)
@@ -172,11 +176,8 @@ class Chips:
             names = self.session.names.get(field.link or (owner if field.name == "id" else ""), {})
             named = {key: key if name == key else f"{name} ({key})" for key, name in names.items()}
         elif field.type == "category":
-            column = quoted(field.name)
-            sql = (
-                f"SELECT DISTINCT {column} FROM {quoted(owner)} WHERE {column} NOT NULL ORDER BY 1 LIMIT {_MOST_VALUES}"
-            )
-            named = {value: capitalised(str(value).replace("_", " ")) for (value,) in self.session.fetch(sql)}
+            values = stored_values(self.session, owner, field.name)[:_MOST_VALUES]
+            named = {value: capitalised(value.replace("_", " ")) for value in values}
         return [Choice(label, rebuilt(p.Compare(path, "=", value))) for value, label in named.items()]
 
 
@@ -186,10 +187,6 @@ def _removal(rest: p.Plan) -> list[Choice]:
 
 def _compared(rebuilt: Rebuild, path: str, op: str, number: float) -> p.Plan:
     return rebuilt(p.Compare(path, op, number))
-
-
-def _listed(plan: p.Plan) -> p.Plan:
-    return p.Plan(plan.topic, plan.where, plan.latest_per, plan.then, as_of=plan.as_of)
 
 
 def _narrowed(plan: p.Plan, conditions: Sequence[p.Condition]) -> p.Plan:
@@ -214,4 +211,4 @@ def records_behind(session: Session, plan: p.Plan, cells: Sequence[Cell]) -> p.P
             truth = session.pack.field(plan.topic, group.field).type == "bool"
             conditions.append(p.Compare(group.field, "=", bool(cell) if truth else cell))
     show = (plan.measure.field,) if plan.measure and plan.measure.field else ()
-    return replace(_narrowed(_listed(plan), conditions), show=show, visual="table")
+    return replace(_narrowed(p.records_of(plan), conditions), show=show, visual="table")

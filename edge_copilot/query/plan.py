@@ -139,7 +139,7 @@ class Plan:
 
 def records_of(plan: Plan) -> Plan:
     """The list of all the records that a total was made from."""
-    return Plan(plan.topic, plan.where, plan.latest_per, plan.then)
+    return Plan(plan.topic, plan.where, plan.latest_per, plan.then, as_of=plan.as_of)
 
 
 def negated(condition: Condition) -> Condition:

@@ -68,9 +68,11 @@ class Session:
     def try_topics(self) -> None:
         """Raise a `PackError` unless every topic's SQL runs and gives the fields that it declares."""
         for topic in self.pack.topics.values():
-            self.fetch(
-                f"SELECT {', '.join(f't.{quoted(name)}' for name in topic.fields)} FROM {quoted(topic.name)} t LIMIT 0"
-            )
+            columns = ", ".join(f"t.{quoted(name)}" for name in topic.fields)
+            try:
+                self.fetch(f"SELECT {columns} FROM {quoted(topic.name)} t LIMIT 0")
+            except PackError as error:
+                raise PackError(f"topics.{topic.name}: {error}") from error
 
     @contextmanager
     def _guarded(self) -> Iterator[apsw.Connection]:

@@ -1,6 +1,7 @@
 """One pass over the rows that a plan looks at: which of them it keeps, and what must be said of them all."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -111,8 +112,11 @@ class Survey:
         totals += [f"count(*) FILTER (WHERE {test})" for test in tests]
         if totals:
             totals.append(f"json_group_array({row}.id) FILTER (WHERE {kept})" if gives_ids else "NULL")
-            # OFFSET stops SQLite from writing a field's SQL out again at each use. It still skips unused fields.
-            (found,) = self._fetch(f"SELECT {', '.join(totals)} FROM (SELECT {row}.* {rows} LIMIT -1 OFFSET 0) {row}")
+            chosen = ", ".join(totals)
+            columns = dict.fromkeys(["id", *re.findall(rf'\b{row}\."?(\w+)', chosen)])
+            used = ", ".join(f"{row}.{quoted(name)}" for name in columns)
+            # OFFSET stops SQLite from writing a field's SQL out again at each use.
+            (found,) = self._fetch(f"SELECT {chosen} FROM (SELECT {used} {rows} LIMIT -1 OFFSET 0) {row}")
             values = iter(found)
             tally.cited |= {name: json.loads(next(values)) for name in varying}
             tally.undecided = {case: next(values) for case in undecided}

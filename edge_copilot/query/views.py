@@ -4,12 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
 from edge_copilot import plugins
 from edge_copilot.errors import PackError
 from edge_copilot.packs import Pack, Topic
+from edge_copilot.query.layers import Layered, read_by
 from edge_copilot.rules.book import RuleBook
 from edge_copilot.rules.kinds import KINDS
 from edge_copilot.rules.settings import Value
@@ -19,7 +21,6 @@ from edge_copilot.times import END_OF_TIME, Clock, day_end, day_start
 
 Binding = str | int | float | None
 _SETTING = re.compile(r"@(\w+)\((\w+)(?:, *([^()]+))?\)")
-_RELATION = re.compile(r"\b(?:FROM|JOIN)\s+\"?(\w+)", re.IGNORECASE)
 _NOTICE_COLUMNS = ("item", "document", "issued", "starts", "ends", "amended_at")
 
 
@@ -37,34 +38,28 @@ class Views:
 
     def prelude(self, sql: str) -> str:
         """The WITH clause for everything that some SQL reads."""
-        needed: dict[str, None] = {}
-
-        def visit(text: str, trail: tuple[str, ...]) -> None:
-            for name in _RELATION.findall(text):
-                if name in trail:
-                    raise PackError(f"The pack's SQL goes in a circle: {' > '.join((*trail, name))}.")
-                if name in self.definitions and name not in needed:
-                    visit(self.definitions[name], (*trail, name))
-                    needed[name] = None
-
-        visit(sql, ())
-        parts = [f"{quoted(name)} AS {self._sharing(name)} (\n{self.definitions[name]}\n)" for name in needed]
+        needed = read_by(sql, self.definitions)
+        parts = [f"{quoted(name)} AS {self._sharing(name)} (\n{written}\n)" for name, written in needed.items()]
         return "WITH " + ",\n".join(parts) + "\n" if parts else ""
 
     def _sharing(self, name: str) -> str:
         return "MATERIALIZED" if name.startswith("notice_") else "NOT MATERIALIZED"
 
     @cached_property
-    def definitions(self) -> dict[str, str]:
+    def definitions(self) -> dict[str, str | Layered]:
         pack = self.pack
         # With no horizon, what lasts until the end of time is visible. An OR here would make SQLite search twice.
         visible = "_from <= :horizon AND _until > min(:horizon, '9999-12-31')"
         found = {f"source_{name}": f"SELECT * FROM {table_name(name)} WHERE {visible}" for name in pack.sources}
         found |= {f"notice_{name}": self._notice(name) for name in pack.notices}
         found |= {name: sql.strip() for name, sql in pack.sql.items()}
-        found |= {name: self._topic(topic, topic.where) for name, topic in pack.topics.items()}
-        found |= {f"unsure_{name}": self._topic(t, t.unsure) for name, t in pack.topics.items() if t.unsure}
-        return {name: _SETTING.sub(lambda m: self.setting(m[1], m[2], m[3]), sql) for name, sql in found.items()}
+        topics = {name: self._topic(topic, topic.where) for name, topic in pack.topics.items()}
+        topics |= {f"unsure_{name}": self._topic(t, t.unsure) for name, t in pack.topics.items() if t.unsure}
+        plain = {name: self._with_settings(sql) for name, sql in found.items()}
+        return plain | {name: topic.mapped(self._with_settings) for name, topic in topics.items()}
+
+    def _with_settings(self, sql: str) -> str:
+        return _SETTING.sub(lambda used: self.setting(used[1], used[2], used[3]), sql)
 
     def bind(self, value: Binding) -> str:
         name = self._names.setdefault((type(value), value), f"v{len(self._names)}")
@@ -129,8 +124,8 @@ class Views:
         listed = f"SELECT {columns} FROM json_each({self.bind(json.dumps(rows))})"
         return f"SELECT *, coalesce(amended_at <= :horizon, 0) AS amended FROM ({listed}) WHERE issued <= :horizon"
 
-    def _topic(self, topic: Topic, where: str) -> str:
-        sql = f"SELECT * FROM {quoted(topic.extends)}" if topic.extends else self._with_asset(topic)
+    def _topic(self, topic: Topic, where: str) -> Layered:
+        base = Layered(f"SELECT * FROM {quoted(topic.extends)}") if topic.extends else self._with_asset(topic)
         layers = []
         for name, field in topic.fields.items():
             if field.sql:
@@ -144,10 +139,7 @@ class Views:
         )
         # Fields can build on which evidence won. Every other kind of rule builds on the fields.
         first = topic.rule and topic.rule.kind == "precedence"
-        for layer in ruled + layers if first else layers + ruled:
-            columns = ", ".join(f"({expression}) AS {quoted(name)}" for name, expression in layer.items())
-            sql = f"SELECT t.*, {columns}\nFROM ({sql}) t"
-        return f"SELECT * FROM ({sql}) t WHERE {where}" if where else sql
+        return replace(base, layers=base.layers + (ruled + layers if first else layers + ruled), where=where)
 
     def _fact_columns(self, name: str, fact: str) -> dict[str, str]:
         """A fact's value and quotation: by the pack's patterns, or else as the model read it."""
@@ -158,17 +150,15 @@ class Views:
             columns[column] = by_model if self.pack.facts[fact].question else read
         return columns
 
-    def _with_asset(self, topic: Topic) -> str:
+    def _with_asset(self, topic: Topic) -> Layered:
         assets, body = self.pack.assets, self.pack.sql[topic.name].strip()
         if topic.name == assets.topic:
             body = f"SELECT t.*, t.id AS {quoted(assets.field)} FROM (\n{body}\n) t"
         elif assets.field not in topic.fields:
-            return body
-        if not assets.carried:
-            return body
+            return Layered(body)
         moment = "t.at" if topic.dated else ":now"
-        carried = ", ".join(f"({f.sql.replace(':moment', moment)}) AS {quoted(n)}" for n, f in assets.carried.items())
+        carried = {name: field.sql.replace(":moment", moment) for name, field in assets.carried.items()}
         key = quoted(self.pack.sources[assets.source].key)
         # Assets have no time of their own, so their newest row is the only one that is needed.
         joined = f"{table_name(assets.source)} a ON a.{key} = t.{quoted(assets.field)} AND a._until = '{END_OF_TIME}'"
-        return f"SELECT t.*, {carried}\nFROM (\n{body}\n) t LEFT JOIN {joined}"
+        return Layered(body, [carried], join=f" LEFT JOIN {joined}")

@@ -4,11 +4,16 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import closing
+from itertools import groupby, starmap
 from pathlib import Path
+
+import apsw
 
 from edge_copilot.errors import InputError
 from edge_copilot.packs import Source
 from edge_copilot.portable import local_path
+from edge_copilot.store.database import explained
 from edge_copilot.store.pack_folder import PACK_FOLDER
 from edge_copilot.store.rows import BadRecord
 from edge_copilot.store.shared import Store
@@ -21,7 +26,7 @@ def export(store: Store, folder: Path) -> int:
     arrays: dict[str, dict[str, list[object]]] = defaultdict(dict)
     with store.db:
         for source in pack.sources.values():
-            for place, records in _files(store, source).items():
+            for place, records in _files(store, source):
                 count += len(records)
                 if place.endswith(".jsonl"):
                     out.write(place, "".join(f"{record}\n" for record in records))
@@ -48,16 +53,23 @@ def _current(store: Store, collection: str) -> Iterator[tuple[str, str]]:
                 yield key, content
 
 
-def _files(store: Store, source: Source) -> dict[str, list[str]]:
+def _files(store: Store, source: Source) -> Iterator[tuple[str, list[str]]]:
+    """Each file with its records in order of time. A temporary database sorts them, on disk if they are many."""
     maker = store.tables.makers[source.name]
-    files: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
-    for key, content in _current(store, source.name):
+
+    def placed(key: str, content: str) -> tuple[str, str, str, str]:
         try:
             row = maker.row(json.loads(content))
-            files[maker.file(row)].append((row[-1], key, content))
         except BadRecord:
-            files[f"unreadable/{source.name}.jsonl"].append(("", key, content))
-    return {place: [content for _, _, content in sorted(records)] for place, records in files.items()}
+            return f"unreadable/{source.name}.jsonl", "", key, content
+        return maker.file(row), row[-1], key, content
+
+    with explained(store.path), closing(apsw.Connection("")) as db, db:
+        db.execute("CREATE TABLE records (place, at, key, content, PRIMARY KEY (place, at, key))")
+        db.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", starmap(placed, _current(store, source.name)))
+        rows = db.execute("SELECT place, content FROM records ORDER BY place, at, key")
+        for place, records in groupby(rows, lambda row: str(row[0])):
+            yield place, [str(content) for _, content in records]
 
 
 def _pretty(value: object) -> str:

@@ -122,3 +122,11 @@ def test_a_cache_that_cannot_be_used_costs_no_answer(demo_home, spoil):
     spoil(demo_home / "cache.db")
     with Copilot(demo_home, model="none") as copilot:
         assert stored_values(copilot.session, "inspections", "method") == ["drone", "manual"]
+
+
+def test_sql_is_written_with_only_the_fields_that_are_needed_unless_all_are_asked_for(sizes):
+    session = sizes[0].session
+    assert "facts" not in session.complete("SELECT cost FROM jobs")
+    assert "facts" in session.complete("SELECT outcome FROM hot_work")
+    for sql in ("SELECT * FROM jobs LIMIT 1", "select j.* from jobs j limit 1"):
+        assert len(session.fetch(sql)[0]) >= len(session.pack.topics["jobs"].fields)
