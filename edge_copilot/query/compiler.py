@@ -198,7 +198,7 @@ class Compiler:
             return test(f"{row}.{quoted(name)}")
         linked, alias = self.pack.field(topic, name).link, self.alias()
         inner = self._through_links(linked, alias, rest, test)
-        if row in self._few and name == self.pack.assets.field:
+        if row in self._few:
             return (
                 f"EXISTS (SELECT 1 FROM {quoted(linked)} {alias} WHERE {alias}.id = {row}.{quoted(name)} AND {inner})"
             )
@@ -280,7 +280,8 @@ class Compiler:
             check_numeric(self.pack, has.topic, has.measure)
             total = f"(SELECT {self.measure(has.topic, alias, has.measure)} {self.related(topic, row, has, alias)})"
             return f"{total} {_operator(has.bound.op)} {self.bind(has.bound.value)}"
-        if has.after or topic == self.pack.assets.topic or (row in self._few and theirs == self.pack.assets.field):
+        few = row in self._few and theirs in ("id", self.pack.assets.field)
+        if has.after or topic == self.pack.assets.topic or few:
             return f"EXISTS (SELECT 1 {self.related(topic, row, has, alias)})"
         # Working out the set once spares a search for each of many rows.
         found = f"SELECT {self.value(has.topic, alias, theirs)} FROM {quoted(has.topic)} {alias}"

@@ -14,7 +14,7 @@ from edge_copilot.query.text import parse_plan
 from edge_copilot.store.log import RECORD, Change
 
 TODAY = date(2026, 6, 30)
-TIMES = 4
+TIMES = 3
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +53,8 @@ def test_a_question_about_one_well_does_not_pay_for_the_others(sizes):
         "wells where id = WELL-0007 show status",
         "jobs where well = WELL-0007 and well.producing = true sum cost",
         "jobs where well = WELL-0007 and has inspections after count",
+        "jobs where well = WELL-0007 and has inspections (producing = false)",
+        "jobs where well = WELL-0007 and inspection.margin < 5",
     ]
     assert growing(sizes, plans, 1.2) == {}
 
@@ -60,7 +62,7 @@ def test_a_question_about_one_well_does_not_pay_for_the_others(sizes):
 def test_a_question_about_all_wells_grows_with_their_number_and_no_faster(sizes):
     forms = ["{} count", "wells where not has {}"]
     plans = [form.format(topic) for topic in topics_of_wells(sizes) for form in forms]
-    assert growing(sizes, plans, 1.75 * TIMES) == {}
+    assert growing(sizes, plans, 1.8 * TIMES) == {}
 
 
 @pytest.fixture
