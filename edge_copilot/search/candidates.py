@@ -2,13 +2,13 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import groupby
+from collections.abc import Collection, Iterable, Iterator
+from itertools import groupby, islice
 
 from edge_copilot.search.handbook import Unit, passage_of
 from edge_copilot.search.index import MAX_PARTS
 from edge_copilot.search.ranking import Candidate
-from edge_copilot.search.stored import Item
+from edge_copilot.search.stored import Allowed
 
 # How many of the best keyword scores and of the nearest sentences are looked into, and how many pieces for each score.
 _SCORES, NEAREST, PER_SCORE = 8, 20, 15
@@ -27,7 +27,7 @@ def sections(admitted: Iterable[Unit], names: Collection[str] = ()) -> Iterator[
             yield Candidate(passage, units, shelf, document=document, opening=opening)
 
 
-def by_score(holding: list[dict[int, float]], weights: list[float], allowed: Collection[int]) -> list[list[int]]:
+def by_score(holding: list[dict[int, float]], weights: list[float], allowed: Allowed) -> list[list[int]]:
     """The pieces with each of the best keyword scores."""
     totals: dict[int, float] = defaultdict(float)
     for holders, weight in zip(holding, weights, strict=True):
@@ -35,13 +35,13 @@ def by_score(holding: list[dict[int, float]], weights: list[float], allowed: Col
             totals[number] += weight * credit
     tied = defaultdict(list)
     for number, total in totals.items():
-        if number // MAX_PARTS in allowed:
+        if allowed(number // MAX_PARTS):
             tied[total].append(number)
     return [tied[total] for total in heapq.nlargest(_SCORES, tied)]
 
 
-def newest(groups: list[list[int]], allowed: Mapping[int, Item], count: int) -> list[int]:
+def newest(groups: list[list[int]], allowed: Allowed, count: int) -> list[int]:
     """The newest allowed pieces of each of the first groups that have any."""
-    kept = filter(None, ([number for number in group if number // MAX_PARTS in allowed] for group in groups))
-    chosen = [heapq.nlargest(count, group, key=lambda number: allowed[number // MAX_PARTS].at) for group in kept]
-    return [number for group in chosen[:NEAREST] for number in group]
+    times = ({number: item.at for number in group if (item := allowed(number // MAX_PARTS))} for group in groups)
+    kept = islice(filter(None, times), NEAREST)
+    return [number for group in kept for number in heapq.nlargest(count, group, key=group.__getitem__)]

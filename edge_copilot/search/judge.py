@@ -19,7 +19,7 @@ MEANING = 0.7
 # The least score by words alone.
 _KEYWORD_FLOOR = 0.45
 # With a model, something fits if it has nearly all of the query's words, or if the support for it is this high.
-_NEARLY_ALL, _SUPPORT = 0.8, 0.27
+_NEARLY_ALL, _SUPPORT = 0.8, 0.255
 # In that support: the share of the nearest sentence, beside the best score, and the cost of a word that no text has.
 _NEAREST, _FOREIGN = 0.65, 0.3
 # A hit scores at least the first, or beside a weak best one, which is often not the one meant, this share of that.

@@ -18,7 +18,7 @@ from edge_copilot.search.passages import Hit, Passage, pieces
 from edge_copilot.search.quoting import CONFIDENT, Quoted, Quoter
 from edge_copilot.search.ranking import Candidate, Query, sentences_of
 from edge_copilot.search.scope import Scope, read_scope
-from edge_copilot.search.stored import Item, Stored
+from edge_copilot.search.stored import Allowed, Stored
 from edge_copilot.search.terms import ENGLISH, Lexicon, Term, words_of
 from edge_copilot.times import END_OF_TIME
 
@@ -112,7 +112,7 @@ class Searcher:
         places = {*pack.shelves, *(source.name for source in pack.sources.values() if source.searched), *documents}
         if name in self._stored.assets or name.lower() in map(str.lower, places):
             return True
-        return bool(self._stored.allowed([name.lower()], (), END_OF_TIME))
+        return any(map(self._stored.allowed([name.lower()], (), END_OF_TIME), self._stored.items))
 
     def fill_vectors(self, progress: Callable[[int, int], None] | None = None, *, thorough: bool = False) -> int | None:
         """Embed the sentences that have no vector yet, and return their number, or None when there is no model.
@@ -132,7 +132,7 @@ class Searcher:
         scope = read_scope(text, self._handbook(today), self.session, self.session.clock(today).now)
         return text, scope, lexicon.terms(scope.rest, mended)
 
-    def _near(self, query: str, allowed: dict[int, Item], limit: int, narrowed: bool) -> list[int]:
+    def _near(self, query: str, allowed: Allowed, limit: int, narrowed: bool) -> list[int]:
         """The pieces that hold the sentences nearest in meaning."""
         found = self._meaning.nearest(query, NEAREST * (25 if narrowed else 1)) if self._meaning else []
         return [number for groups in found for number in newest(groups, allowed, limit)]

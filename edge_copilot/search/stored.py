@@ -2,8 +2,8 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from edge_copilot.query.session import Session
@@ -28,6 +28,10 @@ class Item(NamedTuple):
     parts: int
     citation: str
     at: str
+
+
+# Given an item's number, the item if a search may return it.
+Allowed = Callable[[int], Item | None]
 
 
 class Stored:
@@ -97,15 +101,18 @@ class Stored:
         sql = "SELECT json_group_array(rowid) FROM searched_words WHERE searched_words MATCH :wanted"
         return list(json.loads(self.session.fetch(sql, {"wanted": wanted})[0][0]))
 
-    def allowed(self, names: Collection[str], assets: Collection[str], horizon: str) -> dict[int, Item]:
-        """The items recorded by `horizon`. Where names or assets are given, an item must match one of each."""
-        return {
-            number: item
-            for number, item in self.items.items()
-            if item.at <= horizon
-            and (not assets or any(folder in assets for folder in item.folder.split("/")))
-            and (not names or any(name.lower() in names for name in (item.shelf, item.citation, _name(item.key))))
-        }
+    def allowed(self, names: Collection[str], assets: Collection[str], horizon: str) -> Allowed:
+        """Admits the items recorded by `horizon`. Where names or assets are given, an item must match one of each."""
+
+        @cache
+        def admitted(number: int) -> Item | None:
+            item = self.items.get(number)
+            if item is None or item.at > horizon or (assets and set(assets).isdisjoint(item.folder.split("/"))):
+                return None
+            named = not names or any(name.lower() in names for name in (item.shelf, item.citation, _name(item.key)))
+            return item if named else None
+
+        return admitted
 
     def read(self, numbers: Iterable[int], horizon: str = END_OF_TIME) -> dict[int, Candidate]:
         """The pieces, as they stood at `horizon`."""
