@@ -52,8 +52,8 @@ class PeriodReader:
         # "In 2025, from March to May" means that year's March.
         self.stated_year = years.pop() if len(years) == 1 else ""
 
-    def spans(self) -> Iterator[Span]:
-        for start in range(len(self.tokens)):
+    def spans(self, starts: range | None = None) -> Iterator[Span]:
+        for start in starts or range(len(self.tokens)):
             for point, role in self._periods(start):
                 try:
                     period = Period(point.text)

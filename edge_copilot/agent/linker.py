@@ -40,6 +40,8 @@ _CALENDAR = {
     *ENGLISH["dates"]["ordinals"],
 }
 SPAN_COST, UNKNOWN, MISSPELT = 0.4, 3.0, 0.1
+# No phrase is longer than this many tokens.
+_NEAR = 16
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Linker:
         """`known` gives the sense of words that stand for earlier results."""
         tokens = tokenise(text)
         self.lexicon.look_among_crowds(tokens)
-        spans = self._spans(text, tokens, today)
+        spans = self._spans(text, tokens, today, range(len(tokens)))
         for said, sense in (known or {}).items():
             for match in re.finditer(rf"{re.escape(said)}\b", text):
                 spans = _claimed(tokens, spans, match, sense)
@@ -131,16 +133,16 @@ class Linker:
     def _family(self, sense: Sense) -> str:
         return self.pack.lineage(sense.topic)[-1] if sense.topic else sense.kind
 
-    def _spans(self, text: str, tokens: list[Token], today: date) -> list[Span]:
-        spans = [Span(i, end, sense) for i in range(len(tokens)) for end, sense in self.lexicon.at(tokens, i)]
-        spans += [*PeriodReader(tokens, today).spans(), *self._quantities(tokens)]
+    def _spans(self, text: str, tokens: list[Token], today: date, starts: range) -> list[Span]:
+        spans = [Span(i, end, sense) for i in starts for end, sense in self.lexicon.at(tokens, i)]
+        spans += [*PeriodReader(tokens, today).spans(starts), *self._quantities(tokens, starts)]
         # "B200s": a plural's ending is part of the name.
         spans += [
             replace(span, end=span.end + 1)
             for span in spans
             if span.end < len(tokens) and tokens[span.end].word == "s" and tokens[span.end].attached
         ]
-        return self._with_codes(text, tokens, [*spans, *self._our_own(tokens, spans)])
+        return self._with_codes(text, tokens, [*spans, *self._our_own(tokens, spans)], starts)
 
     def _our_own(self, tokens: list[Token], spans: list[Span]) -> Iterator[Span]:
         """The speaker belongs to "our team", where "our sites" are everyone's."""
@@ -157,11 +159,13 @@ class Linker:
         real = token.word in self.written or token.word in self.lexicon.words or is_word(token.word)
         forms = {word for word in corrections(token.word) if self.lexicon.begins(stem(word))}
         found: list[Span] = []
+        # Reading the whole message again for each slip would take a minute for a long one.
+        starts = range(max(0, index - _NEAR), min(index + _NEAR, len(tokens)))
         for apart, word in reversed(nearest(token.word, self.lexicon.words | _CALENDAR | NUMBER_WORDS.keys() | forms)):
             mended = [*tokens[:index], replace(token, word=word, key=stem(word)), *tokens[index + 1 :]]
             found += [
                 replace(span, sense=replace(span.sense, cost=span.sense.cost + MISSPELT + apart), spelt=word)
-                for span in self._spans(text, mended, today)
+                for span in self._spans(text, mended, today, starts)
                 if span.start <= index < span.end
                 and (
                     not real
@@ -179,9 +183,9 @@ class Linker:
             re.findall(r"[^\W\d_]+", " ".join(s.text for e in editions for s in e.document.statements).lower())
         )
 
-    def _quantities(self, tokens: list[Token]) -> Iterator[Span]:
+    def _quantities(self, tokens: list[Token], starts: range) -> Iterator[Span]:
         words = [*(token.word for token in tokens), "", "", ""]
-        for start in range(len(tokens)):
+        for start in starts:
             if words[start] in _NUMBERS["counts"]:
                 yield Span(start, start + 1, Sense("quantity", number=_NUMBERS["counts"][words[start]], unit="×"))
             unit = _NUMBERS["currencies"].get(words[start], "")
@@ -209,19 +213,21 @@ class Linker:
     def _units(self) -> dict[tuple[str, ...], str]:
         return {tuple(token.word for token in tokenise(said)): unit for said, unit in self.lexicon.units.items()}
 
-    def _with_codes(self, text: str, tokens: list[Token], spans: list[Span]) -> list[Span]:
+    def _with_codes(self, text: str, tokens: list[Token], spans: list[Span], starts: range) -> list[Span]:
         """An id is read whole. One that doesn't exist is absent, never taken for a neighbour or for its parts."""
         for match in _CODE.finditer(text):
+            if match.end() <= tokens[starts[0]].start or tokens[starts[-1]].end <= match.start():
+                continue
             start, end = _tokens_of(tokens, match)
             named = any(s.start <= start and end <= s.end and s.sense.kind != "filler" for s in spans)
             sense = self._record(match[0]) if any(letter.isdigit() for letter in match[0]) else None
             if sense and (sense.kind == "record" or not named):
                 spans = _claimed(tokens, spans, match, sense)
         named_at = {span.start for span in spans if span.end > span.start + 1 and span.sense.kind != "filler"}
-        for index, (token, number) in enumerate(itertools.pairwise(tokens)):
+        for index, (token, number) in zip(starts, itertools.pairwise(tokens[starts.start :]), strict=False):
             topic, field = self._prefixes.get(token.word, ("", ""))
-            inside = any(s.sense.kind == "entity" and s.start < index and index + 1 < s.end for s in spans)
-            if topic and number.word.isdecimal() and index not in named_at and not inside:
+            inside = (s.sense.kind == "entity" and s.start < index and index + 1 < s.end for s in spans)
+            if topic and number.word.isdecimal() and index not in named_at and not any(inside):
                 # "sites 2026" may name no id at all, where "site 942" and "B900" surely do.
                 unsure = any(span.start == index + 1 and span.sense.kind == "period" for span in spans)
                 if not unsure or number.attached:

@@ -150,7 +150,14 @@ class Lists(Draft):
                 if not ranked:
                     raise Unread()
                 plan = replace(plan, order=p.Order(ranked, request.direction == "most"), top=request.limit or 1)
-            return replace(plan, show=tuple(self._shown() or ["at"]))
+            # An inferred id may be one that nobody knows the thing by.
+            named = (
+                self.pack.inferred
+                and picks
+                and per == asset
+                and "name" in self.pack.topics[self.pack.assets.topic].fields
+            )
+            return replace(plan, show=(*(self._shown() or ["at"]), *[f"{asset}.name"] * named))
         if (per and not (request.limit and tested)) or request.direction:
             raise Unread(item.text)
         plan = replace(
@@ -158,6 +165,9 @@ class Lists(Draft):
             order=p.Order("at", item.newest == "most"),
             top=request.limit or (None if item.plural and item.kind == "topic" else 1),
         )
+        # The number of the one latest record is no question.
+        if measure and total == "count" and plan.top == 1 and measure.kind != "field" and self._is_record(measure):
+            raise Unread(item.text)
         if total and measure:
             inner = replace(plan, as_of=None, visual="")
             wanted = p.Measure(total, self.paths.get(measure, "")) if measure.kind == "field" else p.Measure("count")

@@ -192,12 +192,14 @@ class Operators(Step):
     def _kind_of_records(self, index: int) -> tuple[Mention, Mention] | None:
         """The only noun of a ranking by how common, and the field that says what kind each of its records is."""
         nouns = [item for item in self.items if item.kind in NOUNS]
-        if len(nouns) != 1 or nouns[0].kind != "topic" or self._at(index - 1).kind != "rank":
+        nouns = nouns or [item for item in self.items[index + 1 : index + 2] if item.kind == "filter"]
+        if len(nouns) != 1 or nouns[0].kind not in ("topic", "filter") or self._at(index - 1).kind != "rank":
             return None
         noun, topic = nouns[0], self.pack.topics[nouns[0].sense.topic]
         if topic.entity or not topic.text or topic.fields[topic.text].type != "category":
             return None
         noun.asked, noun.lead, noun.tight = False, {"of"}, False
+        noun.sense = replace(noun.sense, role="noun") if noun.kind == "filter" else noun.sense
         return noun, Mention(Sense("field", topic.name, topic.text), noun.text, noun.start - 1, asked=True)
 
     def _total(self, index: int, item: Mention) -> None:

@@ -81,6 +81,9 @@ class Scopes:
                 if item.negation == "no" and item.kind in ("filter", "period", "entity")
                 else None
             )
+            # "Never failed a test" denies the tests, as "no failed test" does.
+            for other in self.items[index + 1 : index + 2] if item.negation == "no" and item.kind == "filter" else ():
+                noun = noun or (other if other.sense.topic == item.sense.topic and other.lead <= {"a", "at"} else None)
             if noun and noun.kind == "topic" and not self._is_reached(noun) and not noun.negation:
                 item.negation, noun.negation = "", "no"
             elif (

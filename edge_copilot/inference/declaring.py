@@ -162,6 +162,9 @@ class Declaring:
         ]
         # The name of the building that several lifts share is no lift's name.
         names = [c for c in names if c.thing in ("", *synonyms_of_thing(table.noun)) or c.distinct >= 0.9 * table.size]
+        # Where the id was made for it, people know a thing by an id of its own.
+        if not names and table.key in table.columns and table.columns[table.key].given:
+            names = [c for c in table.having("id") if not c.given and table.is_unique(c)]
         if not names and table.identity:
             names = table.having("address")
         if names:

@@ -141,7 +141,10 @@ class Phrasing:
         self._plain = {_strong(column, table) for column, table in columns}
         self._nouns = {keys(table.noun) for table in tables if table.part not in ("lookup", "range")}
         self._sharing = Counter(
-            key for column, table in columns for key in {keys(" ".join(name)) for name in _shorter(column, table)}
+            key
+            for column, table in columns
+            if column.name != table.key
+            for key in {keys(" ".join(name)) for name in _shorter(column, table)}
         )
 
     def _free(self, phrase: str) -> bool:
@@ -158,12 +161,20 @@ class Phrasing:
                 ENGLISH["any_thing"]
             )
             guesses += [table.columns[table.time].event] if table.time else []
+            guesses += [noun for noun in (key.nouns if key else ()) if noun in words_of("licence")]
             sure = [noun for noun in said if noun and keys(noun) not in self._values]
         else:
             guesses, sure = phrases(EVENTS.get(table.noun.split()[-1], {}).get("words", "")), []
             guesses += [table.columns[table.time].event] if table.time and not table.link_to("records") else []
+            # What is listed under a visit is what it found, unless another table has that.
+            found = any(other.noun in words_of("findings") for other in self.tables)
+            if table.link_to("records") and table.noun in words_of("listed") and not found:
+                guesses += phrases(ENGLISH["findings"])
         before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
         guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not any(keys(noun)[0] in v for v in self._values)]
+        # A test that has an acronym goes by that alone.
+        if table.noun in EVENTS and table.title_nouns[1:] == [table.noun] and not is_word(table.title_nouns[0]):
+            guesses.append(table.title_nouns[0])
         if (above := table.link_to("records")) and table.noun in THINGS:
             guesses.append(f"{table.noun} {above.parent.noun}")
         guesses = [guess for guess in guesses if keys(guess) not in self._sharing or guess in EVENTS]
@@ -187,6 +198,8 @@ class Phrasing:
             sure += [f"{table.noun} {whole[0][0]}", f"{whole[0][0]} of {table.noun}"]
         elif column.role == "number" and len(whole[0]) == 1 and table.part == "records":
             sure.append(f"{table.noun} {whole[0][0]}")
+        if column.heading.words[0] in words_of("present") and own:
+            sure += [" ".join(name) for name in (own, *_as_written(own, column))]
         # As in "40 ft high", even where "High" is also a value.
         sure += [
             ENGLISH["extents"][word] for word in whole[0] if word in ENGLISH["extents"] and column.role == "number"

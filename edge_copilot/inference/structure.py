@@ -5,7 +5,7 @@ from edge_copilot.inference.links import find_links, link_by_visit, range_ends
 from edge_copilot.inference.periodic import split_periods
 from edge_copilot.inference.splitting import noun_of_things, split_things, split_visits
 from edge_copilot.inference.tables import Table, choose_key, event_in, ignore_row_numbers, main_date, thing_in
-from edge_copilot.inference.vocabulary import THINGS, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, THINGS, words_of
 from edge_copilot.store.sheets import slug, year_column
 
 
@@ -14,6 +14,8 @@ def arrange(new: list[Table], known: list[Table], hints: list[str], taken: set[s
     for table in new:
         _describe(table)
     tables = [*known, *new]
+    told = [noun for table in new for column in table.own for noun in column.nouns if noun in ENGLISH["telltales"]]
+    hints = [*(ENGLISH["telltales"][noun] for noun in told[:1]), *hints]
     find_links(tables)
     if not any(table.part == "things" for table in known):
         tables = [*_find_things(new, hints), *tables]
@@ -45,7 +47,7 @@ def _describe(table: Table) -> None:
         table.noun = event_in([table.noun, key.event])
 
 
-def _lists_things(table: Table) -> bool:
+def _lists_things(table: Table, tables: list[Table]) -> bool:
     """Whether each row is one thing, rather than one visit to a thing."""
     if table.part == "range" or any(link.parent.time and link.parent.noun for link in table.links):
         return False
@@ -58,6 +60,10 @@ def _lists_things(table: Table) -> bool:
         return True
     if event_in(table.title_nouns) or (key and key.event):
         return False
+    # Its date says nothing of a visit, and the visits that belong to it are elsewhere.
+    below = [other for other in tables if any(link.parent is table for link in other.links)]
+    if not table.noun and any(other.time and other.noun and other.noun not in words_of("findings") for other in below):
+        return True
     if key and key.thing:
         return bool(thing) or table.columns[table.time].heading.has("latest") or not table.noun
     if table.columns[table.time].heading.has("latest"):
@@ -77,9 +83,10 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
             key and (key.event or key.heading.has("person") or key.heading.has("place") or key.heading.has("kind"))
         )
         aside = aside or not words_of("person").isdisjoint(table.title_nouns)
-        return 2 * named + placed + linked + 2 * (not records) - 3 * aside, table.size
+        nesting = bool(key and key.given and linked)
+        return 2 * named + placed + linked + nesting + 2 * (not records) - 3 * aside, table.size
 
-    listing = [table for table in new if _lists_things(table)]
+    listing = [table for table in new if _lists_things(table, new)]
     records = [table for table in new if table not in listing and table.part != "range"]
     best = max(listing, key=likelihood, default=None)
     if best is None or (records and likelihood(best)[0] < 2):
@@ -98,7 +105,8 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
         own = [
             noun for noun in best.title_nouns[-1:] if not event_in([noun]) and not any(map(year_column, best.columns))
         ]
-        best.noun = noun_of_things(best.title_nouns, best.columns.get(best.key), best.own, hints)
+        key = best.columns.get(best.key)
+        best.noun = noun_of_things(best.title_nouns, None if key and key.given else key, best.own, hints)
         best.noun = own[0] if own and best.noun == "site" and "site" not in best.title_nouns else best.noun
     best.noun = best.noun or next(iter(best.title_nouns[-1:]), "record")
     return []

@@ -1,5 +1,6 @@
 """Files in the styles of public exports, and questions that use their words loosely."""
 
+import json
 from datetime import date
 
 import pytest
@@ -47,6 +48,7 @@ def ask(tmp_path_factory):
         ("baths", "how many checks failed", 8),
         ("baths", "how many checks failed the handrail", 10),
         ("baths", "how many checks found trip hazards", 3),
+        ("baths", "how many pools have never failed a check", 4),
         ("baths", "how many steam rooms", 4),
         ("baths", "how many indoor saunas", 2),
         ("baths", "how many pools are out of use", 2),
@@ -106,3 +108,11 @@ def test_findings_are_grouped_by_what_their_visit_has(trial):
         }
     )
     assert dict(trial.copilot.ask("defects by inspection type").result.rows) == {"Routine": 6, "Complaint": 3}
+
+
+def test_dated_things_with_their_visits_nested_in_them(trial):
+    tests = [[{"date": f"2025-0{m}-15", "odometer": 900 * m + n} for m in (1, 2)] for n in range(3)]
+    vans = [{"plate": f"AB{n}CD", "firstUsedDate": f"201{n}-01-20", "tests": each} for n, each in enumerate(tests)]
+    trial.load({"history.jsonl": "\n".join(map(json.dumps, vans))})
+    assert trial.copilot.ask("how many vehicles are there").result.value == 3
+    assert trial.copilot.ask("highest odometer of AB1CD").result.value == 1801
