@@ -24,11 +24,11 @@ def split_at_reason(clauses: list[Clause]) -> list[Clause]:
     """Rewrite "the cause of A was B", "cause: B" and "B was the cause of A" with plain joints."""
     found: list[Clause] = []
     pending = False
-    for clause in clauses:
+    for clause in map(_without_the_repair, clauses):
         clause = replace(clause, joints=clause.joints | {"because"}) if pending else clause
         kinds = [term.kind for term in clause.terms]
         pending = False
-        if "reason" not in kinds:
+        if "reason" not in kinds or ("so" in clause.joints and "copula" not in kinds):
             found.append(clause)
             continue
         at = kinds.index("reason")
@@ -42,6 +42,14 @@ def split_at_reason(clauses: list[Clause]) -> list[Clause]:
             found.append(clause)
             pending = True
     return found
+
+
+def _without_the_repair(clause: Clause) -> Clause:
+    """In "wear led to the repair", the repair is the record itself, so only the cause is claimed."""
+    words = clause.of("word")
+    if "so" not in clause.joints or [word.text for word in words] not in ([noun] for noun in english.RECORD_NOUNS):
+        return clause
+    return replace(clause, terms=[replace(t, kind="reason") if t is words[0] else t for t in clause.terms], opener="")
 
 
 def links(clauses: list[Clause]) -> list[Link]:
@@ -93,7 +101,7 @@ def objection(prose: Prose, cause: Clause, effect: list[Clause], root: bool, pas
 
 
 def _is_a_bystander(cause: Clause, home: Passage) -> bool:
-    """Whether the source only mentions it: "brine in a sag" does not make the sag a cause."""
+    """Whether the source only mentions it: "water in a bend" does not make the bend a cause."""
     named = next((phrase.head for phrase in phrases(cause.terms) if phrase.head), None)
     told = frames([replace(cause, joints={"because"})])
     if named is None or told or not home.has(named):

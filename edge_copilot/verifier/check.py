@@ -75,6 +75,8 @@ class _Checker:
 
     def objections(self, sentence: str) -> list[str]:
         before, self._told = self._told, Retelling(clauses(lex(sentence)), self._prose, self._told)
+        if self._told.changes_its_subject:
+            return [f'In the result, "{sentence}" is said of something else.']
         if self._told.is_quotation:
             self.saw_a_claim, self._last = True, None
             return []

@@ -113,8 +113,8 @@ def _frames_in(terms: list[Term], number: int) -> list[Frame]:
         subjects = [phrase for phrase in before if phrase.lead in ("", *english.SUBORDINATORS) and phrase.head][-1:]
         is_finite = helper is not None or not verb.text.endswith("ing")
         if not is_finite or (ahead and ahead[-1].text in english.RELATIVES):
-            subjects = before[-1:] + subjects
-        # "Brine lying in a sag had pitted the pipe" is about the brine.
+            subjects = [phrase for phrase in before[-1:] if phrase.head] + subjects
+        # "Water lying in a bend had pitted the pipe" is about the water.
         subjects += found[-1].subjects if found and (not subjects or not is_past(found[-1].verb.text)) else []
         passive = is_past(verb.text) and helper is not None and any(t.kind == "copula" for t in ahead[helper:])
         # In "a batch that its maker recalled", the object comes first.

@@ -56,7 +56,7 @@ def _homes(phrase: Phrase, source: Passage) -> list[int]:
 
 def _is_mixed(phrase: Phrase, source: Passage) -> bool:
     """Whether its words are from unrelated phrases. "Wear of the seal" still gives "seal wear"."""
-    nouns = [term for term in _nouns(phrase, source) if term.kind == "word"]
+    nouns = [term for term in _nouns(phrase, source) if term.kind == "word" and not source.implies(term)]
     for place in range(len(source.phrases)):
         terms = list(source.phrases[place].terms)
         for following in takewhile(lambda other: other.lead in english.CONCERNING, source.phrases[place + 1 :]):
@@ -79,5 +79,11 @@ def _is_swapped(first: Phrase, second: Phrase, source: Passage) -> bool:
     if first.head and _is_a_verb_of(source, first.head):
         return False
     here, there = _homes(first, source), _homes(second, source)
+    # Two details that each keep their preposition may change places.
+    if all(
+        mine.lead and any(source.phrases[at].lead == mine.lead for at in homes)
+        for mine, homes in ((first, here), (second, there))
+    ):
+        return False
     # "During the check, the seal leaked" can be told either way round.
     return bool(here and there) and max(there) < min(here) and not all(p.lead for p in source.phrases[: there[0] + 1])

@@ -46,7 +46,8 @@ class Passage:
         """Whether it tells of this deed with no subject or with "we", as a log does: "Cleaned the filter"."""
         deeds = (frame.verb for frame in self.frames if frame.by_workers)
         named = any(term.key in english.WORKERS for term in self.terms)
-        return not named and any(matches(verb, deed) for deed in deeds)
+        is_ours = any(term.text.casefold() in english.PEOPLE for term in self.clauses[0].terms[:1])
+        return not named and any(matches(verb, deed) for deed in (self.terms if is_ours else deeds))
 
     def tagged_with(self, term: Term) -> bool:
         return any(matches(term, tag) for tag in self.tags)

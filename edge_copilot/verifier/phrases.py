@@ -81,8 +81,8 @@ def _is_verb(terms: list[Term], place: int) -> bool:
     word = before.text.casefold()
     if word in english.MODALS or (before is terms[0] and before.kind == "pronoun" and word not in english.POSSESSIVES):
         return True
-    if before.kind == "number" and before.quantity and before.quantity.unit and takes_object:
-        return True
+    if before.kind == "number" and before.quantity and before.quantity.unit:
+        return takes_object or (term.text.endswith("ing") and following is not None and following.kind == "preposition")
     if before.kind in _BEFORE_A_NOUN or word in english.ARTICLES | english.POSSESSIVES | english.PLACING:
         return False
     if is_past(word) and following is not None and following.kind == "word":

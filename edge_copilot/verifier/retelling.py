@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from edge_copilot.verifier import causes, english, order, provisos
 from edge_copilot.verifier.frames import frames
@@ -38,6 +38,17 @@ class Retelling:
             self._is_quoted(clauses[:at]) and self._is_quoted(clauses[at:]) for at in joins
         )
 
+    @property
+    def changes_its_subject(self) -> bool:
+        """Whether a quoted "this is normal" now follows other words than it did in the record."""
+        said, passages = _wording(self._clauses), self._prose.passages
+        if not (self._earlier and said and said[0].text.casefold() in english.POINTING):
+            return False
+        ahead = [before for before, passage in pairwise(passages) if self._quotes(said, passage)]
+        return bool(ahead) and not any(
+            2 * sum(map(before.has, self._earlier)) >= len(self._earlier) for before in ahead
+        )
+
     def _is_quoted(self, clauses: list[Clause]) -> bool:
         said = _wording(clauses)
 
@@ -51,7 +62,8 @@ class Retelling:
         source = [term.text.casefold() for term in _wording(passage.clauses)]
         words = [term.text.casefold() for term in said]
         start = next((at for at in range(len(words)) if words[at : at + len(source)] == source), None)
-        if start is None:
+        # Without its comma, "crew on site, shut the gate" has another subject.
+        if start is None or _commas(self._clauses) < _commas(passage.clauses):
             return False
         ahead, behind = said[:start], said[start + len(source) :]
         introducing = {*GLUE, "pause", "and"} - {"not"} - (set() if passage.is_cause else {"reason"})
@@ -131,6 +143,10 @@ class Retelling:
 
 def _words(clauses: list[Clause]) -> list[Term]:
     return spelt_out(term for clause in clauses for term in clause.terms)
+
+
+def _commas(clauses: list[Clause]) -> int:
+    return sum(clause.opener == "," for clause in clauses)
 
 
 def _wording(clauses: list[Clause]) -> list[Term]:

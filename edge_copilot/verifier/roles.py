@@ -32,6 +32,9 @@ class Roles:
 
     def _agrees(self, claim: Frame, source: Frame) -> bool:
         doers, undergoers = _doers(source), _undergoers(source)
+        # Whoever "reported that a stain appeared" reported a stain.
+        if source.verb.kind == "neutral" and not claim.passive and [p.lead for p in source.rest[:1]] == ["that"]:
+            return self._subject_fits(claim, doers, source)
         # A log's "no damage found" leaves out both "was" and who found it.
         if source.verb.kind == "neutral" and claim.by_workers and not source.rest:
             doers, undergoers = [], source.subjects
@@ -57,7 +60,9 @@ class Roles:
             return not (claim.passive and self._earlier and parts) or any(self._is_topic(p.head or head) for p in parts)
         is_asset = head.kind == "id" or self._is_topic(head)
         if not parts:
-            return is_asset or head.key in english.WORKERS or claim.passive or claim.verb.text.endswith("ing")
+            # Workers that the sentence speaks of are not the ones who wrote it.
+            is_writer = head.key in english.WORKERS and not holds(source.scope, head)
+            return is_asset or is_writer or claim.passive or claim.verb.text.endswith("ing")
         # An asset stops or leaks when a part of it does, but it is not replaced along with that part.
         return is_asset and not claim.passive and (claim.verb.key in english.TROUBLE or claim.verb.kind == "neutral")
 
@@ -78,7 +83,7 @@ class Roles:
             done_to = (frame.object.head for p in self._passages for frame in p.frames if frame.object)
             is_person = part.head.text.casefold() in english.PEOPLE and head.key in english.WORKERS
             return is_person or self._is_topic(head) or holds(filter(None, (*named, *done_to)), head)
-        # "Kept the barrel dry" has its noun in the middle.
+        # "Kept the shaft dry" has its noun in the middle.
         nouns = part.terms if source.verb.key in english.COMPLEMENTED and part in source.rest else [part.head]
         return holds(nouns, head) or (self._is_topic(part.head) and self._is_topic(head))
 
@@ -126,5 +131,5 @@ def _undergoers(frame: Frame) -> list[Phrase]:
     if frame.passive:
         return frame.subjects
     wholes = [phrase for phrase in frame.rest[1:2] if phrase.lead in english.PART_OF]
-    # "Saw 2 litres of oil" has no noun before its "of".
+    # "Saw 2 litres of fuel" has no noun before its "of".
     return [frame.object, *wholes] if frame.object else wholes

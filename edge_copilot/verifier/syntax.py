@@ -211,7 +211,7 @@ def _scope(clause: Clause, tentative: bool) -> None:
 
 def _rule_out_purpose(terms: list[Term]) -> None:
     """Read "too little air for burning" and "too stiff to turn" as saying that it did not burn or turn."""
-    if any(
+    if any(term.key in english.LACKING and not term.negated for term in terms) or any(
         left.text.casefold() == "too" and right.kind == "word" and not right.negated for left, right in pairwise(terms)
     ):
         for place, (term, following) in enumerate(pairwise(terms)):

@@ -183,6 +183,7 @@ SENTENCES = {
         + The pressure for spraying was too small.
         + The gauge read 2 psi, indicating too little pressure for spraying.
         + It was not spraying.
+        + The gauge read 2 psi, indicating a lack of pressure for spraying.
         + No output is available.
         - It was spraying.
         - The lever moved.
@@ -201,6 +202,7 @@ SENTENCES = {
         + The bearing must be greased before restarting.
         + It stayed idle 9 days longer.
         + The job was delayed by waiting for a hoist.
+        + The crew waited for a hoist.
         - During JOB-40, the operator saw dust on the fan.
         - The crew shut the fan.
         - The belts were aligned.
@@ -225,6 +227,9 @@ SENTENCES = {
         + The root cause was water lying in a bend, which caused deep pitting in the duct wall (JOB-50).
         + In JOB-51, the root cause was motor vibration, and in JOB-52, a bolt was left out of the flange.
         + The report says that the damper was stuck, most likely from soot or rust.
+        + Staff reported a cold duct.
+        + Motor vibration led to the repair (JOB-51).
+        - The van led to the repair.
         - The fan was cold.
         - The duct had dropped.
         - The line had sagged.
@@ -273,6 +278,19 @@ def test_sentences(name, line):
     verdict = verify(line[2:], getattr(results, name))
     assert verdict.supported == (line[0] == "+"), verdict.reasons
     assert verdict.supported != bool(verdict.reasons)
+
+
+@pytest.mark.parametrize(
+    ("note", "text"),
+    [
+        ("Fan rebalanced. Expect more noise. This is normal.", "The fan was rebalanced. This is normal."),
+        ("Some lifts also carry a spare rope.", "Lifts carry a spare rope."),
+        ("Paint crew on site, shut the lift for them.", "The paint crew shut the lift."),
+    ],
+)
+def test_a_notes_words_cannot_be_given_a_wider_or_another_subject(note, text):
+    result = Result([], [], quotations=[Quotation("NOTE-1", note)])
+    assert verify(note, result).supported and not verify(text, result).supported
 
 
 def test_a_reason_gives_the_right_value():
