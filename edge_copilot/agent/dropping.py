@@ -25,7 +25,8 @@ def may_narrow(span: Span, spans: list[Span], tokens: list[Token], text: str, pa
     typed = text[token.start : token.end]
     if typed.isupper() and not text.isupper() and token.word not in ENGLISH["capitals"].split():
         return True
-    if token.word in STATES and (following & {"topic", "field"} or before.word in ENGLISH["being"].split()):
+    described = any(0 <= o.start - span.end <= 1 and o.sense.kind in ("topic", "field") for o in spans)
+    if token.word in STATES and (described or before.word in ENGLISH["being"].split()):
         return True
     rivals = [o.sense for o in spans if (o.start, o.end) == (span.start, span.end) and not o.sense.inflected]
     kinds = {sense.kind for sense in rivals if sense.role not in ("most", "least")}
@@ -73,6 +74,6 @@ def with_filler_last(spans: list[Span], inferred: bool) -> list[Span]:
             extra = 0.12
         # The words of a value such as "out of service" are seldom meant one by one.
         inside = (span.start, span.end)
-        extra += 0.2 * any(start <= span.start and span.end <= end for start, end in values - {inside})
+        extra += 0.4 * any(start <= span.start and span.end <= end for start, end in values - {inside})
         found.append(replace(span, sense=replace(sense, cost=sense.cost + extra)) if extra else span)
     return found

@@ -110,9 +110,10 @@ class Phrases(Step):
                 # ", all job types" narrows nothing, and groups nothing.
                 self.items.pop(index + 1)
             if item.sense.role == "all":
-                # "All jobs were late", but not "all late jobs".
+                # "All jobs were late" and "have always passed", but not "all late jobs".
+                lead = item.lead if item.text.lower() == ENGLISH["always"] else set()
                 narrowing = [
-                    other for other in narrowing if "verb" in other.lead and "that" not in other.lead and index
+                    other for other in narrowing if "verb" in other.lead | lead and "that" not in other.lead and index
                 ]
             elif self._at(index + 1).kind == "quantity":
                 item.sense = Sense("compare", role="=")
