@@ -136,7 +136,6 @@ def measure(browser: Browser, home: Path, model: str) -> dict[str, float | None]
         figures |= {f"{name}_with_no_model": value for name, value in seconds.items()} | _chip_milliseconds(window)
         figures["key_milliseconds"] = _key_milliseconds(window, "")
         window.tap("Assets")
-        window.see("Map of")
         window.tap("WELL-0003…")
         window.see("History")
         window.tap("Record here")
