@@ -165,8 +165,8 @@ class Lists(Draft):
             order=p.Order("at", item.newest == "most"),
             top=request.limit or (None if item.plural and item.kind == "topic" else 1),
         )
-        # The number of the one latest record is no question.
-        if measure and total == "count" and plan.top == 1 and measure.kind != "field" and self._is_record(measure):
+        # The number of the one latest record is no question, nor is its average.
+        if plan.top == 1 and (total in ("mean", "median") or (total == "count" and self._is_record(measure))):
             raise Unread(item.text)
         if total and measure:
             inner = replace(plan, as_of=None, visual="")

@@ -31,7 +31,7 @@ from edge_copilot.query.result import Result
 from edge_copilot.query.text import format_plan
 from edge_copilot.search.searcher import CONFIDENT, Passage, Searcher
 
-MOST_OPTIONS = 3
+MOST_OPTIONS, LONG_LIST = 3, 20
 # With no word that asks for a document, a quotation must be this sure to stand as the answer.
 SURE = 0.72
 _SUPPOSING = Phrasebook.of({"supposing": ENGLISH["supposing"]})
@@ -201,7 +201,19 @@ class Resolver:
             for span in reading.path
             if span.spelt and span.sense.kind not in ("filler", "join")
         ]
-        return Resolved(reading, said=(*said, *spelt))
+        return Resolved(self._counted_if_long(reading), said=(*said, *spelt))
+
+    def _counted_if_long(self, reading: Reading) -> Reading:
+        """A bare "failed checks in March" asks for no list, so more of them than can be read are counted."""
+        plan, pack = reading.plan, self.planner.pack
+        bare = all(
+            span.sense.kind in ("topic", "filter", "period", "entity", "join", "filler") for span in reading.path
+        )
+        listed = replace(plan, show=()) == p.Plan(plan.topic, plan.where) and "yes_no" not in reading.flags
+        if pack.inferred and bare and listed and plan.where and not pack.topics[plan.topic].entity:
+            counted = p.Plan(plan.topic, plan.where, measure=p.Measure("count"))
+            return replace(reading, plan=counted) if (self.run(counted).value or 0) > LONG_LIST else reading
+        return reading
 
     def _outcome(self, reading: Reading) -> str:
         result = self.run(reading.plan)

@@ -63,6 +63,7 @@ class SubjectFinder:
         self._name_the_speaker()
         self._name_the_dated()
         self._fields_as_filters()
+        self._count_in_each_period()
         head = self._head()
         measure = self._measure(head)
         newest = [item for item in self.items if item.newest and item.sense.topic]
@@ -110,6 +111,16 @@ class SubjectFinder:
         dated = next((item for item in self.items if item.via_topic), None)
         if dated and not any(item.sense.topic for item in self.items):
             self.items.insert(0, Mention(Sense("topic", dated.via_topic), dated.text, -1, plural=True))
+
+    def _count_in_each_period(self) -> None:
+        """Things have no dates, so "how many failed each year" counts the different ones among their records."""
+        assets, topics = self.pack.assets, [self.pack.topics[i.sense.topic] for i in self.items if i.sense.topic]
+        records = [topic for topic in topics if topic.dated and assets.field in topic.fields]
+        timed = any(item.kind == "bucket" and item.by for item in self.items)
+        if records and timed and not self.pack.topics[assets.topic].dated and not any(i.negation for i in self.items):
+            for item in self.items:
+                if item.total == "count" and (item.kind, item.sense.topic) == ("topic", assets.topic):
+                    item.sense = Sense("field", records[0].name, assets.field)
 
     def _fields_as_filters(self) -> None:
         """A field with no value beside it may only say that it has one: "jobs with a contractor"."""

@@ -38,7 +38,12 @@ class Totals(Draft):
                 or groups
                 or "count" in flags
                 or (item is None and "many" in flags)
-                or (item and "total" in flags and "list" not in flags)
+                or (
+                    item
+                    and "total" in flags
+                    and "list" not in flags
+                    and not (item.asked and item.plural and self.topic.entity)
+                )
             )
             if not counts and (
                 direction

@@ -1,5 +1,6 @@
 """Other ways to say the values of a category, in a pack that nobody wrote words for."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -13,6 +14,7 @@ from edge_copilot.query import plan as p
 
 MOST_SORTS, LONGEST_PART = 60, 3
 SPELT_OUT = 0.5
+_CAMEL = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 _JOINS = frozenset(word for listing in ENGLISH["joins"].values() for word in phrases(listing))
 
 
@@ -26,7 +28,7 @@ def shared_parts(values: list[str], sense: Sense) -> Iterator[tuple[str, Sense]]
     """A few words of a value stand for every value that has them: "concrete" for each sort of concrete."""
     having: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
     for value in values:
-        for part in _parts(tokenise(value)):
+        for part in _parts(tokenise(_CAMEL.sub(" ", value))):
             having[tuple(token.key for token in part)][value] = " ".join(token.word for token in part)
     for found in having.values():
         if len(found) < len(values):

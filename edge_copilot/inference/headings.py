@@ -62,6 +62,7 @@ def read_heading(header: str, measures: bool = False) -> Heading:
     # "Inspection (min)" is not the inspection itself.
     if len(words) == 1 and (words[0] in EVENTS or words[0] == "time"):
         words += measure_of(unit).split()
+    words = words[:-1] if words[-2:] == ["name", "text"] else words
     main, aside = words, []
     if "," in text and 0 < (cut := len(spelt_out(split(text.partition(",")[0])))) < len(words):
         main, aside = words[:cut], words[cut:]

@@ -95,6 +95,8 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
         details = _details(groups)
         certain = sum(bool(groups.steady(detail, tolerance)) for detail in details for tolerance in (0.3, 0.01))
         own = bool(column.thing and (heading.ends("id") or not column.numeric)) + (named in column.nouns or by_title)
+        # One building may house several of the things that the file is named after.
+        own -= 2 * (column.thing in words_of("housing") and named not in ("", *words_of("housing")))
         rank = {"id": 2, "address": -1}.get(column.role, 1) + own + certain - 3 * heading.has("kind")
         if not vague or certain >= 4:
             options.append((rank, -len(options), groups, details))

@@ -56,14 +56,16 @@ def _lists_things(table: Table, tables: list[Table]) -> bool:
     thing = thing_in(table.title_nouns)
     if not table.time:
         return bool(key and not key.event) or not any(column.role == "id" and column.thing for column in repeated)
+    # Its date says nothing of a visit, and the visits that belong to it are elsewhere.
+    below = [other for other in tables if any(link.parent is table for link in other.links) and other.time]
+    visited = any(other.noun and other.noun not in words_of("findings") for other in below)
+    plain_date = set(table.columns[table.time].heading.words) <= words_of("weak")
+    if visited and not (table.columns[table.time].event or (key and key.event) or (plain_date and table.noun)):
+        return True
     if key and key.thing and not key.event and table.columns[table.time].heading.has("latest"):
         return True
     if event_in(table.title_nouns) or (key and key.event):
         return False
-    # Its date says nothing of a visit, and the visits that belong to it are elsewhere.
-    below = [other for other in tables if any(link.parent is table for link in other.links)]
-    if not table.noun and any(other.time and other.noun and other.noun not in words_of("findings") for other in below):
-        return True
     if key and key.thing:
         return bool(thing) or table.columns[table.time].heading.has("latest") or not table.noun
     if table.columns[table.time].heading.has("latest"):
@@ -83,7 +85,7 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
             key and (key.event or key.heading.has("person") or key.heading.has("place") or key.heading.has("kind"))
         )
         aside = aside or not words_of("person").isdisjoint(table.title_nouns)
-        nesting = bool(key and key.given and linked)
+        nesting = bool(key and linked and (key.given or table.time))
         return 2 * named + placed + linked + nesting + 2 * (not records) - 3 * aside, table.size
 
     listing = [table for table in new if _lists_things(table, new)]

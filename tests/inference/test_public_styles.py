@@ -49,6 +49,8 @@ def ask(tmp_path_factory):
         ("baths", "how many checks failed the handrail", 10),
         ("baths", "how many checks found trip hazards", 3),
         ("baths", "how many pools have never failed a check", 4),
+        ("baths", "how many pools have always passed", 4),
+        ("baths", "annual checks in 2025", 32),
         ("baths", "how many steam rooms", 4),
         ("baths", "how many indoor saunas", 2),
         ("baths", "how many pools are out of use", 2),
@@ -116,3 +118,7 @@ def test_dated_things_with_their_visits_nested_in_them(trial):
     trial.load({"history.jsonl": "\n".join(map(json.dumps, vans))})
     assert trial.copilot.ask("how many vehicles are there").result.value == 3
     assert trial.copilot.ask("highest odometer of AB1CD").result.value == 1801
+
+
+def test_things_are_counted_once_in_each_period(ask):
+    assert ask("baths", "how many pools failed per year").result.rows == [["2025", 4]]
