@@ -1,6 +1,6 @@
 """Numbers and cells as people read them. Headlines, tables and charts all write them this way."""
 
-import math
+import sys
 from datetime import UTC, datetime, tzinfo
 from decimal import ROUND_HALF_UP, Context, Decimal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -17,7 +17,7 @@ _ROUNDING = Context(prec=400, rounding=ROUND_HALF_UP)
 
 def format_number(value: int | float, unit: str | None = None) -> str:
     """Thousands separators and at most two decimals, with more only where a non-zero would otherwise read as 0."""
-    if isinstance(value, float) and not math.isfinite(value):
+    if not abs(value) <= sys.float_info.max:
         return MISSING
     exact = Decimal(str(abs(value)))
     rounded = exact.quantize(Decimal("0.01"), context=_ROUNDING)

@@ -43,7 +43,7 @@ def read_rule_change(pack: Pack, content: dict[str, Any]) -> RuleChange | None:
         fits = fits and all(name in pack.assets.carried for name, _ in also)
     except (KeyError, TypeError, ValueError):
         return None
-    if not fits or type(content.get("value")) not in (int, float):
+    if not fits or type(content.get("value")) not in (int, float) or not abs(content["value"]) <= 1e15:
         return None
     return RuleChange(content["setting"], content["value"], (field, value), start, until, also)
 

@@ -22,7 +22,7 @@ class Overlay(NamedTuple):
 def _equal(one: Any, other: Any) -> bool:
     try:
         return bool(one == other or float(one) == float(other))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return False
 
 

@@ -4,9 +4,10 @@ import random
 
 import pytest
 from edge_bench.fuzzing.mutating import mutate
-from edge_bench.fuzzing.targets import Linking, Plans, Segments
+from edge_bench.fuzzing.targets import TODAY, Linking, Plans, Segments
 
 from edge_copilot import PlanError
+from edge_copilot.formatting import MISSING, format_number
 
 
 @pytest.fixture(scope="module")
@@ -42,3 +43,31 @@ def test_a_plan_that_once_crashed_is_refused_by_name(targets, plan, cause):
 
 def test_an_empty_list_of_times_matches_nothing(targets):
     assert targets[Plans].copilot.query("inspections where at in () count").result.value == 0
+
+
+def test_the_work_on_a_message_of_slips_grows_only_with_its_length(targets, monkeypatch):
+    linker, looks = targets[Linking].copilot.linker, []
+    at = linker.lexicon.at
+    monkeypatch.setattr(linker.lexicon, "at", lambda *given: looks.append(1) or at(*given))
+
+    def work(count):
+        looks.clear()
+        linked = linker.link("dwontime " * count, TODAY)
+        assert {token.word for token in linked.tokens} == {"downtime"}
+        return len(looks)
+
+    assert work(80) < 2.5 * work(40)
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        'correction\tcorrection\tC\t\t{"source":"inspections","record":"KEY","field":"ambient_temp_c","old":HUGE}',
+        'rule-change\trule-change\tR\t\t{"setting":"gas_hours","value":HUGE,"scope":["",""],"start":"","until":""}',
+    ],
+)
+def test_a_number_beyond_any_float_from_another_device_stops_nothing(targets, entry):
+    target = targets[Segments]
+    key = target.copilot.query("inspections top 1").result.rows[0][0]
+    target.run(b"2" + entry.replace("KEY", key).replace("HUGE", "9" * 500).encode() + b'\t{"author":"U-112"}')
+    assert format_number(10**500) == MISSING

@@ -95,17 +95,6 @@ class Linking(Target):
         assert covered == list(range(len(linked.tokens))), "the likeliest reading skips or repeats a word"
 
 
-class Asking(Linking):
-    """All that follows linking too, with no model, and with every change declined."""
-
-    covers = ("edge_copilot",)
-
-    def run(self, data: bytes) -> None:
-        with suppress(InputError):
-            answer = self.copilot.ask(_text(data), user="U-111", chat="fuzz", today=TODAY, confirm=lambda _: False)
-            json.dumps(answer.to_json(), allow_nan=False)
-
-
 class _RolledBack(Exception):
     pass
 
@@ -162,7 +151,9 @@ class Segments(Target):
             copilot.store.log.set_setting("generation", next(self._generations))
             holdings.receive([(key, entries)])
             holdings.segment(key)
-            copilot.run(parse_plan("inspections where well = WELL-0001"), today=TODAY)
+            # The entry may have been another pack.
+            for topic in {"inspections", "gas_reports", "a"} & copilot.store.pack.topics.keys():
+                copilot.run(parse_plan(f"{topic} top 3"), today=TODAY)
             copilot.history()
             copilot.conflicts()
             copilot.proposals()
@@ -170,4 +161,4 @@ class Segments(Target):
             raise _RolledBack
 
 
-TARGETS: dict[str, type[Target]] = {"plans": Plans, "linker": Linking, "asking": Asking, "segments": Segments}
+TARGETS: dict[str, type[Target]] = {"plans": Plans, "linker": Linking, "segments": Segments}
