@@ -66,7 +66,7 @@ def main(arguments: list[str] | None = None) -> int:
     written = score(model_written())
     print(f"By the 1.7B model: {written.summary()}")
     drafts = score(model_written("verifier_drafts.jsonl"))
-    print(f"Its first drafts, through the writer: {drafts.summary()}")
+    print(f"Its drafts through the current writer: {drafts.summary()}")
     if options.mistakes:
         print(*generated.mistakes, *free.mistakes, *written.mistakes, *drafts.mistakes, sep="\n")
     return int(generated.caught_share < MIN_CAUGHT or generated.refused_share > MAX_REFUSED)

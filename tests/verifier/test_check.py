@@ -330,7 +330,7 @@ def test_the_generated_benchmark_meets_its_targets():
     assert found.caught_share >= MIN_CAUGHT and found.refused_share <= MAX_REFUSED, found.mistakes
 
 
-@pytest.mark.parametrize(("sentences", "caught", "refused"), [(freestyle, 1, 0.14), (model_written, 1, MAX_REFUSED)])
+@pytest.mark.parametrize(("sentences", "caught", "refused"), [(freestyle, 1, 0.14), (model_written, 1, 0.09)])
 def test_the_labelled_sets_score_as_documented(sentences, caught, refused):
     found = score(sentences())
     assert found.caught_share >= caught and found.refused_share <= refused, found.mistakes
