@@ -66,12 +66,12 @@ class Holdings:
         return Unsealed(len(recorded) + self._unsealed_imports(), segments.blobs_in(recorded))
 
     def _unsealed_imports(self) -> int:
-        sql, given = self._unsealed("imported", "count(*)")
-        if len(self.log.last_numbers()) < 2:
-            # With no other writer there are no twins, and the indexes alone give the number.
-            count = "SELECT count(*) FROM entries WHERE writer = ?1 AND seq > ?2"
-            sql = f"SELECT ({count}) - ({count} AND meta <> '')"
-        return int(self.db.execute(sql, given).get)
+        sql, (writer, sealed) = self._unsealed("imported", "count(*)")
+        if list(last := self.log.last_numbers()) != [writer]:
+            return int(self.db.execute(sql, (writer, sealed)).get)
+        # With no other writer there are no twins, and all that was not recorded here was imported.
+        sql = "SELECT count(*) FROM entries WHERE writer = ? AND seq > ? AND meta <> ''"
+        return int(last[writer] - sealed - self.db.execute(sql, (writer, sealed)).get)
 
     def seal(self, *streams: str) -> None:
         """Cut this device's new entries into segments."""
