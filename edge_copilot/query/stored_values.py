@@ -27,7 +27,8 @@ def stored_values(session: Session, topic: str, field: str) -> list[str]:
 
     # One transaction, so that the values are kept under the basis that they were read from.
     with session.store.db:
-        return session.store.cache.get(f"values of {topic}.{fields[0]}", _basis(session, sql), read)[field]
+        values = session.store.cache.get(f"values of {topic}.{fields[0]}", _basis(session, sql), read)
+    return values[field]
 
 
 def _read_together(session: Session, topic: str) -> list[str]:
