@@ -43,7 +43,10 @@ def _share_clock(ran: ctypes.c_double) -> None:
 
 def _sample() -> Sample:
     process = psutil.Process()
-    handles = process.num_handles() if sys.platform == "win32" else process.num_fds()
+    if sys.platform == "win32":
+        handles = process.num_handles()
+    else:
+        handles = process.num_fds()
     return Sample(_ran.value, process.memory_info().rss / 1e6, apsw.memory_used() / 1e6, handles)
 
 
