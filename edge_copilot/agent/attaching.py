@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from edge_copilot.agent.conditions import through
 from edge_copilot.agent.mentions import Mention, Unread
-from edge_copilot.agent.scopes import LINKED, Scope, Scopes, link_to
+from edge_copilot.agent.scopes import IMPLIED, LINKED, Scope, Scopes, link_to
 from edge_copilot.agent.subject import declared, modified, phrase_of
 from edge_copilot.query import plan as p
 
@@ -31,10 +31,12 @@ class Attaching:
             scope, link = self.scopes.home(item, sense.topic, sense.field)
             # In "faults at sites that are open", the state is the sites' own.
             before = self.items[self.items.index(item) - 1]
-            of_asset = before.kind == "topic" and before.sense.topic == self.pack.assets.topic and "that" in item.lead
-            self.request.cost += LINKED * (
-                of_asset and not (sense.field or sense.role) and sense.topic != self.pack.assets.topic
-            )
+            asset = self.pack.assets.topic
+            follows_asset = before.kind == "topic" and before.sense.topic == asset != sense.topic
+            self.request.cost += LINKED * (follows_asset and "that" in item.lead and not (sense.field or sense.role))
+            # In "jobs at sites with a lift", it is the sites that have one.
+            had = follows_asset and "with" in item.lead and sense.field not in self.pack.assets.carried
+            self.request.cost += 2 * IMPLIED * (had and scope is self.root)
             scope = self._second_value(scope, item)
             self._count(scope, item)
             condition = sense.condition

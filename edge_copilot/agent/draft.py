@@ -25,6 +25,10 @@ class Draft:
         # A total of a state over time doesn't say why it was so.
         if "why" in self.flags and self.topic.mass:
             raise Unread("why")
+        # Why something was so is best told by records that give reasons. An asset's state is only today's.
+        tells = self.topic.text in self.topic.show or any(field.explains for field in self.topic.fields.values())
+        self.request.cost += 0.45 * ({"why", "past"} <= self.flags and not tells)
+        self.request.cost += 0.6 * any(map(self._is_idle, self.items))
         commonest = self.request.direction and head is not None and head.kind == "field"
         if "times" in self.flags and self.topic.entity and not scopes.all[1:] and not commonest:
             raise Unread("times")
@@ -40,6 +44,14 @@ class Draft:
                 and before in (head, self.subject.root)
             ):
                 raise Unread(first.text)
+
+    def _is_idle(self, item: Mention) -> bool:
+        """Whether a sort of place or group is named, and then plays no part."""
+        topic = self.pack.topics[item.sense.topic] if item.kind == "topic" else None
+        if not topic or not topic.entity or topic.name in (self.topic.name, self.pack.assets.topic, self.pack.people):
+            return False
+        used = item.by or item.plural or item is self.subject.head or item is self.subject.measure
+        return not used and not any(other.sense.topic == topic.name for other in self.items if other is not item)
 
     def _is_record(self, item: Mention | None) -> bool:
         """Whether a mention names the root's own rows."""

@@ -31,7 +31,9 @@ class Groups(Draft):
     def _groups(self) -> list[p.Group]:
         head, measure, flags = self.subject.head, self.subject.measure, self.flags
         wanted = [item for item in self.items if item.by and item is not measure]
-        listed = self._singled_out() or any(item.newest for item in self.items)
+        # "Who runs the team at Hull?" is answered by that team's row.
+        whose = "who" in flags and self.topic.entity and self.topic.name != self.pack.assets.topic and not measure
+        listed = self._singled_out() or whose or any(item.newest for item in self.items)
         if head and head is not measure and head not in wanted and not self._is_record(head):
             alone = (
                 head.kind in ("field", "bucket")

@@ -63,11 +63,20 @@ def sought(linked: Linked, session: Session) -> Iterator[Span]:
                 linked.said(s).lower() for s in telling if s.sense.kind == "topic" and s.sense.topic == owner.topic
             }
             words = [word for word in words if word not in framed or cost == _AS_QUOTED] or words
+            if cost != _AS_QUOTED and _picks_records(linked, start, telling[-1].end):
+                continue
             condition, found = findable(session, owner.topic, p.Matches(field, " ".join(words)))
             # That no text has all of a long phrase shows only that it was put another way.
             cost = GUESSED if cost == _AS_MENTIONED and len(words) > 2 else cost
             if words and (cost < _AS_UNKNOWN or found):
                 yield Span(start, telling[-1].end, Sense("filter", owner.topic, field, condition=condition, cost=cost))
+
+
+def _picks_records(linked: Linked, start: int, end: int) -> bool:
+    """An id, or "the last", says which record is meant, and is never a word to look for."""
+    inside = [span for span in linked.spans if start <= span.start < end and not span.sense.cost]
+    ids = [span for span in inside if span.sense.kind in ("entity", "record")]
+    return any(span.sense.kind == "newest" for span in inside) or any(re.search(r"\d", linked.said(s)) for s in ids)
 
 
 def _phrases(

@@ -4,12 +4,16 @@ from collections.abc import Iterator
 
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.pointers import edited
+from edge_copilot.agent.tokens import ENGLISH
 
 _PAIRED = ("topic", "field", "total", "rank", "unit", "count", "filter")
 
 
 def sharing(first: Linked, second: Linked) -> str:
     """A first question with no verb, place or period of its own takes those of the one that runs on from it."""
+    # One that points back is a second step, and its period is its own.
+    if any(token.word in ENGLISH["pointing_back"].split() for token in second.tokens):
+        return first.text
     if any(
         s.sense.kind in ("period", "entity", "record", "now", "ever") or s.sense.role == "verb"
         for s in first.likeliest()

@@ -1,12 +1,27 @@
 """From spans to phrases: "more than 5 hours" is one bound, and "type B200" one filter."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.query import plan as p
+
+_NOUN_PHRASE = ("topic", "entity", "period", "filler")
+
+
+def _excepts(linked: Linked, path: list[Span], span: Span) -> bool:
+    """Whether this is the "but" of "all but the old ones", or of "every site but Hull"."""
+    if linked.said(span).lower() != "but":
+        return False
+    place, universals = path.index(span), ENGLISH["universals"].split()
+    after = next((s.sense for s in path[place + 1 :] if s.sense.kind != "filler" and s.sense.role != "at"), None)
+    named = takewhile(lambda s: s.sense.kind in _NOUN_PHRASE or s.sense.role in ("at", "of"), reversed(path[:place]))
+    start = min((each.start for each in named), default=span.start)
+    universal = any(token.word in universals for token in linked.tokens[max(start - 1, 0) : span.start])
+    return universal and after is not None and after.kind in ("filter", "entity", "period", "record")
 
 
 class Phrases(Step):
@@ -35,6 +50,13 @@ class Phrases(Step):
                 raise Unread(linked.said(span))
             if sense.kind == "filler" and self._is_had(linked, span, path, lead):
                 raise Unread(linked.said(span))
+            # After an article, "the pump" is a thing, and not the state of pumping.
+            after_article = span.start and linked.tokens[span.start - 1].word in ENGLISH["articles"].split()
+            describes = any(each.sense.kind in NOUNS or each.sense.role == "noun" for each in following)
+            if sense.kind == "filter" and sense.inflected and not (sense.field or sense.role):
+                request.cost += 2 * bool(after_article and not describes)
+            if _excepts(linked, path, span):
+                sense = Sense("not", role="except")
             if sense.kind in ("join", "filler"):
                 if sense.role == "verb" and not self.items and not lead - {"pause"}:
                     request.flags.add("yes_no")

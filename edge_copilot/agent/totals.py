@@ -67,7 +67,9 @@ class Totals(Draft):
         self.request.cost += 0.3 * (
             not (item.total or item.rank or item.by or item is head or flags & {"much"} or direction or item.sense.role)
         )
-        if not groups and not item.total and self._lists_records(item, field.additive):
+        # A total doesn't say why, where the records do.
+        explained = "why" in flags and any(each.explains for each in self.topic.fields.values())
+        if not groups and not item.total and (explained or self._lists_records(item, field.additive)):
             return None
         path = self.paths.pop(item)
         if item.total and not (self.topic.mass and item.total != "sum"):

@@ -193,7 +193,8 @@ class Phrasing:
         shorter += [other for name in shorter for other in _as_written(name, column)]
         others = [other for name in [*whole[:1], *shorter] for other in _swapped(name)]
         guesses = filter(self._free, (" ".join(name) for name in [*shorter, *others]))
-        sure = [" ".join(name) for name in whole]
+        # "Check (min)" as written is the noun of its rows.
+        sure = [" ".join(name) for name in whole if name == whole[0] or name != (table.noun,)]
         if column.role == "category" and len(whole[0]) == 1 and whole[0][0] in words_of("aspects"):
             sure += [f"{table.noun} {whole[0][0]}", f"{whole[0][0]} of {table.noun}"]
         elif column.role == "number" and len(whole[0]) == 1 and table.part == "records":
