@@ -29,7 +29,7 @@ def _asks_what_is_named(linked: Linked, pack: Pack) -> bool:
 def _is_any_such_case(linked: Linked) -> bool:
     """ "What class is a 12 kg load?" is about any such record, and so about what is laid down."""
     path = linked.likeliest()
-    asks = path[0].sense.kind == "which" or any(span.sense.kind == "which" for span in path[-3:])
+    asks = any(span.sense.kind == "which" for span in (*path[:1], *path[-3:]))
     present = any(token.word in ENGLISH["is_or_would_be"].split() for token in linked.tokens)
     particular = any(span.sense.kind in ("entity", "record", "period", "set") for span in path)
     instance = any(
