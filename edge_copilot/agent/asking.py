@@ -18,7 +18,7 @@ from edge_copilot.agent.interpreter import Interpreter
 from edge_copilot.agent.leaning import Leaning
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.message import read_message
-from edge_copilot.agent.pairs import halves, sharing
+from edge_copilot.agent.pairs import halves, pointer_back, sharing
 from edge_copilot.agent.planner import Planner, Reading
 from edge_copilot.agent.pointers import NAMES, Earlier, NoReferent, Rewritten
 from edge_copilot.agent.recalling import recalled
@@ -173,16 +173,20 @@ class Asking:
         self.background = " ".join(message.background)
         background = [Earlier(self.conversation.link(text)) for text in reversed(message.background)]
         nearby, follows = background, None if self.recalled else self._followed()
+        unanswered = False
         while questions:
             text, _ = questions.pop(0)
             if questions and questions[0][1]:
                 text = sharing(self.conversation.link(text), self.conversation.link(questions[0][0]))
             parts = self._with_rider(text, questions, nearby, follows) or self._parts(text, nearby, follows)
+            if unanswered and (word := pointer_back(self.conversation.link(text))):
+                parts = [_unreferred(text, NoReferent(word))]
             for part in parts:
                 if nearby is background:
                     part = self._unless_after_failure(self._unless_lent(part, background), text)
                 answer = self._deliver(part)
                 yield part, answer
+                unanswered = answer.status != "answered"
                 follows = self.conversation.earlier(part.question.text, answer.result.id if answer.result else "")
                 nearby = [follows, *nearby] if follows else nearby
 

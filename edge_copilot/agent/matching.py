@@ -76,7 +76,9 @@ def _picks_records(linked: Linked, start: int, end: int) -> bool:
     """An id, or "the last", says which record is meant, and is never a word to look for."""
     inside = [span for span in linked.spans if start <= span.start < end and not span.sense.cost]
     ids = [span for span in inside if span.sense.kind in ("entity", "record")]
-    return any(span.sense.kind == "newest" for span in inside) or any(re.search(r"\d", linked.said(s)) for s in ids)
+    return any(span.sense.kind in ("newest", "set") for span in inside) or any(
+        re.search(r"\d", linked.said(s)) for s in ids
+    )
 
 
 def _phrases(

@@ -9,10 +9,15 @@ from edge_copilot.agent.tokens import ENGLISH
 _PAIRED = ("topic", "field", "total", "rank", "unit", "count", "filter")
 
 
+def pointer_back(linked: Linked) -> str:
+    """The word, if any, by which a question leans on the answer to the one before it."""
+    return next((token.word for token in linked.tokens if token.word in ENGLISH["pointing_back"].split()), "")
+
+
 def sharing(first: Linked, second: Linked) -> str:
     """A first question with no verb, place or period of its own takes those of the one that runs on from it."""
     # One that points back is a second step, and its period is its own.
-    if any(token.word in ENGLISH["pointing_back"].split() for token in second.tokens):
+    if pointer_back(second):
         return first.text
     if any(
         s.sense.kind in ("period", "entity", "record", "now", "ever") or s.sense.role == "verb"

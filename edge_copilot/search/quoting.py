@@ -16,7 +16,7 @@ from edge_copilot.words import stem, stems
 
 # From the first confidence up, a quotation may be shown as the answer. Under the second there is none.
 CONFIDENT, FLOOR = 0.6, 0.35
-_ASKS, _STATES = ENGLISH["asks"], ENGLISH["states"]
+_ASKS, _STATES, _AMOUNTS = ENGLISH["asks"], ENGLISH["states"], ENGLISH["amounts"]
 _LIGHT = frozenset(stems(ENGLISH["light"]))
 # Prose this short is quoted whole, so that no exception is left behind. So is a section asked for by its heading.
 _SHORT_PROSE, _SHORT_SECTION = 700, 1500
@@ -35,6 +35,11 @@ class Quoted:
     confidence: float
 
 
+def _band_of(unit: Unit) -> tuple[float, float] | None:
+    band = pattern(_AMOUNTS["band"]).search(unit.text) if unit.statement.cells else None
+    return (float(band[1]), float(band[3])) if band else None
+
+
 class Quoter:
     """For one question. `assets` holds the nouns for the things inspected, which nearly every question has."""
 
@@ -47,6 +52,7 @@ class Quoter:
         ]
         self.query = Query(terms, [0.25 + handbook.rarity(t) if t in self.essential else 0.15 for t in terms])
         self.wants = next((kind for kind in _STATES if self._asks(kind)), "")
+        self.amounts = [float(number) for number in pattern(_AMOUNTS["given"]).findall(question)]
         self.scores: dict[Sentence, float] = {}
 
     def quote(self, similarity: Similarity | None) -> Quoted | None:
@@ -99,6 +105,7 @@ class Quoter:
         titled = any(term.credit(stems(document.title)) for term in self.essential)
         signs = [
             (0.5, self.wants and not pattern(_STATES[self.wants]).search(unit.text)),
+            (0.4, self._is_for_other_amounts(unit)),
             (0.7, unit.section.narrative and not self._asks("history")),
             (0.75, self.essential and not any(term.credit(unit.layers[0][0]) for term in self.essential)),
             # It points to the protocol that lays the rule down.
@@ -108,6 +115,11 @@ class Quoter:
             (0.85, document.dated and not (document.code or titled or self.scope.documents)),
         ]
         return math.prod(factor for factor, applies in signs if applies)
+
+    def _is_for_other_amounts(self, unit: Unit) -> bool:
+        """Whether a table's row is for a band of amounts that the question's lies outside."""
+        band = _band_of(unit) if self.amounts else None
+        return band is not None and not any(band[0] <= amount <= band[1] for amount in self.amounts)
 
     def _confidence(self, unit: Unit) -> float:
         """A word that the passage lacks, or has apart from its partner, may be the very thing asked about."""
@@ -165,7 +177,9 @@ class Quoter:
         if by_heading and sum(len(unit.text) for unit in section) <= _SHORT_SECTION:
             return section
         if best.statement.cells:
-            return [unit for unit in near if unit.statement.cells]
+            # Words can't tell which band an amount falls in, so the reader gets them all.
+            banded = self.amounts and any(map(_band_of, section))
+            return [unit for unit in (section if banded else near) if unit.statement.cells]
         prose = [unit for unit in section if not unit.statement.cells]
         if sum(len(unit.text) for unit in prose) <= _SHORT_PROSE:
             return [unit for unit in section if unit in prose or unit in near]

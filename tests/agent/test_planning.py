@@ -44,6 +44,13 @@ PLANS = {
     # Words that must not be dropped
     "jobs not in CB-21 or CB-22": "jobs where not area in (CB-21, CB-22)",
     "jobs with no contractor before 2025": "jobs where contractor missing and at during ..<2025",
+    "count jobs at all wells but well 3": "jobs where well != WELL-0003 count",
+    "GM-01 wells, everything but R100s": "wells where area = GM-01 and well_type != R100",
+    "all wells that are down but had a spill": "wells where producing = false and has spills",
+    "how many jobs at wells with a pumpjack": "jobs where has equipment (equipment = pump_jack) via well count",
+    "who heads the team that looks after well 3": "teams where has wells (id = WELL-0003) show lead",
+    "why did the jobs at well 3 cost so much": "jobs where well = WELL-0003 show cost, root_cause, waited_on",
+    "why was well 3 shut in": "notes where well = WELL-0003 and event = shut_in show text",
     "cost excluding parts": "jobs sum labor_cost",
     "wells without scheduled jobs in 2025": f"wells where not has jobs (maintenance_type = scheduled and {Y})",
     "wells with a spill in 2025 but not in 2026": f"wells where has spills ({Y}) and not has spills (at during 2026)",
@@ -146,6 +153,35 @@ def test_two_questions_get_two_answers(ask):
     assert [part.result.plan for part in answer.parts] == [f"spills where {Y} count", f"jobs where {Y} count"]
     assert all(part.text in answer.text for part in answer.parts)
     assert answer.to_json()["value"] == answer.parts[-1].result.value
+
+
+def test_a_second_step_keeps_its_period_to_itself(ask):
+    first, second = ask("Find the well with the most jobs and give me its spill count in 2025").parts
+    assert first.result.plan == "jobs count by well order desc top 1"
+    assert second.result.plan == f"spills where well = {first.result.rows[0][0]} and {Y} count"
+
+
+def test_a_second_step_is_not_answered_without_the_first(ask):
+    answer = ask("Which well is the most flibberty, and what was its cost in 2025?")
+    assert [part.status for part in answer.parts] == ["no_data", "clarify"]
+
+
+@pytest.mark.parametrize(
+    "question", ["what did the report say after the last job on WELL-0003", "why did the pump fail"]
+)
+def test_no_word_is_bent_into_a_filter(ask, question):
+    plan = getattr(ask(question).result, "plan", "")
+    assert "matches" not in plan and "producing" not in plan
+
+
+def test_what_a_notice_names_is_quoted_from_it(ask, copilot):
+    lots = [item for notice in copilot.session.book.notices["recall"] for item in notice.items]
+    text = ask("which lots were recalled").text
+    assert [lot for lot in lots if lot in text] == lots != []
+
+
+def test_an_amount_gets_the_band_that_holds_it(ask):
+    assert "Reportable" in ask("what size is a 12 bbl spill?").text
 
 
 def test_a_question_about_a_manual_is_answered_in_its_words(ask):
