@@ -59,7 +59,11 @@ class Campaign:
             os._exit(1 if self.faults else 0)
 
     def _keep(self, error: BaseException, data: bytes) -> None:
-        place = [frame for frame in traceback.extract_tb(error.__traceback__) if "edge_" in frame.filename][-1]
+        place = [
+            frame
+            for frame in traceback.extract_tb(error.__traceback__)
+            if "edge_" in frame.filename and frame.name != "_hang"
+        ][-1]
         name = f"{type(error).__name__}-{Path(place.filename).stem}-{place.lineno}"
         if name not in self.faults:
             print(name, "".join(traceback.format_exception(error, limit=-6)), sep="\n", flush=True)
