@@ -42,6 +42,8 @@ _CALENDAR = {
 SPAN_COST, UNKNOWN, MISSPELT = 0.4, 3.0, 0.1
 # No phrase is longer than this many tokens.
 _NEAR = 16
+# Each takes about 10 ms. In a message with more unknown words, the earlier ones stay unknown.
+_MOST_RESPELT = 100
 
 
 @dataclass(frozen=True)
@@ -100,10 +102,10 @@ class Linker:
             or (span.sense.kind not in HINTS and tokens[span.end - 1].word.endswith(("s", "ed", "ing")))
         ]
         covered = {index for span in meant for index in range(span.start, span.end)}
-        for index, token in enumerate(list(tokens)):
-            if index not in covered and token.kind == "word":
-                respelt = self._respelt(text, tokens, index, today)
-                spans = [s for s in spans if not (respelt and s.sense.inflected and s.start <= index < s.end)] + respelt
+        strange = [index for index, token in enumerate(tokens) if index not in covered and token.kind == "word"]
+        for index in strange[-_MOST_RESPELT:]:
+            respelt = self._respelt(text, tokens, index, today)
+            spans = [s for s in spans if not (respelt and s.sense.inflected and s.start <= index < s.end)] + respelt
         spans = with_owned_values(self._in_their_own_form(spans), text, tokens, self.pack)
         hints = [span for span in dict.fromkeys(spans) if span.sense.kind in HINTS]
         spans = [span for span in dict.fromkeys(spans) if span.sense.kind not in HINTS]

@@ -45,7 +45,7 @@ def test_an_empty_list_of_times_matches_nothing(targets):
     assert targets[Plans].copilot.query("inspections where at in () count").result.value == 0
 
 
-def test_the_work_on_a_message_of_slips_grows_only_with_its_length(targets, monkeypatch):
+def test_the_work_on_a_message_of_slips_is_bounded(targets, monkeypatch):
     linker, looks = targets[Linking].copilot.linker, []
     at = linker.lexicon.at
     monkeypatch.setattr(linker.lexicon, "at", lambda *given: looks.append(1) or at(*given))
@@ -53,10 +53,11 @@ def test_the_work_on_a_message_of_slips_grows_only_with_its_length(targets, monk
     def work(count):
         looks.clear()
         linked = linker.link("dwontime " * count, TODAY)
-        assert {token.word for token in linked.tokens} == {"downtime"}
+        assert {token.word for token in linked.tokens[-100:]} == {"downtime"}
         return len(looks)
 
     assert work(80) < 2.5 * work(40)
+    assert work(400) < 1.5 * work(100)
 
 
 @pytest.mark.parametrize(
