@@ -7,7 +7,6 @@ from threading import Event
 from edge_models.requests import Cancelled, Choose, Generate, Generation, Message, ModelError, Prompt, Runtime, Usage
 
 from edge_copilot.agent.rewording import Kept
-from edge_copilot.agent.writer import write
 from edge_copilot.datafiles import wording
 from edge_copilot.packs import Pack
 from edge_copilot.query.result import Result
@@ -66,6 +65,8 @@ class Helper:
 
     def summary(self, question: str, result: Result, *, verified: bool = True) -> str:
         """A few sentences that the verifier has passed, or none."""
+        from edge_copilot.agent.writer import write  # the verifier takes a tenth of a second to import
+
         with self._going_on():
             if runtime := self._runtime():
                 written = write(question, result, runtime, self._cancel, verified=verified)

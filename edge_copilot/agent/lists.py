@@ -14,7 +14,8 @@ class Lists(Draft):
     def _shown(self) -> list[str]:
         shown = [path for item, path in self.paths.items() if not item.rank or self._type(item) == "number"]
         self.request.cost += sum(0.3 for item in self.paths if item not in (self.subject.head, self.subject.measure))
-        named = shown and not self.pack.people
+        worded = (self.pack.field(self.topic.name, path).type in ("text", "category") for path in shown)
+        named = not self.pack.people and any(worded)
         if "who" in self.flags and not named and not any(self.pack.field(self.topic.name, path).link for path in shown):
             shown += [link for link in [self._person()] if link != "id"]
         if "when" in self.flags and not any(

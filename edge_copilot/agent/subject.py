@@ -136,6 +136,9 @@ class SubjectFinder:
             said_of = said_of and not any(
                 other.kind == "filter" and other.sense.field == field.name for other in others
             )
+            # In "a severe fault", a tally of severe ones that is merely shown would narrow nothing.
+            describes = following and following.kind == "topic" and following.sense.topic != item.sense.topic
+            self.request.cost += bool(describes and field.type == "number" and not item.total)
             if anyone and not (item.asked or item.total):
                 # In "how many checks did inspectors do", the plural narrows nothing.
                 self.items.remove(item)

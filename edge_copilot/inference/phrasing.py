@@ -162,6 +162,8 @@ class Phrasing:
             )
             guesses += [table.columns[table.time].event] if table.time else []
             guesses += [noun for noun in (key.nouns if key else ()) if noun in words_of("licence")]
+            held = key and not set(key.nouns).isdisjoint(phrases(ENGLISH["held"]))
+            guesses += phrases(ENGLISH["holders"]) if held else []
             sure = [noun for noun in said if noun and keys(noun) not in self._values]
         else:
             guesses, sure = phrases(EVENTS.get(table.noun.split()[-1], {}).get("words", "")), []

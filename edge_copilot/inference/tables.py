@@ -127,11 +127,15 @@ def choose_key(table: Table) -> Column | None:
         """The id of what happened, though some rows lack it."""
         return bool(column.event) and column.distinct == column.filled >= max(20, table.size / 2)
 
+    row_numbers = [column.values for column in table.columns.values() if column.role == "ignored"]
+
     def fit(column: Column) -> float:
         heading = column.heading
         named = bool(column.event) or bool(set(column.nouns) & set(table.title_nouns)) or heading.words == ("id",)
         doubtful = heading.has("licence") or heading.has("person") or not heading.has("id")
-        return 2 * named + bool(column.event) / 2 - doubtful + 10 * column.distinct / table.size
+        # A map program numbers its features afresh at each export, and nobody knows a thing by that number.
+        counted = 3 * (heading.words == ("id",) and column.values in row_numbers)
+        return 2 * named + bool(column.event) / 2 - doubtful - counted + 10 * column.distinct / table.size
 
     ids = [column for column in table.having("id") if not column.given and (table.is_unique(column) or own(column))]
     return max(ids, key=fit, default=None)

@@ -1,5 +1,6 @@
 """Questions about files that no pack was written for."""
 
+import json
 from datetime import date
 
 import pytest
@@ -60,7 +61,7 @@ def test_things_are_ranked_by_their_number_of_records(ask):
     assert plan == "checks where result = Fail count by kiln order desc top 3"
 
 
-@pytest.mark.parametrize("question", ["kilns with incidents", "which kilns got a fine"])
+@pytest.mark.parametrize("question", ["kilns with incidents", "which kilns got a fine", "who had cracks in 2025"])
 def test_what_the_files_lack_is_never_dropped(ask, question):
     assert ask(question).status in ("clarify", "no_data")
 
@@ -79,3 +80,29 @@ def test_an_id_that_a_state_issued_is_no_place(tmp_path):
     with Copilot(tmp_path / "home", model="none") as copilot:
         copilot.import_files([tmp_path / "tank inspections.csv"])
         assert copilot.ask("how many tanks are there?").result.value == 120
+
+
+def test_a_map_programs_row_number_is_no_things_id(tmp_path):
+    features = [
+        {
+            "type": "Feature",
+            "id": n,
+            "geometry": {"type": "Point", "coordinates": [5 + n / 100, 50]},
+            "properties": {"OBJECTID": n, "DRAIN_ID": f"DR-{700 + 3 * n}", "DEPTH_M": n % 7},
+        }
+        for n in range(1, 31)
+    ]
+    (tmp_path / "survey.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    with Copilot(tmp_path / "home", model="none") as copilot:
+        copilot.import_files([tmp_path / "survey.geojson"])
+        answer = copilot.ask("depth of DR-715")
+    assert answer.result.rows[0][:2] == ["DR-715", 5]
+
+
+def test_things_known_by_a_permit_are_its_holders(tmp_path):
+    stalls = [n % 9 * (n % 2) for n in range(27)]
+    rows = "".join(f"P-90{n},Stall {'ABCDEFGHI'[n]},{'XY'[n % 2]},2025-03-{d:02}\n" for d, n in enumerate(stalls, 1))
+    (tmp_path / "inspections.csv").write_text(f"Permit No,Name,License Type,Inspection Date\n{rows}")
+    with Copilot(tmp_path / "home", model="none") as copilot:
+        copilot.import_files([tmp_path / "inspections.csv"])
+        assert copilot.ask("which licensee has the most inspections").result.rows[0][0] == "P-900"
