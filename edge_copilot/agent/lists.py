@@ -159,7 +159,7 @@ class Lists(Draft):
                 and "name" in self.pack.topics[self.pack.assets.topic].fields
             )
             return replace(plan, show=(*(self._shown() or ["at"]), *[f"{asset}.name"] * named))
-        if (per and not (request.limit and tested)) or request.direction:
+        if (per and not (request.limit and tested)) or request.direction or "latest of each" in self.flags:
             raise Unread(item.text)
         plan = replace(
             plan,

@@ -41,7 +41,7 @@ class Operators(Step):
             ):
                 # "Every site that …" is a list.
                 noun.asked = True
-            elif noun and not (item.kind == "by" and noun.kind == "filter" and noun.sense.topic != self.pack.people):
+            elif noun and not (item.kind == "by" and noun.kind == "filter" and self._narrows(noun, item)):
                 noun.by = item.kind
                 # "Area by equipment", after what is counted, names two groups.
                 before = self._at(index - 1)
@@ -82,6 +82,11 @@ class Operators(Step):
                 if ranked and ranked.kind == "topic" and self.pack.topics[ranked.sense.topic].entity:
                     ranked.asked = not any(other.asked for other in self.items)
             self._drop(item)
+
+    def _narrows(self, noun: Mention, by: Mention) -> bool:
+        """People are groups in "checks by inspectors", and a filter in "checks were done by trainees"."""
+        passive = "verb" in by.lead or self._at(self.items.index(by) - 1).sense.role == "verb"
+        return noun.sense.topic != self.pack.people or passive
 
     def _operators(self) -> None:
         request = self.request
@@ -248,6 +253,9 @@ class Operators(Step):
                 target = min(dated, key=lambda other: abs(other.start - item.start), default=None)
             if not target:
                 raise Unread(item.text)
+            # "Which were broken at their last look" is not those that were ever broken, newest first.
+            if target.plural and target.start < item.start and "at" in item.lead:
+                request.flags.add("latest of each")
             target.newest = role
         else:
             if request.direction not in ("", role) and "ranked" in request.flags:
@@ -283,3 +291,5 @@ class Operators(Step):
             if item.text.lower() == "non":
                 target.lead = target.lead | {"non"}
             self._drop(item)
+            # "Cost excluding lift jobs" is no compound that ends in "jobs".
+            target.tight = target.tight and (role != "except" or item.text.lower() == "non")

@@ -17,7 +17,7 @@ class Place(Flag):
 
 
 def _asks_what_is_named(linked: Linked, pack: Pack) -> bool:
-    """ "Which lots are in the recall?" asks for values, and for no record or thing that has them."""
+    """Whether values are asked for, and no record or thing that has them: "which lots are in the recall?"."""
     senses = [span.sense for span in linked.likeliest() if span.sense.kind not in ("filler", "join")]
     kinds = [sense.kind for sense in senses]
     if kinds[:2] != ["which", "field"] or {"topic", "entity", "record", "now", "period"} & set(kinds):
@@ -27,7 +27,7 @@ def _asks_what_is_named(linked: Linked, pack: Pack) -> bool:
 
 
 def _is_any_such_case(linked: Linked) -> bool:
-    """ "What class is a 12 kg load?" is about any such record, and so about what is laid down."""
+    """Whether it is about any such record, and so about what is laid down: "what class is a 12 kg load?"."""
     path = linked.likeliest()
     asks = any(span.sense.kind == "which" for span in (*path[:1], *path[-3:]))
     present = any(token.word in ENGLISH["is_or_would_be"].split() for token in linked.tokens)

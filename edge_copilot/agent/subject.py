@@ -308,16 +308,16 @@ class SubjectFinder:
             and not (item.plural and (item.by or not item.rank))
         )
         averaged = any(flag.startswith("overall") for flag in flags) and not any(other.by for other in self.items)
-        named = named or (
-            (item.sense.role == "mass" or item.kind == "set") and "total" in flags and "count" not in flags
-        )
+        charges = item.text.lower().rpartition(" ")[2] in ENGLISH["charges"].split()
+        summed = item.sense.role == "mass" or item.kind == "set" or charges
+        named = named or (summed and "total" in flags and "count" not in flags)
         if not (topic.mass or "much" in flags or named or sized or averaged):
             return item
         if averaged and not topic.mass:
             item.total = next(flag for flag in flags if flag.startswith("overall")).split()[1]
             flags.discard(f"overall {item.total}")
         sense = Sense("field", topic.name, amount.name, role="implied")
-        total = item.total or ("sum" if "total" in flags and item.kind == "set" else "")
+        total = item.total or ("sum" if "total" in flags and (item.kind == "set" or charges) else "")
         implied = Mention(sense, item.text, item.start, total=total, rank=item.rank)
         item.total = ""
         self.items.insert(self.items.index(item) + 1, implied)

@@ -106,3 +106,14 @@ def test_things_known_by_a_permit_are_its_holders(tmp_path):
     with Copilot(tmp_path / "home", model="none") as copilot:
         copilot.import_files([tmp_path / "inspections.csv"])
         assert copilot.ask("which licensee has the most inspections").result.rows[0][0] == "P-900"
+
+
+def test_a_total_of_charges_is_their_sum_and_a_flag_goes_by_its_noun(tmp_path):
+    rows = "".join(
+        f"S{n % 5},2025-03-{n + 1:02},{'Fee' if n % 3 else 'Warning'},{10 * n},{'YN'[n % 4 > 0]}\n" for n in range(24)
+    )
+    (tmp_path / "inspections.csv").write_text(f"Shop ID,Date,Type,Amount ($),Arrears Exist\n{rows}")
+    with Copilot(tmp_path / "home", model="none") as copilot:
+        copilot.import_files([tmp_path / "inspections.csv"])
+        assert copilot.ask("total fees in 2025").result.value == sum(10 * n for n in range(24) if n % 3)
+        assert copilot.ask("how many inspections had arrears").result.value == 6

@@ -51,6 +51,8 @@ PLANS = {
     "who heads the team that looks after well 3": "teams where has wells (id = WELL-0003) show lead",
     "why did the jobs at well 3 cost so much": "jobs where well = WELL-0003 show cost, root_cause, waited_on",
     "why was well 3 shut in": "notes where well = WELL-0003 and event = shut_in show text",
+    "repair spend excluding pumpjack jobs": "jobs where equipment != pump_jack sum cost",
+    "how many notes were written by supervisors": "notes where author.role = production_supervisor count",
     "cost excluding parts": "jobs sum labor_cost",
     "wells without scheduled jobs in 2025": f"wells where not has jobs (maintenance_type = scheduled and {Y})",
     "wells with a spill in 2025 but not in 2026": f"wells where has spills ({Y}) and not has spills (at during 2026)",
