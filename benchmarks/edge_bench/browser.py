@@ -94,6 +94,10 @@ class Window:
 
     def tap(self, *names: str) -> None:
         for name in names:
+            self.button(name).wait_for(state="attached")
+            # No finger is quick enough to tap in a dialog's first frames, and such a tap may be lost.
+            if self.page.get_by_role("alertdialog").count():
+                self.page.evaluate(_SETTLE)
             self.button(name).dispatch_event("click")
 
     def find(self, words: str) -> Locator:
