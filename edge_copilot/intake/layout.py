@@ -151,6 +151,8 @@ def _with_named_years(above: list[str], names: list[str]) -> list[str]:
 
 def _is_units(cells: list[str], rest: list[list[str]]) -> bool:
     said = {index: cell for index, cell in enumerate(cells) if cell.lower() not in words("missing")}
+    if any(cells) and set(cells) <= {"", "-"}:  # numbers that have no unit
+        return True
     known = words("units") | words("currencies")
     return all(_BRACKETED.fullmatch(cell) or cell.lower() in known for cell in said.values()) and any(
         shape(cell) == "text" and "number" in _shapes(rest, index) for index, cell in said.items()

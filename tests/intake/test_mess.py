@@ -282,6 +282,7 @@ def test_units_beside_numbers_or_under_the_header(tmp_path):
     assert column(tmp_path, ["12 kg", "3 lb"])[:2] == ("text", ["12 kg", "3 lb"])
     sheet = assert_clean(save(tmp_path, "csv", [HEADER, ["", "", "", "(EUR)", "", ""], *ROWS]))
     assert sheet.columns[3].unit == "EUR"
+    assert_clean(save(tmp_path, "csv", [HEADER, ["", "", "", "-", "", ""], *ROWS]))
 
 
 def test_a_fixed_kind_holds_and_only_widens(tmp_path):
