@@ -1,6 +1,7 @@
 """Questions about files that no pack was written for."""
 
 import json
+from contextlib import contextmanager
 from datetime import date
 
 import pytest
@@ -24,6 +25,14 @@ CHECKS = "check_id,kiln_id,date,result,no_of_cracks\n" + "".join(
     f"C{n},{n % 12 + 1},2025-{n % 12 + 1:02}-15,{'Fail' if n % 4 == 0 else 'Pass'},{2 * (n % 12 == 2)}\n"
     for n in range(48)
 )
+
+
+@contextmanager
+def imported(file, text):
+    file.write_text(text, encoding="utf-8")
+    with Copilot(file.parent / "home", model="none") as copilot:
+        copilot.import_files([file])
+        yield copilot
 
 
 @pytest.fixture(scope="module")
@@ -68,17 +77,13 @@ def test_what_the_files_lack_is_never_dropped(ask, question):
 
 def test_things_are_named_by_the_whole_of_their_id_column(tmp_path):
     rows = "".join(f"S{n % 9},2025-03-{n + 1:02},{n}\n" for n in range(27))
-    (tmp_path / "feed checks.csv").write_text(f"Feed trough ID,Date of check,Moisture\n{rows}", encoding="utf-8")
-    with Copilot(tmp_path / "home", model="none") as copilot:
-        copilot.import_files([tmp_path / "feed checks.csv"])
+    with imported(tmp_path / "feed checks.csv", f"Feed trough ID,Date of check,Moisture\n{rows}") as copilot:
         assert copilot.ask("how many feed troughs are there?").result.value == 9
 
 
 def test_an_id_that_a_state_issued_is_no_place(tmp_path):
     rows = "".join(f"2025-{n // 120 + 1:02}-01,KS{n % 120:04},Yard {n % 12},{n % 120 * 7 % 50}\n" for n in range(480))
-    (tmp_path / "tank inspections.csv").write_text(f"Date,State ID,Location Name,Capacity\n{rows}", encoding="utf-8")
-    with Copilot(tmp_path / "home", model="none") as copilot:
-        copilot.import_files([tmp_path / "tank inspections.csv"])
+    with imported(tmp_path / "tank inspections.csv", f"Date,State ID,Location Name,Capacity\n{rows}") as copilot:
         assert copilot.ask("how many tanks are there?").result.value == 120
 
 
@@ -92,9 +97,9 @@ def test_a_map_programs_row_number_is_no_things_id(tmp_path):
         }
         for n in range(1, 31)
     ]
-    (tmp_path / "survey.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
-    with Copilot(tmp_path / "home", model="none") as copilot:
-        copilot.import_files([tmp_path / "survey.geojson"])
+    with imported(
+        tmp_path / "survey.geojson", json.dumps({"type": "FeatureCollection", "features": features})
+    ) as copilot:
         answer = copilot.ask("depth of DR-715")
     assert answer.result.rows[0][:2] == ["DR-715", 5]
 
@@ -102,9 +107,7 @@ def test_a_map_programs_row_number_is_no_things_id(tmp_path):
 def test_things_known_by_a_permit_are_its_holders(tmp_path):
     stalls = [n % 9 * (n % 2) for n in range(27)]
     rows = "".join(f"P-90{n},Stall {'ABCDEFGHI'[n]},{'XY'[n % 2]},2025-03-{d:02}\n" for d, n in enumerate(stalls, 1))
-    (tmp_path / "inspections.csv").write_text(f"Permit No,Name,License Type,Inspection Date\n{rows}")
-    with Copilot(tmp_path / "home", model="none") as copilot:
-        copilot.import_files([tmp_path / "inspections.csv"])
+    with imported(tmp_path / "inspections.csv", f"Permit No,Name,License Type,Inspection Date\n{rows}") as copilot:
         assert copilot.ask("which licensee has the most inspections").result.rows[0][0] == "P-900"
 
 
@@ -112,8 +115,6 @@ def test_a_total_of_charges_is_their_sum_and_a_flag_goes_by_its_noun(tmp_path):
     rows = "".join(
         f"S{n % 5},2025-03-{n + 1:02},{'Fee' if n % 3 else 'Warning'},{10 * n},{'YN'[n % 4 > 0]}\n" for n in range(24)
     )
-    (tmp_path / "inspections.csv").write_text(f"Shop ID,Date,Type,Amount ($),Arrears Exist\n{rows}")
-    with Copilot(tmp_path / "home", model="none") as copilot:
-        copilot.import_files([tmp_path / "inspections.csv"])
+    with imported(tmp_path / "inspections.csv", f"Shop ID,Date,Type,Amount ($),Arrears Exist\n{rows}") as copilot:
         assert copilot.ask("total fees in 2025").result.value == sum(10 * n for n in range(24) if n % 3)
         assert copilot.ask("how many inspections had arrears").result.value == 6
