@@ -54,7 +54,9 @@ class Phrases(Step):
             after_article = span.start and linked.tokens[span.start - 1].word in ENGLISH["articles"].split()
             describes = any(each.sense.kind in NOUNS or each.sense.role == "noun" for each in following)
             if sense.kind == "filter" and sense.inflected and not (sense.field or sense.role):
-                request.cost += 2 * bool(after_article and not describes)
+                # Nor has a state an object, as "runs" has in "the team that runs Hull".
+                governs = span.start and any(each.sense.kind == "entity" for each in following)
+                request.cost += 2 * bool((after_article and not describes) or governs)
             if _excepts(linked, path, span):
                 sense = Sense("not", role="except")
             if sense.kind in ("join", "filler"):

@@ -62,9 +62,17 @@ class Planner:
         drops = any(
             span.sense.kind == "filler" and span.start in named for each in flat.found[:1] for span in each.path
         )
-        if not nested or (flat.found and not drops):
+        if not nested or (flat.found and not drops and not self._ranks_others(linked, flat.found[0].plan, *nested[:2])):
             return flat
         return self._two_steps(linked, *nested[:2]) or flat
+
+    def _ranks_others(self, linked: Linked, plan: p.Plan, start: int, end: int) -> bool:
+        """Whether a plan ranks owners, where the question is about the owner of the one site that ranks first."""
+        nouns = [s for s in linked.likeliest() if start <= s.start < end and s.sense.kind == "topic"]
+        if not (plan.groups and nouns and self.pack.topics[nouns[0].sense.topic].entity):
+            return False
+        ranked = {self.pack.field(plan.topic, group.field).link for group in plan.groups}
+        return nouns[0].sense.topic not in ranked and not linked.tokens[nouns[0].end - 1].word.endswith("s")
 
     def _flat(self, linked: Linked) -> Readings:
         tries = sorted(

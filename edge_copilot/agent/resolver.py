@@ -191,6 +191,8 @@ class Resolver:
         reading = rivals[0] if len(rivals) == 1 else self.interpreter.choose(linked, rivals, self._describe)
         if reading is None:
             return Resolved(answer=self.asking(SAY["several"], rivals))
+        if unexplained := self._unexplained(reading):
+            return unexplained
         spelt = [
             SAY["spelt"].format(
                 typed=linked.said(span),
@@ -202,6 +204,16 @@ class Resolver:
             if span.spelt and span.sense.kind not in ("filler", "join")
         ]
         return Resolved(self._counted_if_long(reading), said=(*said, *spelt))
+
+    def _unexplained(self, reading: Reading) -> Resolved | None:
+        """What was so in a period may have been written down before it or not at all, so "none" is no answer to why."""
+        plan, topic = reading.plan, self.planner.pack.topics[reading.plan.topic]
+        undated = replace(plan, where=tuple(c for c in plan.where if not isinstance(c, p.During)))
+        asked = any((span.sense.kind, span.sense.role) == ("why", "reason") for span in reading.path)
+        if not asked or undated == plan or topic.text not in topic.show or self.run(plan).rows:
+            return None
+        others = [replace(reading, plan=undated)] if self.run(undated).rows else []
+        return Resolved(answer=self.asking(SAY["no_reason"], others))
 
     def _counted_if_long(self, reading: Reading) -> Reading:
         """A bare "failed checks in March" asks for no list, so more of them than can be read are counted."""

@@ -111,7 +111,9 @@ class Scopes:
         for item in self.items:
             if "pause" in item.lead or item in own_phrase:
                 after_asset = about_asset = False
-            about_asset = about_asset or (after_asset and bool(item.lead & {"with", "that"} or item.negation))
+            # Leaving out a name or a period opens no clause about the assets.
+            denied = item.negation and item.kind not in ("entity", "record", "period")
+            about_asset = about_asset or (after_asset and bool(item.lead & {"with", "that"} or denied))
             if item.sense.topic == asset and self.names_topic(item) and self.root.topic.name != asset:
                 after_asset = not item.by
             if item is root or not self.names_topic(item):
