@@ -1,17 +1,21 @@
 """Packs, file readers and rule kinds that other packages offer through entry points. See `docs/plugins.md`."""
 
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from edge_copilot.errors import CopilotError
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
 Group = Literal["packs", "readers", "rule_kinds"]
 
 
 @cache
-def offered(group: Group) -> dict[str, EntryPoint]:
+def offered(group: Group) -> dict[str, "EntryPoint"]:
     """Nothing is imported. It reads every installed package's metadata, so look among our own first."""
+    from importlib.metadata import entry_points
+
     return {point.name: point for point in entry_points(group=f"edge_copilot.{group}")}
 
 

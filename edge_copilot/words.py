@@ -2,6 +2,7 @@
 
 import re
 import threading
+from contextlib import suppress
 from functools import lru_cache
 
 import snowballstemmer
@@ -16,8 +17,10 @@ _STEMMING = threading.Lock()
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
-    with _STEMMING:
+    # PyStemmer, which snowballstemmer uses if it is installed, cannot take half of a surrogate pair.
+    with _STEMMING, suppress(UnicodeEncodeError):
         return str(_STEMMER.stemWord(word.lower()))
+    return word.lower()
 
 
 def stems(text: str) -> list[str]:

@@ -1,11 +1,11 @@
 """Taking a misspelt word for a known one. Numbers, ids and real words are never bent."""
 
-from collections.abc import Iterable
+import gzip
+import json
+from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from spellchecker import SpellChecker
+from importlib.resources import files
+from string import ascii_lowercase
 
 # Rarer words than this, by the dictionary's own counts, are more often slips: "cots" for "cost".
 RARE = 200
@@ -13,20 +13,27 @@ _RARE_IF_SHORT = 1500
 
 
 @cache
-def _dictionary() -> "SpellChecker":
-    from spellchecker import SpellChecker  # it takes a fifth of a second to load, and most questions don't need it
-
-    return SpellChecker(distance=1)
+def _counts() -> dict[str, int]:
+    """pyspellchecker's English words. Its own class takes over twice as long to load them."""
+    counts: dict[str, int] = json.loads(gzip.decompress((files("spellchecker") / "resources/en.json.gz").read_bytes()))
+    return counts
 
 
 def is_word(word: str) -> bool:
-    return _dictionary()[word] >= (RARE if len(word) > 4 else _RARE_IF_SHORT)
+    return _counts().get(word.lower(), 0) >= (RARE if len(word) > 4 else _RARE_IF_SHORT)
 
 
 def corrections(word: str) -> list[str]:
     """The real words that are one slip away, commonest first."""
-    near = _dictionary().known(_dictionary().edit_distance_1(word)) if len(word) <= 30 else set()
-    return sorted(near, key=lambda other: (-_dictionary()[other], other))
+    near = _counts().keys() & _slips(word.lower()) if len(word) <= 30 else ()
+    return sorted(near, key=lambda other: (-_counts()[other], other))
+
+
+def _slips(word: str) -> Iterator[str]:
+    for cut in range(len(word) + 1):
+        start, end = word[:cut], word[cut:]
+        yield from (start + end[1:], start + end[1:2] + end[:1] + end[2:])
+        yield from (start + letter + rest for letter in ascii_lowercase + "'" for rest in (end, end[1:]))
 
 
 def distance(first: str, second: str) -> int:

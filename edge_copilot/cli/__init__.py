@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
 
 from edge_models.requests import ModelError
 
@@ -36,12 +35,22 @@ MODULES = (
 )
 
 
+class _PrintVersion(argparse.Action):
+    """argparse's own action needs the version at once, and looking it up would slow every command."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(import_module("importlib.metadata").version("edge-copilot"))
+        parser.exit()
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="edge-copilot", description="Checked, cited answers about inspection records."
     )
     parser.add_argument("--home", metavar="DIR", help="the folder that holds the data (or set EDGE_COPILOT_HOME)")
-    parser.add_argument("--version", action="version", version=version("edge-copilot"))
+    parser.add_argument(
+        "--version", action=_PrintVersion, nargs=0, default=argparse.SUPPRESS, help="show the version and exit"
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in MODULES:
         import_module(f"{__name__}.{name}").register(commands)

@@ -58,7 +58,7 @@ def write_kit(home: Path, kit: Path, contents: Contents) -> Model:
         try:
             _add_data(home, kit / "data", contents.data)
             client = packages.collect_client(kit / "client", contents.client) if contents.window else None
-            packages.collect_wheels(kit / "wheels", ["app", "llama", *contents.extras], contents.wheels)
+            packages.collect_wheels(kit / "wheels", ["app", "fast", "llama", *contents.extras], contents.wheels)
             _add_models(model, kit / "models")
             copy_file(Path(install.__file__), kit / "install.py")
             write_manifest(
