@@ -23,8 +23,6 @@ _DEFAULT_ENVIRONMENT = {
     "GGML_NO_BACKTRACE": "1",  # or a failed assertion starts a debugger
     # glibc then asks for huge pages, in which the weights load and are read faster.
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
-    # By default a thread spins for milliseconds at each step. If two share a core, every token then takes seconds.
-    "GOMP_SPINCOUNT": "10000",
     "OPENBLAS_NUM_THREADS": "1",  # numpy's own threads would only compete with llama.cpp's
 }
 

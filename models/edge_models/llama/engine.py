@@ -21,6 +21,7 @@ BATCH = LARGEST_BATCH
 # On a CPU, small batches cost little more for each token, and leave more to reuse. A GPU wants large ones.
 _CPU_BATCH = 64
 _USUAL_ROOM = 1024
+_KEY_BLOCK = 32  # numbers that are rounded to 8 bits together
 LANES = 32  # llama.cpp's sequences. Lane 0 holds the prompt; the others share its cells and try continuations.
 
 
@@ -44,6 +45,7 @@ class Engine:
         self.gpu = gpu
         model = self.vocabulary.model
         self.context_size: int = min(context_size, library.llama_model_n_ctx_train(model) or context_size)
+        self._short_keys = not gpu and not tuned.flash_attention and self._has_keys_for_each_head()
         self._path, self._context, self.room = path, None, 0
         self._batch = library.llama_batch_init(BATCH, 0, 1)
         try:
@@ -53,7 +55,7 @@ class Engine:
             raise
         # All that a saved state depends on, apart from the weights and the tokens.
         build = (library.__version__, library.llama_print_system_info())
-        self.settings = repr((build, tuned, self.context_size, LANES))
+        self.settings = repr((build, tuned, self.context_size, LANES, self._short_keys))
         self.rewinds = not (library.llama_model_is_recurrent(model) or library.llama_model_is_hybrid(model))
         self.layers: int = library.llama_model_n_layer(model)
 
@@ -63,6 +65,14 @@ class Engine:
         buffer = ctypes.create_string_buffer(128)
         self._library.llama_model_desc(self.vocabulary.model, buffer, len(buffer))
         return buffer.value.decode(errors="replace").split(" ", 2)[-1]
+
+    def _has_keys_for_each_head(self) -> bool:
+        """Such a model's keys are many, and in 8 bits they are read faster. One that shares them, as Gemma does,
+        has little to gain, and more resting on each."""
+        library, model = self._library, self.vocabulary.model
+        heads = library.llama_model_n_head(model)
+        unshared = heads > 0 and library.llama_model_n_head_kv(model) == heads
+        return bool(unshared and library.llama_model_n_embd(model) % (heads * _KEY_BLOCK) == 0)
 
     def make_room(self, tokens: int) -> bool:
         """Size the attention memory for a request. True if that emptied it.
@@ -85,6 +95,8 @@ class Engine:
         settings.offload_kqv = settings.op_offload = self.gpu
         if not self.gpu and not tuned.flash_attention:
             settings.flash_attn_type = library.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        if self._short_keys:
+            settings.type_k = library.GGML_TYPE_Q8_0
         errors.clear()
         self._context = library.llama_init_from_model(self.vocabulary.model, settings)
         if not self._context:

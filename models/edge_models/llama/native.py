@@ -32,10 +32,16 @@ def is_installed() -> bool:
 
 @cache
 def bindings() -> Any:
+    # OpenMP reads this as it loads. Other programs that this one starts should not inherit it.
+    ours = {name: value for name, value in machine.SHORT_SPIN.items() if name not in os.environ}
+    os.environ.update(ours)
     try:
         library = import_module("llama_cpp")
     except (ImportError, OSError, RuntimeError) as error:
         raise ModelError(f"llama.cpp cannot be loaded ({error}). Run `pip install edge-copilot[all]`.") from error
+    finally:
+        for name in ours:
+            os.environ.pop(name, None)
     library.llama_log_set(_LOG_CALLBACK, None)
     library.llama_backend_init()
     return library
