@@ -1,14 +1,16 @@
 """Whole runs, with a real model and tiny settings."""
 
 import json
+import sys
 from contextlib import closing
 from dataclasses import replace
 from threading import Event
 from types import SimpleNamespace
 
 import pytest
-from edge_bench.device import child, measuring, results, running, sql_peer, tuning
+from edge_bench.device import child, measuring, report, results, running, sql_peer, tuning
 from edge_bench.device.child import Child
+from edge_bench.device.peer_speeds import compare_speeds
 from edge_bench.device.rig import Build, Rig, Setup
 from edge_bench.device.scoring import differing
 from edge_bench.suites import case_from, read_suite
@@ -100,6 +102,19 @@ def test_the_peers(model, in_process, tmp_path, monkeypatch, capsys):
     for words in ("llama-cpp-python's defaults", "the model writing SQL", "without the check step", "Verdict: "):
         assert words in printed
     assert "llama-bench was not measured" in printed
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for llama-bench is a shell script")
+def test_llama_bench_is_set_against_ours_on_the_same_tests(model, tmp_path):
+    program, asked = tmp_path / "llama-bench", tmp_path / "asked"
+    program.write_text(f"""#!/bin/sh\necho "$@" >> '{asked}'\necho '[{{"samples_ts": [5, 7]}}]'\n""")
+    program.chmod(0o755)
+    setup = Setup(model, Settings(1, 1), tmp_path)
+    speeds = compare_speeds(setup, running.Run([model], TINY), program, lambda _: None)
+    assert [line.partition("-p ")[2] for line in asked.read_text().splitlines()] == ["32 -n 0", "0 -n 8"]
+    assert speeds["llama-bench"].prefill_tps.samples == (10, 14)  # it ran for half of the time
+    ours = speeds["ours, on llama-bench's tests"]
+    assert report.peer_speeds(speeds)[-1][-1].startswith(f"{ours.prefill_tps.median / 12:.2f}, ")
 
 
 def test_the_sql_peer_is_no_straw_man(demo_home):

@@ -5,6 +5,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from random import Random
 from typing import Any
 
 from edge_models import resolve
+from edge_models.hosts import can_start_children
 from edge_models.tuning import settings_for
 
 from edge_bench.build_llama_bench import built_program
@@ -25,50 +27,62 @@ from edge_bench.device.child import PATIENCE_SECONDS, Child
 from edge_bench.device.results import Speed
 from edge_bench.device.rig import Rig, Sample, Setup
 from edge_bench.device.running import QUICK, Progress, Run
+from edge_bench.device.turns import Turns
 from edge_bench.device.words import say
 from edge_copilot.errors import CopilotError
 
 _MOST_ROUNDS = 5
-# Timed in each round, after one run that warms up. A shared machine's speed drifts by a tenth from one to the next.
-_TRIES = 3
+# llama-bench's own tests read 512 tokens and write 128, which is this many times a round of ours.
+_LONGER = 4
 
 
 def compare_speeds(setup: Setup, run: Run, program: Path | None, tell: Progress) -> dict[str, Speed]:
-    """By turns, so that a slow spell of the machine falls on all alike."""
+    """Each peer comes after ours, as measured beside it."""
     prompt, reply, rounds = run.effort.prompt, run.effort.reply, min(run.effort.rounds, _MOST_ROUNDS)
     samples: dict[str, list[Sample]] = defaultdict(list)
-    with Child(setup, run.cancel) as ours, Child(setup, run.cancel, as_ours=False) as defaults:
+    with Child(setup, run.cancel) as ours:
         ours(Rig.speed, 0, prompt, 1)
-        for number in range(rounds):
-            tell(say("progress.peer_speeds", number=number + 1, rounds=rounds))
-            samples[say("peers.ours")] += (ours(Rig.speed, 0, prompt, reply) for _ in range(_TRIES))
-            if program:
-                prefills = _llama_bench(program, setup, setup.settings.prefill_threads, prompt, 0)
-                # Ours writes after the prompt. Left to itself, llama-bench writes after nothing.
-                for name, depth in (("peers.llama_bench", prompt), ("peers.llama_bench_empty", 0)):
-                    decodes = _llama_bench(program, setup, setup.settings.decode_threads, 0, reply, depth)
-                    samples[say(name)] += map(Sample, prefills, decodes)
-            samples[say("peers.defaults")].append(defaults(_with_defaults, prompt, reply))
-    return {name: measuring.speed_from(0, prompt, reply, taken) for name, taken in samples.items()}
+        with Child(setup, run.cancel, as_ours=False) as defaults:
+            for number in range(rounds):
+                tell(say("progress.peer_speeds", number=number + 1, rounds=rounds))
+                samples[say("peers.ours")].append(ours(Rig.speed, 0, prompt, reply))
+                samples[say("peers.defaults")].append(defaults(_with_defaults, prompt, reply))
+        speeds = {name: measuring.speed_from(0, prompt, reply, taken) for name, taken in samples.items()}
+        if program and can_start_children():
+            tell(say("progress.llama_bench"))
+            prompt, reply = prompt * _LONGER, reply * _LONGER
+            reading = _beside_llama_bench(ours, program, prompt, 0, rounds)
+            writing = _beside_llama_bench(ours, program, 0, reply, rounds)
+            for name, *both in zip(("peers.ours_beside", "peers.llama_bench"), reading, writing, strict=True):
+                speeds[say(name)] = measuring.speed_from(0, prompt, reply, list(map(Sample, *both)))
+    return speeds
 
 
-def _llama_bench(program: Path, setup: Setup, threads: int, prompt: int, reply: int, depth: int = 0) -> list[float]:
-    """Tokens a second in each try of one test, with our threads and otherwise its own defaults."""
-    options = {
-        "m": setup.model.path,
-        "t": threads,
-        "ngl": setup.settings.gpu_layers,
-        "p": prompt,
-        "n": reply,
-        "d": depth,
-    }
-    command = [str(program.absolute()), "-r", str(_TRIES), "-o", "json"]
+def _beside_llama_bench(ours: Child, program: Path, prompt: int, reply: int, tries: int) -> list[list[float]]:
+    """Our tokens a second and its, in each try of one test. It has our threads, and otherwise its own defaults."""
+    settings = ours.setup.settings
+    threads = settings.prefill_threads if prompt else settings.decode_threads
+    options = {"m": ours.setup.model.path, "t": threads, "ngl": settings.gpu_layers, "p": prompt, "n": reply}
+    command = [str(program.absolute()), "-r", str(tries), "-o", "json"]
     command += (str(part) for name, value in options.items() for part in (f"-{name}", value))
+    pid = ours(_process_id)
     try:
-        done = subprocess.run(command, capture_output=True, check=True, timeout=PATIENCE_SECONDS)
-        return [float(each) for each in json.loads(done.stdout)[0]["samples_ts"]]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as theirs:
+            try:
+                with Turns(pid, theirs.pid):
+                    ours(Rig.speed, 0, prompt or 1, min(reply, 1))  # it warms up in the same way
+                    samples = [ours(Rig.speed, 0, prompt or 1, reply) for _ in range(tries)]
+                    printed, _ = theirs.communicate(timeout=PATIENCE_SECONDS)
+            finally:
+                theirs.kill()
+        halved = [s.prefill_tps if prompt else s.decode_tps for s in samples], json.loads(printed)[0]["samples_ts"]
+        return [[2 * float(speed) for speed in speeds] for speeds in halved]
     except (OSError, subprocess.SubprocessError, ValueError, LookupError, TypeError) as error:
         raise CopilotError(f"{program} gave no figures: {error}") from error
+
+
+def _process_id(_: Rig) -> int:
+    return os.getpid()
 
 
 @lru_cache(maxsize=1)

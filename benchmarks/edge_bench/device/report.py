@@ -93,8 +93,9 @@ def _circumstances(result: Result) -> Iterator[str]:
 
 
 def peer_speeds(speeds: dict[str, Speed]) -> Table:
-    ours = speeds.get(say("peers.ours"))
-    rows = [[name, *_speeds(speed), _ratios(ours or speed, speed)] for name, speed in speeds.items()]
+    """Of those that read a prompt of one length, ours is the first."""
+    ours = {speed.prompt: speed for speed in reversed(speeds.values())}
+    rows = [[name, *_speeds(speed), _ratios(ours[speed.prompt], speed)] for name, speed in speeds.items()]
     return [ENGLISH["report"]["peer_speeds"], *rows]
 
 
