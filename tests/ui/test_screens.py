@@ -78,6 +78,21 @@ def test_every_choice_of_a_chip_is_made_without_a_dialog(use):
     use(steps)
 
 
+def test_a_changed_chip_keeps_the_preferred_unit(use):
+    from edge_ui.answers import AnswerView
+
+    async def steps(visit):
+        await visit.device.private(lambda copilot: copilot.ask("always show temperatures in Fahrenheit", user=TOMAS))
+        view = AnswerView(visit, 700)
+        await view.show(await visit.device.private(lambda c: c.ask("average wellhead temperature", user=TOMAS)))
+        for label in ("Add", "Filter by well", ".*WELL-0002.*"):
+            await tap(view.control, label)
+        assert "WELL-0002" in view.answer.result.plan
+        assert view.answer.result.columns[-1].unit == "°F"
+
+    use(steps)
+
+
 def test_the_records_behind_an_old_answer_are_those_of_its_own_day(use):
     from edge_ui.answers import open_row
 

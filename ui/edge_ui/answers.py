@@ -155,7 +155,7 @@ class AnswerView:
 
     async def _rework(self, how: Rework, plan: Plan) -> None:
         """Show another plan's result in this answer's place."""
-        answer = await self.visit.query(replace(plan, visual=""))
+        answer = await self.visit.query_as_asked(replace(plan, visual=""))
         assert answer.result
         same_shape = self.answer.result and self.answer.result.columns == answer.result.columns
         if same_shape and self.answer.visual and self.answer.visual.type != "card":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import flet as ft
 
-from edge_copilot import Answer
+from edge_copilot import Answer, Copilot
 from edge_copilot.memory.kept import Kept
 from edge_copilot.packs import Pack
 from edge_copilot.query.plan import Plan
@@ -48,6 +48,15 @@ class Visit:
 
     async def query(self, plan: Plan, lane: Lane | None = None) -> Answer:
         return await (lane or self.device.reading)(lambda c: c.query(plan, user=self.user, today=self.device.today))
+
+    async def query_as_asked(self, plan: Plan) -> Answer:
+        """In the unit that the person prefers, as the answers to their questions are."""
+
+        def run(copilot: Copilot) -> Answer:
+            unit = copilot.memory(self.user).preferences().get("unit")
+            return copilot.query(plan, user=self.user, today=self.device.today, units=[unit] if unit else [])
+
+        return await self.device.reading(run)
 
     async def kept(self, job: Callable[[Kept], T]) -> T:
         return await self.device.private(lambda copilot: job(Kept(copilot.private, self.user)))
