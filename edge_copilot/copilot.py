@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 import edge_models
 import platformdirs
+from edge_models.library import is_wanted
 from edge_models.requests import Runtime
 
 from edge_copilot.answer import Answer, answer_from
@@ -117,8 +118,7 @@ class Copilot(FieldWork):
     def model_name(self) -> str | None:
         """The name of the model that answers use, without loading it."""
         if isinstance(self._model, str | None):
-            usable = self._model != "none" and (self._model or edge_models.installed())
-            return edge_models.resolve(self._model).label if usable else None
+            return edge_models.resolve(self._model).label if is_wanted(self._model) else None
         return self._model.name or None
 
     def warm_up(self) -> None:

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-import edge_models
 from edge_models import machine
+from edge_models.library import is_wanted
 
 from edge_copilot import Copilot
 
@@ -14,7 +14,7 @@ from edge_copilot import Copilot
 @contextmanager
 def copilot_with_model(args: argparse.Namespace) -> Iterator[Copilot]:
     """The model runs in a child process, and loads on a spare core while the home opens and the question is read."""
-    if args.model == "none" or not (args.model or edge_models.installed()):
+    if not is_wanted(args.model):
         with Copilot(args.home, model="none") as copilot:
             yield copilot
         return

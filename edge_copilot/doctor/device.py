@@ -14,7 +14,7 @@ import edge_models
 from edge_models import Choose, Message, Model, ModelError, Prompt, catalog, machine
 from edge_models.download import digest
 from edge_models.hosts import host_for
-from edge_models.library import embedding_model, models_folder
+from edge_models.library import embedding_model, is_wanted, models_folder
 
 from edge_copilot.doctor.findings import Finding, finding
 
@@ -45,7 +45,7 @@ def install() -> Iterator[Finding]:
 
 def models(spec: str | None) -> Iterator[Finding]:
     model = None
-    if spec == "none" or not (spec or edge_models.installed()):
+    if not is_wanted(spec):
         yield finding("model.none")
     else:
         model = edge_models.resolve(spec)

@@ -49,6 +49,11 @@ def installed() -> list[Model]:
     return [model_named(name) for name in [*known, *sorted(present - set(known))] if name in present]
 
 
+def is_wanted(spec: str | None) -> bool:
+    """Whether to use a model: the one that is named or, by default, any that is installed. "none" refuses them all."""
+    return spec != "none" and bool(spec or installed())
+
+
 def resolve(spec: str | None = None) -> Model:
     """Find the model in use, or one by name or by the path of its GGUF file."""
     models = {model.name: model for model in installed()}

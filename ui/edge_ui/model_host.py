@@ -3,9 +3,9 @@
 from contextlib import suppress
 from threading import Event, Thread
 
-import edge_models
 from edge_models import ModelError
 from edge_models.isolated import IsolatedRuntime
+from edge_models.library import is_wanted
 
 from edge_copilot.packs import Pack
 from edge_ui.words import Words
@@ -21,7 +21,7 @@ class ModelHost:
         self.runtime: IsolatedRuntime | None = None
         self._started, self._closing = False, Event()
         try:
-            if choice != "none" and (choice or edge_models.installed()):
+            if is_wanted(choice):
                 self.runtime, self.label = IsolatedRuntime(choice, self._changed), say("loading_model")
         except ModelError as error:
             self._changed("", str(error))
