@@ -1,15 +1,17 @@
-"""What files say about their tables besides the cells: a year in a name, and a dictionary of columns."""
+"""What files say about their tables besides the cells: names, words among numbers, and a dictionary of columns."""
 
 import re
 from collections import defaultdict
+from pathlib import Path
 
-from edge_copilot.inference.tables import nouns_in
+from edge_copilot.inference.tables import nouns_in, thing_in
 from edge_copilot.intake import Column, Sheet
 from edge_copilot.packs import Pack
 from edge_copilot.store.sheets import column_names, slug, source_for
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-YEAR = "year"
+_WORDED = re.compile(r"\D{2,}")
+YEAR, MARK = "year", "mark"
 
 
 def add_years(sheets: list[Sheet], pack: Pack | None) -> None:
@@ -27,6 +29,32 @@ def add_years(sheets: list[Sheet], pack: Pack | None) -> None:
             if source.time == YEAR if source else several:
                 sheet.columns = dated_sheet.columns
                 sheet.rows = [row._replace(values=(*row.values, f"{year}-01-01")) for row in sheet.rows]
+
+
+def folder_nouns(sheets: list[Sheet]) -> list[str]:
+    """A folder that is only called "data" may lie in one that names the things."""
+    found: list[str] = []
+    for folder in dict.fromkeys(Path(sheet.file).parent for sheet in sheets):
+        outer = nouns_in(folder.parent.name)
+        found += nouns_in(folder.name) or (outer if thing_in(outer) not in ("", "home") else [])
+    return list(dict.fromkeys(found))
+
+
+def add_marks(sheets: list[Sheet], pack: Pack | None) -> None:
+    """Words that often stand in for a column's number, such as "Exempt", become a column beside it."""
+    for sheet in sheets:
+        source = source_for(sheet, pack) if pack else None
+        odd = {header for row in sheet.rows for header, _ in row.odd}
+        for header in [
+            c.header for c in sheet.columns if c.kind in ("integer", "number") and (source or c.header in odd)
+        ]:
+            added = f"{header} {MARK}"
+            if slug(added) in column_names(sheet) or (source and slug(added) not in source.columns):
+                continue
+            marks = [dict(row.odd).get(header) for row in sheet.rows]
+            if source or sum(bool(_WORDED.fullmatch(mark)) for mark in marks if mark) >= max(3, len(marks) / 100):
+                sheet.columns = [*sheet.columns, Column(added, "text")]
+                sheet.rows = [r._replace(values=(*r.values, mark)) for r, mark in zip(sheet.rows, marks, strict=True)]
 
 
 def take_dictionaries(sheets: list[Sheet]) -> dict[str, str]:

@@ -19,6 +19,8 @@ MOST_CATEGORIES = 2000
 SAMPLE = 200
 _POINT = re.compile(r"(?:POINT ?)?\(?-?\d{1,3}\.\d{3,}(?:, ?| )-?\d{1,3}\.\d{3,}(?: [-\d.]+){0,2}\)?")
 _CODE = re.compile(r"(?=.*\d)[\w:./-]{2,60}")
+_BOUNDED = re.compile(r"(?:[<>]=? ?)?(\d*\.?\d+)")
+_CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?")
 _DONE = {verb: noun for noun, verb in ENGLISH["date_verbs"].items() if noun not in words_of("findings")}
 _MOST_PLACES = 100
 _STORED: dict[str, ColumnType] = {
@@ -37,6 +39,7 @@ class Column:
     unit: str = ""
     # What the file's format says of it: key, parent or system.
     given: str = ""
+    group: str = ""
     meaning: str = ""
     # Whether the pack has it already, so that nothing about it may change.
     known: bool = False
@@ -45,6 +48,8 @@ class Column:
     def heading(self) -> Heading:
         heading = read_heading(self.header, self.numeric)
         heading = explained(heading, self.meaning, self.numeric) if self.meaning else heading
+        if heading.words[0] == "no" and self.kind == "integer" and max(self.counts, default=0) > 1:
+            heading = heading.reworded("number", "of", *heading.words[1:])
         return replace(heading, unit=UNITS.get(self.unit.lower(), self.unit)) if self.unit else heading
 
     @property
@@ -101,6 +106,16 @@ class Column:
     @property
     def names_people(self) -> bool:
         return self.heading.has("person") or self.heading.words[-1] == "by"
+
+    @property
+    def counts_things(self) -> bool:
+        return self.nouns[-1] != self.heading.words[-1]
+
+    @property
+    def name_part(self) -> str:
+        """Whether it is a person's given or family name."""
+        named = self.kind == "text" and not {"name", "surname", "forename"}.isdisjoint(self.heading.words[-1:])
+        return next((part for part in ("given_name", "family_name") if named and self.heading.has(part)), "")
 
     @property
     def names_place(self) -> bool:
@@ -171,11 +186,13 @@ class Column:
         # No measure keeps to one length of seven digits or more.
         if self.distinct >= 20 and len(set(map(len, self.texts))) == 1 and min(self.counts) >= 10**6:
             return "id"
-        counted = heading.has("counting") or heading.has("merit") or self.nouns[-1] != heading.words[-1]
+        counted = heading.has("counting") or heading.has("merit") or self.counts_things
         return "bool" if self.counts.keys() == {0, 1} and not counted else "number"
 
     def _is_a_code(self) -> bool:
-        """A defect code says what sort, where a site code says which one."""
+        """A defect code or a class id says what sort, where a site code says which one."""
+        if self.heading.words[-1] == "id":
+            return self._repeats() and not words_of("aspects").isdisjoint(self.nouns[-2:-1])
         return self.heading.ends("kind") and self._repeats() and not THINGS.intersection(self.nouns[-2:])
 
     def _repeats(self) -> bool:
@@ -185,7 +202,7 @@ class Column:
         heading, sample = self.heading, self.sample
         if sample and all(map(_POINT.fullmatch, sample)):
             return "point"
-        if heading.has("contact"):
+        if heading.has("contact") or (self.distinct > 24 and all(map(_CLOCK.fullmatch, sample))):
             return "text"
         grouping = heading.has("place") or self.names_people or heading.ends("kind")
         worded = self.mean_words >= 3 and any(re.search(r"[^\W\d]{3}", text) for text in sample)
@@ -219,6 +236,17 @@ class Column:
         return bare if bare.role == "category" and bare.distinct <= self.distinct / 2 else None
 
     @cached_property
+    def as_measured(self) -> "Column | None":
+        """The same column as numbers, if it is a laboratory's: "<1" is none, and ">200" at least that."""
+        if self.kind != "text" or not any(text.startswith("<") for text in self.counts):
+            return None
+        found = {text: _BOUNDED.fullmatch(text) for text in self.counts if text not in words_of("undetected")}
+        if not all(found.values()):
+            return None
+        numbers = {text: 0.0 if text.startswith("<") else float(match[1]) for text, match in found.items() if match}
+        return replace(self, kind="number", values=[text and numbers.get(text, 0.0) for text in self.folded])
+
+    @cached_property
     def holds_lists(self) -> bool:
         """Whether a cell may hold several choices, as "loose seat; worn pads" does."""
         lists = [parts for text in self.sample if len(parts := re.split(r"\s*[;|,]\s*", text.casefold())) > 1]
@@ -231,3 +259,20 @@ class Column:
     def _is_a_choice(self) -> bool:
         """A description may be picked from a list. Notes are typed, however often they repeat."""
         return self.heading.words[-1] not in words_of("passing") and self.mean_words < 60
+
+
+def spells_out(column: Column, code: Column) -> bool:
+    """Whether one column says in words what another says in codes."""
+    subjects = [
+        [word for word in each.heading.words if word not in words_of("coding") | words_of("spelling")]
+        for each in (column, code)
+    ]
+    if (
+        subjects[0] != subjects[1]
+        or not subjects[0]
+        or column.kind != "text"
+        or not 1 < code.distinct <= MOST_CATEGORIES
+    ):
+        return False
+    longer = sum(map(len, column.sample)) * len(code.sample) > 1.5 * sum(map(len, code.sample)) * len(column.sample)
+    return longer and len(set(zip(column.folded, code.folded, strict=True))) <= 1.2 * code.distinct + 1

@@ -7,19 +7,21 @@ from edge_copilot.inference.fields import (
     Declared,
     date_from_year,
     declare,
+    detections_of,
     field_name,
     is_money,
-    label_of,
+    measured_in,
     parameters_in,
     position_in,
     settle_ranks,
     terms_of,
     years_in,
 )
+from edge_copilot.inference.joining import add_joined
 from edge_copilot.inference.links import range_ends
 from edge_copilot.inference.phrasing import Phrasing
 from edge_copilot.inference.tables import Link, Table
-from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, synonyms_of_thing, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, THINGS, said_of_event, synonyms_of_thing, words_of
 from edge_copilot.packs import Pack
 from edge_copilot.packs.schema import RECORDS_SUFFIX
 from edge_copilot.store.database import quoted
@@ -46,7 +48,7 @@ def source_of(table: Table) -> Declared:
     indexes = [
         " ".join(dict.fromkeys([*link.pairs, *[table.time] * bool(dated)]))
         for link in table.links
-        if link.parent.part in ("things", "records")
+        if link.parent.part in ("things", "records") or link.parent.split_from
     ]
     source["indexes"] = list(dict.fromkeys(indexes))
     source["searched"] = [column.name for column in table.having("prose")]
@@ -103,6 +105,7 @@ class Declaring:
             self._add_time(table, fields)
             self._add_name(table, fields)
         used = {table.key, table.time, *(field.get("column") for field in fields.values() if not field.get("through"))}
+        used |= {name for link in table.links if self.topics[link.parent] for name in link.pairs}
         for column in table.own:
             if not column.known and column.name not in used:
                 self._add_column(column, table, fields)
@@ -110,10 +113,17 @@ class Declaring:
             if link.parent.part in ("lookup", "range") and not (table.known and link.parent.known):
                 self._add_explained(table, link, fields, had)
         fields |= parameters_in(table, fields)
+        add_joined(table, fields, self.phrasing)
         settle_ranks(fields)
         fields = {name: _tidy(name, field) for name, field in fields.items() if field}
         columns = {name: table.columns.get(field.get("column", "")) for name, field in fields.items()}
         terms = [term for name, column in columns.items() if column for term in terms_of(name, column, table)]
+        terms += [
+            term
+            for column in table.own
+            if not column.known and (measured := column.as_measured)
+            for term in detections_of(measured, fields)
+        ]
         body = {"fields": fields, **({"terms": terms} if terms else {})}
         return body if words is None else self._head(table, words, fields) | body
 
@@ -125,6 +135,10 @@ class Declaring:
             field: Declared = {"column": next(iter(link.pairs))} if link.direct else {"match": link.pairs}
             field |= {"words": "who"} if link.parent.noun in words_of("person") else {}
             fields[name] = fields.get(name) or {"link": topic, **field}
+        if table.part == "entities" and (seen := table.split_from) and not table.known:
+            mine = f"{quoted(field_name(table.noun, {}))} = t.id"
+            sql = f"SELECT {quoted(self.asset)} FROM {quoted(seen.name)} WHERE {mine} LIMIT 1"
+            fields[self.asset] = {"link": self.topics[self.things], "sql": sql}
         above = table.link_to("records")
         if above and not table.known and self.asset not in fields and (thing := above.parent.link_to("things")):
             through = next(name for name, field in fields.items() if field.get("link") == self.topics[above.parent])
@@ -141,8 +155,10 @@ class Declaring:
         column = dated.columns.get(dated.time)
         if column is None or (column.role == "year" and dated is not table):
             return
-        label = label_of(column, dated)
-        words = ", ".join(dict.fromkeys([*[label] * (label not in words_of("reserved")), "date", f"{table.noun} date"]))
+        label = column.heading.label
+        # A finding's date is its visit's, which goes by the header.
+        own = label not in words_of("reserved") and not (above and above.parent.time == column.name)
+        words = ", ".join(dict.fromkeys([*[label] * own, "date", f"{table.noun} date"]))
         if table.part == "things":
             words = ", ".join([words, *self.phrasing.field_words(column, table)[1:]])
         at: Declared = {"column": column.name, "type": column.role, "label": label, "words": words}
@@ -158,7 +174,9 @@ class Declaring:
             return
         own = [c for c in table.own if c.heading.ends("name") and set(c.nouns) <= {table.noun, "name"}]
         names = [
-            c for c in [*own, *table.having("name")] if c.distinct >= 0.3 * table.size and c.filled > table.size / 2
+            c
+            for c in [*own, *table.having("name")]
+            if not c.name_part and c.distinct >= 0.3 * table.size and c.filled > table.size / 2
         ]
         # The name of the building that several lifts share is no lift's name.
         names = [c for c in names if c.thing in ("", *synonyms_of_thing(table.noun)) or c.distinct >= 0.9 * table.size]
@@ -173,7 +191,7 @@ class Declaring:
             fields["name"] = {"column": column.name, "words": ", ".join(dict.fromkeys(["name", *words]))}
 
     def _add_column(self, column: Column, table: Table, fields: dict[str, Declared]) -> None:
-        label = label_of(column, table)
+        label = column.heading.label
         name = field_name(f"{table.noun} {label}" if label == "name" else label, fields)
         if bare := column.without_remarks:
             whole = field_name(f"{label} with remark", fields)
@@ -182,6 +200,9 @@ class Declaring:
             fields[name] = {"sql": sql} | declare(bare, table, self.phrasing)
             del fields[name]["column"]
             fields[name].pop("values", None)
+            return
+        if measured := column.as_measured:
+            fields |= measured_in(measured, table, self.phrasing, fields)
             return
         field = declare(column, table, self.phrasing)
         fields |= years_in(name, field, column, fields) if column.role == "year" else {name: field}
@@ -235,7 +256,7 @@ class Declaring:
             topic["entity"] = True
         topic["words"] = ", ".join(words)
         event = table.columns[table.time].event if table.time and table.part == "things" else ""
-        if verbs := EVENTS.get(event or table.noun.split()[-1], {}).get("verbs"):
+        if (verbs := said_of_event(event or table.noun).get("verbs")) and not table.repeats_noun:
             topic["verbs"] = verbs
         if table.time and table.columns[table.time].heading.has("starting"):
             topic["about"] = ENGLISH["roles"]["starting"]
@@ -243,7 +264,7 @@ class Declaring:
             f.get("column", name): name for name, f in fields.items() if not f.get("through") and not f.get("sql")
         }
         named = {column: by_column[column.name] for column in table.own if column.name in by_column}
-        remarked = {column: slug(label_of(column, table)) for column in named if column.without_remarks}
+        remarked = {column: slug(column.heading.label) for column in named if column.without_remarks}
         named |= {column: name for column, name in remarked.items() if name in fields}
         if needed := [f"t.{quoted(by_column[name])} NOT NULL" for name in table.needs if name in by_column]:
             topic["where"] = " OR ".join(needed)
@@ -273,6 +294,9 @@ def _shown(table: Table, fields: dict[str, Declared], named: dict[Column, str], 
             c.role != "category",
         )
     )
+    first += ["address"] * ("sql" in fields.get("address", {}))
+    telling = [column for column in telling if "address" not in first or not column.heading.has("address")]
+    telling = [column for column in telling if not fields[named[column]].get("hidden")]
     rest = [named[column] for column in telling if not fields[named[column]].get("link")]
     return list(dict.fromkeys([*first, *rest]))[: MOST_SHOWN - (table.part == "things")]
 

@@ -8,8 +8,9 @@ from edge_copilot.agent.tokens import phrases
 from edge_copilot.documents.quantities import MONTHS
 from edge_copilot.inference.columns import MOST_CATEGORIES, Column
 from edge_copilot.inference.headings import spelt_out
-from edge_copilot.inference.phrasing import Phrasing, names_findings, plain_words, value_words, yes_and_no
+from edge_copilot.inference.phrasing import Phrasing, names_findings
 from edge_copilot.inference.tables import Table
+from edge_copilot.inference.values import code_for, value_words, yes_and_no
 from edge_copilot.inference.vocabulary import ENGLISH, THINGS, measure_of, words_of
 from edge_copilot.intake.dates import CENTURY_FROM
 from edge_copilot.store.database import quoted
@@ -30,10 +31,6 @@ def field_name(label: str, taken: Declared) -> str:
     return name
 
 
-def label_of(column: Column, table: Table) -> str:
-    return " ".join(plain_words(column, table))
-
-
 def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     role, heading = column.role, column.heading
     # Other names than the row's own, such as an owner's, repeat as any category does.
@@ -43,7 +40,7 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     # What repeated in a flat file may be different for each of the things split off it.
     if role == "category" and table.split_from and column.distinct > max(30, 0.9 * column.filled):
         kind = "text"
-    field: Declared = {"column": column.name, "type": kind, "label": label_of(column, table)}
+    field: Declared = {"column": column.name, "type": kind, "label": column.heading.label}
     words = phrasing.field_words(column, table)
     if role == "number":
         field |= _of_number(column)
@@ -55,9 +52,9 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     if (worded or role == "address" or column.holds_lists) and column.mean_words < 60:
         field["describes"] = True
     field["words"] = ", ".join(words)
-    if role in ("number", "date", "time"):
+    if role in ("number", "date", "time") or column.group:
         field["about"] = ", ".join(phrasing.qualifiers(column, table))
-    if kind == "category" and not worded and (values := value_words(column)):
+    if kind == "category" and not worded and (values := value_words(column, code_for(column, table))):
         field["values"] = {value: ", ".join(others) for value, others in values.items()}
     return field
 
@@ -150,11 +147,38 @@ def parameters_in(table: Table, fields: dict[str, Declared]) -> dict[str, Declar
     return found
 
 
+def measured_in(measured: Column, table: Table, phrasing: Phrasing, taken: Declared) -> dict[str, Declared]:
+    """A laboratory's results as numbers, beside the text that it wrote."""
+    field = declare(measured, table, phrasing)
+    label = f"{field['label']} as written"
+    written = field_name(label, taken)
+    del field["column"]
+    number = f"iif(t.{written} LIKE '<%', 0, CAST(ltrim(t.{written}, '>= ') AS REAL))"
+    return {
+        written: {"column": measured.name, "label": label},
+        field_name(field["label"], taken): field | {"sql": number, "brings": written},
+    }
+
+
+def detections_of(measured: Column, fields: dict[str, Declared]) -> list[Declared]:
+    written = next(name for name, field in fields.items() if field.get("column") == measured.name)
+    name = next(name for name, field in fields.items() if field.get("brings") == written)
+    said = dict.fromkeys([" ".join(measured.heading.main), measured.heading.label])
+    return [
+        {
+            "words": ", ".join(form.format(each) for form in phrases(ENGLISH["detected"][side]) for each in said),
+            "where": f"{name} {test} 0",
+            "opposite": f"{name} {other} 0",
+        }
+        for side, test, other in (("yes", ">", "="), ("no", "=", ">"))
+    ]
+
+
 def terms_of(name: str, column: Column, table: Table) -> list[Declared]:
     if names_findings(column, table):
         return [{"words": column.event, "where": f"not {name} missing", "noun": True}]
-    if column.role == "date" and column.heading.has("deadline"):
-        words = [form.format(label_of(column, table)) for form in phrases(ENGLISH["overdue"])]
+    if column.role == "date" and (column.heading.has("deadline") or "by" in column.heading.words[-2:]):
+        words = [form.format(column.heading.label) for form in phrases(ENGLISH["overdue"])]
         # A record's deadline may have been met, where a thing's next one is still to meet.
         words += ["overdue", "past due"] * (table.part == "things" and not {"due", "next"}.isdisjoint(column.nouns))
         return [{"words": ", ".join(words), "where": f"{name} during ..<today"}]
@@ -162,7 +186,7 @@ def terms_of(name: str, column: Column, table: Table) -> list[Declared]:
     return [
         {"words": ", ".join(dict.fromkeys(words)), "where": f"{name} = {value}", "opposite": f"{name} = {other}"}
         for words, (value, other) in (sides if column.role == "bool" else ())
-        if set(words) - {" ".join(plain_words(column, table))}
+        if set(words) - {column.heading.label}
     ]
 
 

@@ -1,14 +1,15 @@
 """From a header such as `insp_dt` or `Free Chlorine, Deep (ppm)` to plain words and a unit."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache
 
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import phrases
-from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, measure_of, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, in_dictionary, measure_of, words_of
 
-_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?:(?<=[A-Z])|(?<=[a-z][A-Z][a-z]))(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 # The number of an item in a coding guide, as in DECK_COND_058.
@@ -23,7 +24,7 @@ class Heading:
     # As written, and with abbreviations spelt out. Neither has the unit.
     written: tuple[str, ...]
     words: tuple[str, ...]
-    # The words before a comma and those after it, or those after a form's group and those of the group.
+    # The words before a comma or a bracket and those after it, or those after a form's group and those of the group.
     main: tuple[str, ...]
     aside: tuple[str, ...]
     unit: str
@@ -37,6 +38,9 @@ class Heading:
         """As written, with words that were run together set apart."""
         return tuple(part for word in self.written for part in _parted(word))
 
+    def reworded(self, *words: str) -> "Heading":
+        return replace(self, words=words, main=words, aside=())
+
     def has(self, role: str) -> bool:
         return not words_of(role).isdisjoint(self.words)
 
@@ -48,13 +52,15 @@ def read_heading(header: str, measures: bool = False) -> Heading:
     """Only a column that `measures` something has a unit."""
     text, unit = _ITEM_NUMBER.sub("", header), ""
     for match in _BRACKETS.finditer(text):
-        inside = match[1].strip().lower().removeprefix("in ")
+        inside = re.sub(r" ?/ ?", "/", match[1].strip().lower().removeprefix("in "))
         if inside in UNITS or not re.search(r"[^\W\d]{3}", inside):
             text, unit = text.replace(match[0], " "), UNITS.get(inside, unit) if measures else ""
     unit = unit or next((UNITS[sign] for sign in ("%", "$", "€", "£") if measures and sign in text), "")
     written = split(text)
     for length in (2, 1) if measures and not unit else ():
-        if len(written) > length and (unit := UNITS.get(" ".join(written[-length:]), "")):
+        # In "late 45 days" the days are part of the name.
+        named = len(written) > length and not written[-length - 1].isdigit()
+        if named and (unit := UNITS.get(" ".join(written[-length:]), "")):
             written = written[: -length - (written[-length - 1] == "in" and len(written) > length + 1)]
             break
     # A header may give a name both in full and in short.
@@ -64,7 +70,7 @@ def read_heading(header: str, measures: bool = False) -> Heading:
         words += measure_of(unit).split()
     words = words[:-1] if words[-2:] == ["name", "text"] else words
     main, aside = words, []
-    if "," in text and 0 < (cut := len(spelt_out(split(text.partition(",")[0])))) < len(words):
+    if 0 < (cut := len(spelt_out(split(re.split(r"[,(]", text)[0])))) < len(words) and re.search(r"[,(]", text):
         main, aside = words[:cut], words[cut:]
     elif (group := re.match(r"[a-z_\d/-]+[/-](?=[A-Za-z])", text)) and len(words) > len(
         prefix := spelt_out(split(group[0]))
@@ -80,6 +86,19 @@ def explained(heading: Heading, meaning: str, measures: bool) -> Heading:
     if not (cryptic and 0 < len(short.split()) <= LONGEST_MEANING):
         return heading
     return replace(read_heading(short, measures), text=heading.text, written=heading.written)
+
+
+def without_prefixes(headings: list[Heading]) -> list[Heading]:
+    """Letters that many headers begin with, as in DV_SPEED, say where the columns came from."""
+    firsts = Counter(heading.words[0] for heading in headings)
+    cryptic = {word for word, count in firsts.items() if len(word) <= 3 and count >= 4 and word not in _known()}
+    empty = words_of("weak") | {"type"}
+    bare = [h.words[1:] if h.words[0] in cryptic and not empty.issuperset(h.words[1:]) else h.words for h in headings]
+    counts = Counter(bare)
+    return [
+        heading.reworded(*words) if words != heading.words and counts[words] == 1 else heading
+        for heading, words in zip(headings, bare, strict=True)
+    ]
 
 
 def split(text: str) -> list[str]:
@@ -100,7 +119,7 @@ def spelt_out(written: list[str]) -> list[str]:
 def _known() -> frozenset[str]:
     lists = [*ENGLISH["roles"].values(), *ENGLISH["synonyms"], ENGLISH["weak"], ENGLISH["aspects"]]
     common = {word for text in lists for phrase in phrases(text) for word in phrase.split()}
-    return frozenset({*common, *THINGS, *EVENTS, *_SHORT, *ENGLISH["ranks"], "last", "first"})
+    return frozenset({*common, *THINGS, *EVENTS, *_SHORT, *_SHORT.values(), *ENGLISH["ranks"], "last", "first"})
 
 
 @cache
@@ -120,7 +139,14 @@ def _parted(word: str) -> tuple[str, ...]:
         if ways:
             best[end] = min(ways)
     parts = best.get(len(word), (0, ()))[1]
-    return parts if 1 < len(parts) <= 4 and not _known().isdisjoint(parts) else (word,)
+    if 1 < len(parts) <= 4 and not _known().isdisjoint(parts):
+        return parts
+    if in_dictionary(word):
+        return (word,)
+    # Initials may go before a common word, as in TPCONDITION.
+    initials = [(word[:cut], word[cut:]) for cut in (2, 3, 4) if len(word) - cut > 4 and word[cut:] in _known()]
+    initials += [(word[:-2], "id")] * word.endswith("id")
+    return parts if 1 < len(parts) <= 4 else next(iter(initials), (word,))
 
 
 def _cost(part: str, last: bool) -> float:

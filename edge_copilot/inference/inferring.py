@@ -1,13 +1,12 @@
 """The steps of inference, as an import takes them."""
 
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
 from edge_copilot.agent.tokens import phrases
 from edge_copilot.documents.quantities import spellings
 from edge_copilot.errors import InputError
-from edge_copilot.inference.clues import add_years, take_dictionaries
+from edge_copilot.inference.clues import add_marks, add_years, folder_nouns, take_dictionaries
 from edge_copilot.inference.declaring import Declaring
 from edge_copilot.inference.gathering import add_columns, alike, stored_tables, table_of
 from edge_copilot.inference.questions import questions_for
@@ -52,6 +51,7 @@ class Inference:
 
     def take(self, sheets: list[Sheet]) -> None:
         add_years(sheets, self.pack)
+        add_marks(sheets, self.pack)
         meanings = take_dictionaries(sheets)
         by_source: dict[str, list[Sheet]] = defaultdict(list)
         for sheet in (sheet for sheet in sheets if sheet.rows):
@@ -70,7 +70,7 @@ class Inference:
         known, grown = self._known(by_source, bool(new))
         if not new and not grown:
             return
-        hints = nouns_in(" ".join(dict.fromkeys(Path(sheet.file).parent.name for sheet in sheets)))
+        hints = folder_nouns(sheets)
         taken = {*self.pack.sources, *self.pack.topics} if self.pack else set()
         tables = arrange(list(new), known, hints, taken) if new else known
         self.places |= {id(sheet): table.name for table, group in new.items() for sheet in group}
@@ -105,6 +105,7 @@ class Inference:
             "inferred": True,
             "timezone": "UTC",
             "examples": [],
+            "filler": declaring.phrasing.filler(),
             "assets": {"topic": things.name, "source": things.name, "field": declaring.asset},
             "shelves": {"documents": {"path": "documents/*.md", "binding": True, "default": "documents"}},
         }

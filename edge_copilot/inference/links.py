@@ -104,6 +104,23 @@ def _pairs(table: Table, names: list[str]) -> set[tuple[str, ...]]:
     return {tuple(map(str, key)) for key in table.keys_of(names) if key}
 
 
+def drop_copies(table: Table) -> None:
+    """A column that only repeats the linked row's, as a site's name beside its id does, is asked about there."""
+    for link in table.links:
+        parent = link.parent
+        if parent.part not in ("things", "entities") or parent.split_from is table or len(link.pairs) > 1:
+            continue
+        ((own, theirs),) = link.pairs.items()
+        rows = {str(key): row for row, key in enumerate(parent.columns[theirs].folded) if key is not None}
+        linked = [rows.get(str(key)) for key in table.columns[own].folded]
+        for column in table.own if None not in linked else ():
+            same = parent.columns.get(column.name)
+            if same and same in parent.own and column.name not in (own, table.key, table.time, parent.key):
+                pairs = zip(column.folded, linked, strict=True)
+                if all(value == same.folded[row] for value, row in pairs if row is not None):
+                    table.moved.add(column.name)
+
+
 def range_ends(table: Table) -> tuple[Column, Column] | None:
     """The two columns of a small table of bands, such as scores from 0 to 70 being "Poor"."""
     numbers = [column for column in table.own if column.numeric and column.filled == table.size]

@@ -1,22 +1,31 @@
-"""What people may call a topic, a field or a value."""
+"""What people may call a topic or a field."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, takewhile
 
 from edge_copilot.agent import tokens
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import keys, phrases
-from edge_copilot.inference.columns import Column
+from edge_copilot.inference.columns import Column, spells_out
 from edge_copilot.inference.headings import split
 from edge_copilot.inference.tables import Table, event_in, thing_in
-from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, measure_of, singular, synonyms_of_thing, words_of
+from edge_copilot.inference.vocabulary import (
+    ENGLISH,
+    EVENTS,
+    THINGS,
+    TITLED_EVENTS,
+    measure_of,
+    said_of_event,
+    singular,
+    synonyms_of_thing,
+    words_of,
+)
 
 Key = tuple[str, ...]
 Phrase = tuple[str, ...]
-MOST_SHARING, MOST_PHRASES, LONGEST_VALUE = 4, 30, 4
+MOST_SHARING, MOST_PHRASES, LONGEST_VALUE = 4, 40, 4
 _SYNONYMS = [[tuple(phrase.split()) for phrase in phrases(group)] for group in ENGLISH["synonyms"]]
 
 
@@ -45,36 +54,40 @@ def _as_written(phrase: Phrase, column: Column) -> Iterator[Phrase]:
             yield tuple(text.replace(whole, f" {short} ").split())
 
 
-def plain_words(column: Column, table: Table) -> Phrase:
-    """A header's words, less a prefix that most of the table's headers have, as in DV_SPEED."""
-    words = column.heading.words
-    firsts = Counter(other.heading.words[0] for other in table.columns.values())
-    cryptic = len(words[0]) <= 3 and firsts[words[0]] >= max(4, len(table.columns) / 2)
-    return words[1:] if cryptic and len(words) > 1 else words
-
-
-def whole_names(column: Column, table: Table) -> list[Phrase]:
-    heading, words = column.heading, plain_words(column, table)
-    names = [words, heading.words, heading.written, (*heading.aside, *heading.main)]
+def whole_names(column: Column) -> list[Phrase]:
+    heading, words = column.heading, column.heading.words
+    names = [words, heading.written, (*heading.aside, *heading.main)]
     if len(words) > 2 and words[1] == "of":
         names.append((*words[2:], words[0]))
     return list(dict.fromkeys(name for name in names if name))
 
 
-def _strong(column: Column, table: Table) -> Phrase:
-    return tuple(word for word in plain_words(column, table) if word not in words_of("weak")) * (
-        column.role == "number"
-    )
+def _core(column: Column, table: Table) -> Phrase:
+    """The words that tell it from the table's other columns: "condition", for a bridge's "overall bridge condition"."""
+    empty = words_of("weak") | words_of("chief")
+    own = synonyms_of_thing(table.noun) if column.role == "category" else []
+    core = tuple(word for word in column.heading.words if word not in empty and word not in own)
+    return core if column.role in ("number", "category") else ()
 
 
 def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
     """Fewer words, or other words, that may still name a column."""
-    heading, words, weak = column.heading, plain_words(column, table), words_of("weak")
+    heading, words, weak = column.heading, column.heading.words, words_of("weak")
     if column.role == "bool" and not words_of("denying").isdisjoint(words):
         return
     bare = tuple(word for word in words if singular(word) not in (table.noun, *THINGS))
     strong = tuple(word for word in bare if word not in weak and not word.isdigit())
     yield from (bare, strong, heading.main)
+    if len(heading.written) > 1:
+        yield from ((word,) for word in heading.written if len(word) > 5 and word not in words)
+    if column.role == "bool":
+        yield tuple(
+            word for word in strong if singular(word) not in phrases(said_of_event(table.noun).get("words", ""))
+        )
+    if len(words) > 1 and heading.ends("spelling") and column.role == "category":
+        yield words[:-1]
+    if len(strong) > 1 and strong[-1] in words_of("gradings"):
+        yield from ((*strong[:-1], word) for word in phrases(ENGLISH["gradings"]))
     if len(words) > 2 and singular(words[-2]) in (table.noun, *THINGS):
         yield words[-2:]
     if strong and strong[-1] in words_of("aspects") and table.part == "things" and len(strong) == 1:
@@ -101,6 +114,13 @@ def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
             for before in ((), ("last",)) if heading.has("latest") else ((),):
                 yield from ((*before, said), (*before, said, "date")) if said else ()
         return
+    if (
+        column.role == "number"
+        and len(strong) == 1
+        and heading.has("counting")
+        and (counted := _counted(column, table))
+    ):
+        yield from ((*strong, counted), (counted, *strong))
     if words[:2] == ("number", "of") and "/" in heading.text:
         yield from ((word,) for word in strong)
     main = [word for word in heading.main if word in strong]
@@ -115,6 +135,13 @@ def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
             yield from (subset for subset in subsets if not head or head[-1] in subset or len(order) > 2)
 
 
+def _counted(column: Column, table: Table) -> str:
+    """After the "number of valves", the "number stuck" is of valves."""
+    before = takewhile(lambda other: other is not column, table.columns.values())
+    plurals = [other.heading.words[-1] for other in before if other.role == "number" and other.counts_things]
+    return "" if column.counts_things or not plurals else plurals[-1]
+
+
 def _called(things: Table) -> Iterator[str]:
     """The nouns that most things have in their name or their kind: "Freight Elevator", "Hill Street Pool"."""
     for column in things.having("name", "category"):
@@ -122,6 +149,16 @@ def _called(things: Table) -> Iterator[str]:
         for text, count in column.counts.items() if column.role == "name" or column.heading.ends("aspects") else ():
             counts.update(dict.fromkeys(THINGS.intersection(map(singular, split(str(text)))), count))
         yield from sorted(noun for noun, count in counts.items() if count > things.size / 2)
+
+
+def _named_in_headers(table: Table) -> Iterator[str]:
+    """Rows that have a "report status" are reports. A visit's "violation type" does not make it a violation."""
+    for column in table.own:
+        noun, *rest = column.nouns
+        alike = (noun in words_of("findings")) == (table.noun in words_of("findings"))
+        telling = column.given == "key" or rest in (["type"], ["status"], ["category"])
+        if alike and telling and (noun in EVENTS or noun in TITLED_EVENTS):
+            yield noun
 
 
 class Phrasing:
@@ -137,8 +174,8 @@ class Phrasing:
             for text in column.counts
             if text.count(" ") < LONGEST_VALUE
         }
-        self._whole = {keys(" ".join(name)) for column, table in columns for name in whole_names(column, table)}
-        self._plain = {_strong(column, table) for column, table in columns}
+        self._whole = {keys(" ".join(name)) for column, _ in columns for name in whole_names(column)}
+        self._cores = {(_core(c, table), None if c.role == "number" else table) for c, table in columns}
         self._nouns = {keys(table.noun) for table in tables if table.part not in ("lookup", "range")}
         self._sharing = Counter(
             key
@@ -151,11 +188,17 @@ class Phrasing:
         key = keys(phrase)
         return bool(key) and not any(key in taken for taken in (self._values, self._whole, self._nouns, _operators()))
 
+    def filler(self) -> str:
+        said = {key for phrase in (*self._values, *self._whole, *self._nouns) for key in phrase}
+        return ", ".join(word for word in phrases(ENGLISH["collections"]) if keys(word)[0] not in said)
+
     def topic_words(self, table: Table) -> list[str]:
-        if table.part == "things" and table.noun not in EVENTS:
+        if table.part == "entities":
+            guesses, sure = synonyms_of_thing(table.noun), []
+        elif table.part == "things" and not said_of_event(table.noun) and table.noun not in EVENTS:
             key = table.columns.get(table.key)
-            said = [table.noun, thing_in(table.title_nouns), thing_in(self.hints), key.thing if key else ""]
-            said += [column.thing for column in table.having("name")[:1] if column.distinct >= 0.9 * table.size]
+            said = [table.noun, thing_in(table.title_nouns), thing_in(self.hints), thing_in(key.nouns) if key else ""]
+            said += [thing_in(c.nouns) for c in table.having("name")[:1] if c.distinct >= 0.9 * table.size]
             said += [noun for noun in _called(table) if keys(noun) not in self._values]
             guesses = [word for noun in said if noun for word in synonyms_of_thing(noun)] + phrases(
                 ENGLISH["any_thing"]
@@ -166,19 +209,24 @@ class Phrasing:
             guesses += phrases(ENGLISH["holders"]) if held else []
             sure = [noun for noun in said if noun and keys(noun) not in self._values]
         else:
-            guesses, sure = phrases(EVENTS.get(table.noun.split()[-1], {}).get("words", "")), []
+            guesses, sure = phrases(said_of_event(table.noun).get("words", "")) * (not table.repeats_noun), []
+            guesses += _named_in_headers(table)
+            guesses += [table.columns[table.key].event] if table.key in table.columns else []
             guesses += [table.columns[table.time].event] if table.time and not table.link_to("records") else []
             # What is listed under a visit is what it found, unless another table has that.
             found = any(other.noun in words_of("findings") for other in self.tables)
             if table.link_to("records") and table.noun in words_of("listed") and not found:
                 guesses += phrases(ENGLISH["findings"])
+        shared = any(other.split_from is table and other.part == "records" for other in self.tables)
+        guesses += table.title_nouns[-1:] * (not (shared or table.split_from or thing_in(table.title_nouns[-1:])))
         before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
         guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not any(keys(noun)[0] in v for v in self._values)]
         # A test that has an acronym goes by that alone.
         if table.noun in EVENTS and table.title_nouns[1:] == [table.noun] and not is_word(table.title_nouns[0]):
             guesses.append(table.title_nouns[0])
-        if (above := table.link_to("records")) and table.noun in THINGS:
-            guesses.append(f"{table.noun} {above.parent.noun}")
+        if (above := table.link_to("records")) and (thing := thing_in(table.noun.split())):
+            guesses += [f"{thing} {noun}" for noun in (above.parent.noun, *phrases(ENGLISH["looks"]))]
+            guesses += phrases(ENGLISH["looks"]) * bool(table.link_to("entities"))
         guesses = [guess for guess in guesses if keys(guess) not in self._sharing or guess in EVENTS]
         words = list(dict.fromkeys([table.noun, *sure, *filter(self._free, guesses)]))
         self._nouns |= set(map(keys, words))
@@ -186,14 +234,19 @@ class Phrasing:
         return [*words, *[table.nouns] * irregular]
 
     def field_words(self, column: Column, table: Table) -> list[str]:
-        whole, weak = whole_names(column, table), words_of("weak")
+        whole, weak = whole_names(column), words_of("weak")
+        if column.role == "category" and any(spells_out(other, column) for other in table.own):
+            return list(dict.fromkeys(" ".join(name) for name in whole))
         shorter = [name for name in _shorter(column, table) if self._sharing[keys(" ".join(name))] <= MOST_SHARING]
         # "Violations" are those of the column that counts them all, and not the critical ones.
-        own = _strong(column, table)
-        shorter = [name for name in shorter if not set(name) <= weak and (name == own or name not in self._plain)]
-        shorter += [own] if own and column.role == "number" else []
+        own = _core(column, table)
+        taken = {core for core, holder in self._cores if holder in (None, table)} - {own}
+        shorter = [name for name in shorter if not set(name) <= weak and name not in taken] + [own] * bool(own)
+        if len(own) == 1 and own[0] in words_of("gradings"):
+            shorter.append(("overall", *own))
         shorter += [other for name in shorter for other in _as_written(name, column)]
-        others = [other for name in [*whole[:1], *shorter] for other in _swapped(name)]
+        others = [other for name in [*whole[:1], *shorter] for other in _swapped(name) if other not in taken]
+        others.sort(key=len)
         guesses = filter(self._free, (" ".join(name) for name in [*shorter, *others]))
         # "Check (min)" as written is the noun of its rows.
         sure = [" ".join(name) for name in whole if name == whole[0] or name != (table.noun,)]
@@ -213,8 +266,10 @@ class Phrasing:
 
     def qualifiers(self, column: Column, table: Table) -> list[str]:
         """The words of a header, which may stand apart from the rest: "chlorine at the deep end"."""
-        strong = [word for word in plain_words(column, table) if word not in words_of("weak") and word.isalpha()]
+        strong = [word for word in column.heading.words if word not in words_of("weak") and word.isalpha()]
         found = [" ".join(said) for word in strong for said in [(word,), *_swapped((word,))]] if len(strong) > 1 else []
+        found = [word for word in found if column.role != "category" or keys(word) not in self._values]
+        found += [word for word in split(column.group) if is_word(word) and keys(word) not in self._values]
         for role, listing in ENGLISH["verbs_of"].items():
             found += [verb for verb in phrases(listing) if column.heading.has(role) and keys(verb) not in self._sharing]
         nouns = {keys(noun) for noun in (*THINGS, *EVENTS)}
@@ -225,70 +280,3 @@ def names_findings(column: Column, table: Table) -> bool:
     """Whether a visit has a finding just where this column has a value."""
     own = column.event in words_of("findings") and column.event != table.noun and column.filled < table.size
     return own and column.role in ("category", "id") and set(column.nouns) - {column.event} <= words_of("weak")
-
-
-def yes_and_no(column: Column, table: Table) -> tuple[list[str], list[str]]:
-    """More ways to say a yes-or-no column, and ways to deny it."""
-    words = [w for w in plain_words(column, table) if singular(w) != table.noun and w not in words_of("flagging")]
-    if not words:
-        return [], []
-    if words[0] == "no" and len(words) > 2:
-        return [], [" ".join(words[start:]) for start in (1, 2)]
-    yes, no = _states(words)
-    # In a checklist each item is mostly in order.
-    if len(table.having("bool")) > 2 and column.counts[True] > column.filled / 2 and not _sides(words[-1])["no"]:
-        names = [" ".join(words), *[" ".join(words[:-1])] * (len(words) > 2)]
-        for found, side in ((yes, "yes"), (no, "no")):
-            found += [form.format(name) for form in phrases(ENGLISH["checked"][side]) for name in names]
-    return yes, no
-
-
-def _sides(word: str) -> dict[str, str]:
-    return next((pair for pair in ENGLISH["opposites"] if word in phrases(pair["yes"])), {"yes": word, "no": ""})
-
-
-def _states(words: list[str]) -> tuple[list[str], list[str]]:
-    """A header such as "gate locked" in a sentence: "the gate was locked", "gate not locked"."""
-    subject, last = " ".join(words[:-1]), words[-1]
-    yes, no = phrases(_sides(last)["yes"]), phrases(_sides(last)["no"])
-    if not subject or singular(subject) in THINGS:
-        return yes, no
-    acts = []
-    if len(words) == 2 and subject.endswith(("s", "ed")) and is_word(subject.removesuffix("s") + "ing"):
-        acts = [f"{subject} the {last}", f"{subject} a {last}"]
-    if words[-2] in words_of("weak"):
-        return [f"{words[0]} {verb} {' '.join(words[1:])}" for verb in phrases(ENGLISH["linking"]["yes"])], []
-
-    def said(states: list[str], verbs: str, bare: bool = True) -> list[str]:
-        apart = [f"{subject} {verb} {states[0]}" for verb in phrases(ENGLISH["linking"][verbs])] if states else []
-        return apart + [each for state in states if bare for each in (f"{subject} {state}", f"{state} {subject}")]
-
-    return acts + said([last, *yes], "yes"), said([last], "no", bare=False) + said(no, "yes")
-
-
-def value_words(column: Column) -> dict[str, list[str]]:
-    """Other names for the values of a category, each under its commonest spelling."""
-    if column.kind != "text" or column.distinct > 60:
-        return {}
-    spelt = {str(value).casefold(): value for value, _ in reversed(Counter(column.values).most_common())}
-    found: dict[str, list[str]] = {text: [] for text in column.counts}
-    sets = [codes for codes in ENGLISH["codes"] if len(found) > 1 and found.keys() <= codes.keys()]
-    if sets and not column.heading.has("lettered"):
-        found = {text: phrases(sets[-1 if column.heading.has("merit") else 0][text]) for text in found}
-    for text, words in found.items():
-        plain = " ".join(re.findall(r"[^\W_]+", text.replace("w/", "with ").replace("&", " and ")))
-        words += [" ".join(split(str(spelt[text])))]
-        parts = [part.strip() for part in re.split(r"[()]| [-–] |: ", text) if part.strip()]
-        words += [plain, *(part for part in parts if len(parts) > 1 and len(part) > 2)]
-    owners = Counter(word for words in found.values() for word in set(words))
-    for group in map(phrases, ENGLISH["value_synonyms"]):
-        members = [words for words in found.values() if set(words) & set(group)]
-        if len(members) == 1:
-            members[0] += group
-    useful = {
-        text: [word for word in dict.fromkeys(words) if owners[word] < 2 and keys(word) != keys(text)]
-        for text, words in found.items()
-    }
-    # A column of yes, no and something else is asked about by its name, so its yes and no must be known.
-    answers = [text for text in found if text in tokens.ENGLISH["answers"]]
-    return {spelt[text]: words for text, words in useful.items() if words or (text in answers and len(answers) > 1)}

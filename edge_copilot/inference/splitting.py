@@ -5,9 +5,11 @@ from typing import Any
 
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.tables import Link, Table, event_in, thing_in
-from edge_copilot.inference.vocabulary import words_of
+from edge_copilot.inference.vocabulary import in_dictionary, is_visit, said_of_event, words_of
 
 MOST_PAIRS = 4000
+# The share of a table's rows that repeat another's key: too few to mean anything, and enough to.
+FEW_REPEATS, REPEATS = 0.02, 0.15
 
 
 class Groups:
@@ -52,7 +54,7 @@ class Groups:
 
 def _like(column: Column, values: list[Any]) -> Column:
     copy = replace(column, values=values)
-    copy.role = column.role
+    copy.role, copy.heading = column.role, column.heading
     return copy
 
 
@@ -91,7 +93,8 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
         vague = column.role == "category" and not by_title
         if other or column.filled < 0.8 * table.size or (vague and (heading.has("kind") or column.distinct < 8)):
             continue
-        groups = Groups(table, [column.name])
+        if not (groups := _one_thing_each(table, column)):
+            continue
         details = _details(groups)
         certain = sum(bool(groups.steady(detail, tolerance)) for detail in details for tolerance in (0.3, 0.01))
         own = bool(column.thing and (heading.ends("id") or not column.numeric)) + (named in column.nouns or by_title)
@@ -104,17 +107,35 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
         return None
     _, _, groups, details = max(options, key=lambda option: option[:2])
     key = table.columns[groups.names[0]]
-    # Branches of a chain share a name.
-    addresses = [c for c in table.having("address") if key.role == "name" and "address" in c.heading.words]
-    if addresses and groups.steady(addresses[0], 0.02) is False:
-        groups = Groups(table, [key.name, addresses[0].name])
-        details = _details(groups)
     noun = noun_of_things(title, key, details, hints)
+    # An id outlasts a name, and tells namesakes apart.
+    ids = [c for c in details if (c.role == "id" or c.heading.ends("id")) and c.filled >= key.filled]
+    ids = [c for c in ids if key.role != "id" and len(groups.last) <= c.distinct <= 1.1 * len(groups.last)]
+    if ids:
+        groups = Groups(table, [ids[0].name])
+        details = list(dict.fromkeys([key, *_details(groups)]))
+    if groups.repeats < FEW_REPEATS and table.size > 20 and not table.noun:
+        return None
     things = groups.table_of(details, noun, f"{noun}_id")
     things.part = "things"
     things.links = [link for link in table.links if link.pairs.keys() <= {column.name for column in details}]
     table.links = [link for link in table.links if link not in things.links]
     return things
+
+
+def _one_thing_each(table: Table, key: Column) -> Groups | None:
+    """The rows of each thing that a column names. None if it names something that holds many things."""
+    groups = Groups(table, [key.name])
+    addresses = [c for c in table.having("address") if "address" in c.heading.words and not c.heading.ends("id")]
+    if key.role == "name" and addresses and groups.steady(addresses[0], 0.02) is False:
+        # Branches of a chain share a name.
+        return Groups(table, [key.name, addresses[0].name]) if addresses[0].distinct < 3 * key.distinct else None
+    names = [c for c in table.having("name") if key.role == "id" and c.nouns[:-1] == key.nouns[:-1] != []]
+    if not names or groups.steady(names[0], 0.5) is not False:
+        return groups
+    # Each district may number its own from 1.
+    within = (Groups(table, [key.name, column.name]) for column in table.having("category", "id") if column is not key)
+    return next((each for each in within if each.repeats > FEW_REPEATS and each.steady(names[0])), None)
 
 
 def noun_of_things(title: list[str], key: Column | None, details: list[Column], hints: list[str]) -> str:
@@ -127,13 +148,15 @@ def noun_of_things(title: list[str], key: Column | None, details: list[Column], 
     empty = words_of("weak") | words_of("id") | words_of("licence") | words_of("name")
     unknown = [noun for column in columns for noun in column.nouns if noun not in empty and noun.isalpha()]
     options = [
+        *(noun for noun in [thing_in(title)] if " " in noun and noun.split()[-1] in unknown),
         *(column.thing for column in columns if column.thing in title),
         *(noun for noun in unknown if noun in title and not event_in([noun])),
         thing_in(title),
         *(column.thing for column in columns),
+        *(thing_in(column.nouns) for column in columns),
         thing_in(hints),
         *(column.thing for column in kinds if column.heading.ends("aspects")),
-        *(noun for noun in unknown if noun.isascii() and len(noun) > 2 and not event_in([noun])),
+        *(noun for noun in unknown if in_dictionary(noun) and len(noun) > 2 and not event_in([noun])),
     ]
     # Where only some of them are restaurants, that word must go on picking those.
     partial = {text for column in kinds if column.distinct > 1 for text in column.texts} - set(title)
@@ -141,24 +164,32 @@ def noun_of_things(title: list[str], key: Column | None, details: list[Column], 
 
 
 def split_visits(table: Table) -> Table | None:
-    """The visits of which a flat file has a row for each finding."""
-    findings = [c for c in table.own if c.event in words_of("findings") and not c.numeric and c.role != "bool"]
-    findings = [c for c in findings if c.role not in ("date", "time")]
-    thing = table.link_to("things")
-    ids = [[c.name] for c in table.having("id") if c.event and c.event not in words_of("findings")]
-    keys = [*ids, *([[*thing.pairs, table.time]] if thing and table.time else [])]
-    for names in keys if findings and not table.link_to("records") else ():
+    """The visits of which a flat file has a row for each finding, or for each thing checked or measured."""
+    found = words_of("findings")
+    findings = [c for c in table.own if c.event in found and not c.numeric and c.role not in ("bool", "date", "time")]
+    thing, key = table.link_to("things"), table.columns.get(table.key)
+    ids = [c for c in table.having("id") if c.event and c.event not in found]
+    daily = [[*thing.pairs, table.time]] if thing and table.time else []
+    if not findings and table.noun not in found:
+        ids = [column for column in ids if column.event == table.noun]
+        daily *= is_visit(table.noun) and not (key and key.event)
+    for names in [*([column.name] for column in ids), *daily] if not table.link_to("records") else ():
         groups = Groups(table, names)
-        if groups.repeats < 0.15 or all(groups.steady(column) is not False for column in findings):
+        differing = [column for column in table.own if column is not key and groups.steady(column, 0.15) is False]
+        worded = [c for c in differing if c.role in ("category", "prose") and c.mean_words >= 3]
+        telling = set(findings) & set(differing) if findings else differing if len(names) == 1 else worded
+        one_day = not table.time or groups.steady(table.columns[table.time], 0.15) is not False
+        if groups.repeats < REPEATS or not telling or not one_day:
             continue
         details = [
             column
             for column in table.own
-            if column.name not in (*names, table.key) and column.event not in words_of("findings")
+            if column.name not in (*names, table.key)
+            and (column.event not in found or _counts_findings(column, groups))
             if (steady := groups.steady(column, 0.15)) or (steady is None and column.filled > table.size / 2)
         ]
-        said = event_in([column.event for column in [*(table.columns[name] for name in names), *details]])
-        visit = next((n for n in (table.noun, said) if n and n not in words_of("findings")), "")
+        said = event_in([column.event for column in [*details, *(table.columns[name] for name in names)]])
+        visit = next((n for n in (table.noun, said) if n and n not in found), "")
         if not visit:
             return None
         earlier = list(table.links)
@@ -166,9 +197,56 @@ def split_visits(table: Table) -> Table | None:
         visits.links = [link for link in earlier if link.pairs.keys() <= visits.columns.keys()]
         visits.time = table.time if table.time in visits.columns else ""
         table.moved -= {table.time, *(name for link in earlier for name in link.pairs)}
-        table.noun, table.needs = findings[0].event, [column.name for column in findings]
+        table.needs = [column.name for column in findings or worded]
+        if table.noun not in found:
+            measured = any(column.heading.has("parameter") for column in differing)
+            table.noun = findings[0].event if findings else "measurement" if measured else "item"
         return visits
     return None
+
+
+def _counts_findings(column: Column, groups: Groups) -> bool:
+    return column.role == "number" and bool(groups.steady(column, 0))
+
+
+def split_parts(table: Table) -> Table | None:
+    """What is seen again at each visit to a thing, as the tagged fridges of a clinic are."""
+    owners = _owners(table)
+    if owners is None:
+        return None
+    for column in table.having("id"):
+        linking = any(column.name in link.pairs for link in table.links)
+        if linking or column.event or column.heading.has("kind") or column.filled < 0.9 * table.size:
+            continue
+        groups = Groups(table, [column.name])
+        several = column.distinct >= 1.2 * owners.distinct
+        if (
+            several
+            and groups.repeats >= 2 * REPEATS
+            and groups.steady(owners)
+            and table.noun not in words_of("findings")
+        ):
+            happened = bool(said_of_event(table.noun))
+            noun = noun_of_things([], column, [], []) if happened else table.noun
+            details = [detail for detail in _details(groups) if groups.steady(detail, 0.3)]
+            parts = groups.table_of(details, noun, "")
+            parts.part = "entities"
+            above = table.link_to("records")
+            table.noun = table.noun if happened else f"{noun} {above.parent.noun if above else 'inspection'}"
+            return parts
+    return None
+
+
+def _owners(table: Table) -> Column | None:
+    """For each row, the thing that it belongs to."""
+    if own := table.link_to("things"):
+        return table.columns[next(iter(own.pairs))]
+    above = table.link_to("records")
+    if not above or not (theirs := above.parent.link_to("things")):
+        return None
+    visits = above.parent.keys_of(list(above.pairs.values()))
+    things = dict(zip(map(str, visits), above.parent.keys_of(list(theirs.pairs)), strict=True))
+    return Column("", "", "text", [things.get(str(visit)) for visit in table.keys_of(list(above.pairs))])
 
 
 def move_new_details(read: Table, added: list[Column], flat: Table, things: Table) -> None:

@@ -1,11 +1,22 @@
 """From tables as they were read to things, records and lookups, with their keys and links."""
 
+from dataclasses import replace
+
 from edge_copilot.agent.spelling import is_word
-from edge_copilot.inference.links import find_links, link_by_visit, range_ends
+from edge_copilot.inference.columns import spells_out
+from edge_copilot.inference.links import drop_copies, find_links, link_by_visit, range_ends
 from edge_copilot.inference.periodic import split_periods
-from edge_copilot.inference.splitting import noun_of_things, split_things, split_visits
-from edge_copilot.inference.tables import Table, choose_key, event_in, ignore_row_numbers, main_date, thing_in
-from edge_copilot.inference.vocabulary import ENGLISH, THINGS, words_of
+from edge_copilot.inference.splitting import noun_of_things, split_parts, split_things, split_visits
+from edge_copilot.inference.tables import (
+    Table,
+    choose_key,
+    event_in,
+    ignore_row_numbers,
+    main_date,
+    thing_in,
+    titled_event,
+)
+from edge_copilot.inference.vocabulary import ENGLISH, THINGS, is_visit, words_of
 from edge_copilot.store.sheets import slug, year_column
 
 
@@ -25,10 +36,17 @@ def arrange(new: list[Table], known: list[Table], hints: list[str], taken: set[s
     link_by_visit(tables)
     for table in new:
         _give_key(table)
+        drop_copies(table)
         if part := split_periods(table) or (split_visits(table) if table.part == "records" else None):
             tables.insert(tables.index(table) + part.by_year, part)
-    tables.sort(key=lambda table: table.part != "things")
+        if table.part == "records" and (part := split_parts(table)):
+            tables.insert(tables.index(table), part)
     for table in tables:
+        if not table.known:
+            _tell_codes_apart(table)
+    tables.sort(key=lambda table: table.part != "things")
+    # Of two tables with one noun, the one that the other belongs to keeps it.
+    for table in sorted(tables, key=lambda table: table.link_to("records") is not None):
         if not table.known:
             _name(table, taken)
     return tables
@@ -41,9 +59,15 @@ def _describe(table: Table) -> None:
     table.time = time.name if time and not year_column(time.name) else ""
     if range_ends(table):
         table.part, table.key = "range", ""
-    table.noun = event_in([time.event if time else "", event_in(table.title_nouns)])
+    titled = titled_event(table)
+    table.noun = titled if titled not in ("", *words_of("vague")) else (time.event if time else "") or titled
     # A form calls every row a submission, which says less than its own name does.
-    if key and key.event and not (key.given and table.noun):
+    if (
+        key
+        and key.event
+        and not (key.given and table.noun)
+        and (key.event in words_of("findings") or not is_visit(table.noun))
+    ):
         table.noun = event_in([table.noun, key.event])
 
 
@@ -55,16 +79,17 @@ def _lists_things(table: Table, tables: list[Table]) -> bool:
     repeated = [c for c in table.having("id", "name") if not table.is_unique(c) and c.filled >= 0.8 * table.size]
     thing = thing_in(table.title_nouns)
     if not table.time:
-        return bool(key and not key.event) or not any(column.role == "id" and column.thing for column in repeated)
+        named = any(table.is_unique(column) and column.thing for column in table.having("name"))
+        return bool(key and not key.event) or named or not any(c.role == "id" and c.thing for c in repeated)
     # Its date says nothing of a visit, and the visits that belong to it are elsewhere.
     below = [other for other in tables if any(link.parent is table for link in other.links) and other.time]
-    visited = any(other.noun and other.noun not in words_of("findings") for other in below)
+    visited = any(other.noun and (other.noun not in words_of("findings") or not table.noun) for other in below)
     plain_date = set(table.columns[table.time].heading.words) <= words_of("weak")
     if visited and not (table.columns[table.time].event or (key and key.event) or (plain_date and table.noun)):
         return True
     if key and key.thing and not key.event and table.columns[table.time].heading.has("latest"):
         return True
-    if event_in(table.title_nouns) or (key and key.event):
+    if titled_event(table) or (key and key.event):
         return False
     if key and key.thing:
         return bool(thing) or table.columns[table.time].heading.has("latest") or not table.noun
@@ -79,6 +104,7 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
     def likelihood(table: Table) -> tuple[int, int]:
         key = table.columns.get(table.key)
         named = bool(thing_in(table.title_nouns) or (key and key.thing))
+        named = named or bool(key and set(key.nouns) & set(table.title_nouns) and len(table.own) > 3)
         placed = bool(table.having("lat", "address", "point"))
         linked = any(link.parent is table for other in new for link in other.links)
         aside = bool(
@@ -110,7 +136,7 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
         key = best.columns.get(best.key)
         best.noun = noun_of_things(best.title_nouns, None if key and key.given else key, best.own, hints)
         best.noun = own[0] if own and best.noun == "site" and "site" not in best.title_nouns else best.noun
-    best.noun = best.noun or next(iter(best.title_nouns[-1:]), "record")
+    best.noun = best.noun or thing_in(best.title_nouns) or next(iter(best.title_nouns[-1:]), "record")
     return []
 
 
@@ -126,7 +152,8 @@ def _settle(table: Table, tables: list[Table]) -> None:
         table.part = "entities" if named and not table.noun else "lookup"
         table.noun = " ".join(table.title_nouns[-1 - (table.part == "lookup") :]) or "code"
     elif table.links and not table.time and own and not event_in(own):
-        table.noun = own[0]
+        repeated = any(column.given == "parent" for column in table.own) and len(table.title_nouns) == 2
+        table.noun = " ".join(table.title_nouns) if repeated and all(map(is_word, table.title_nouns)) else own[0]
     elif not table.noun:
         splits = any(link.parent.split_from is table for link in table.links)
         table.noun = "inspection" if table.time and (splits or not own) else own[0] if own and not splits else "record"
@@ -144,6 +171,13 @@ def _give_key(table: Table) -> None:
     if table.key not in table.columns or table.columns[table.key].filled < table.size:
         made = [link.parent.key for link in table.links if link.parent.identity and link.parent.split_from is table]
         table.identity = [name for name in dict.fromkeys([*linking, *lasting]) if name not in (table.key, *made)]
+
+
+def _tell_codes_apart(table: Table) -> None:
+    """Beside a "status description", the "status" is the status code."""
+    for code in table.having("category"):
+        if not code.heading.ends("coding") and any(spells_out(column, code) for column in table.own):
+            code.heading = replace(code.heading.reworded(*code.heading.words, "code"), written=())
 
 
 def _compound(table: Table) -> str:

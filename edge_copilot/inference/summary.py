@@ -41,6 +41,8 @@ def summarise(
         for field in fields:
             if not field.link and field.name != "at":
                 groups[SAY["groups"][field.type]].append(f"{field.title} ({field.unit})" if field.unit else field.title)
+        if bounded := [column.heading.label for column in table.own if column.as_measured]:
+            groups[SAY["bounded"]] = bounded
         lines += [f"  {group}: {_listed(names)}" for group, names in groups.items()]
     return lines
 

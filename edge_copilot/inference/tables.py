@@ -7,7 +7,17 @@ from typing import Any, Literal
 
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.headings import spelt_out, split
-from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, plural, singular, words_of
+from edge_copilot.inference.vocabulary import (
+    CALLED,
+    ENGLISH,
+    EVENTS,
+    THINGS,
+    TITLED_EVENTS,
+    is_visit,
+    plural,
+    singular,
+    words_of,
+)
 
 # Things are what is inspected. Entities are few and named. A lookup or a range only explains another's column.
 Part = Literal["things", "entities", "records", "lookup", "range"]
@@ -59,6 +69,12 @@ class Table:
     def title_nouns(self) -> list[str]:
         return nouns_in(self.title)
 
+    @property
+    def repeats_noun(self) -> bool:
+        """Whether its noun ends with that of the visits that it belongs to, whose other words are not its own."""
+        above = self.link_to("records")
+        return above is not None and self.noun.endswith(f" {above.parent.noun}")
+
     def having(self, *roles: str) -> list[Column]:
         return [column for column in self.own if column.role in roles]
 
@@ -92,7 +108,11 @@ def nouns_in(title: str) -> list[str]:
 
 
 def thing_in(nouns: list[str]) -> str:
-    named = next((noun for noun in reversed(nouns) if noun in THINGS), "")
+    """The last noun for a thing, which may be of two words."""
+    said = [
+        noun for end in range(len(nouns), 0, -1) for noun in (" ".join(nouns[max(0, end - 2) : end]), nouns[end - 1])
+    ]
+    named = next((noun for noun in said if noun in THINGS or noun in CALLED), "")
     return named or next((ENGLISH["subjects"][noun] for noun in nouns if noun in ENGLISH["subjects"]), "")
 
 
@@ -102,19 +122,29 @@ def event_in(nouns: list[str]) -> str:
     return next((noun for noun in reversed(events) if EVENTS[noun]), events[-1] if events else "")
 
 
+def titled_event(table: Table) -> str:
+    nouns = table.title_nouns
+    return nouns[-1] if nouns and nouns[-1] in TITLED_EVENTS else event_in(nouns)
+
+
 def main_date(table: Table) -> Column | None:
     """The column that says when a row happened. Failing a date, a year will do."""
 
     def fit(column: Column) -> float:
         heading = column.heading
         plain = set(heading.words) <= words_of("weak")
-        own = column.event in table.title_nouns or column.event == table.noun
-        named = 2 * bool(column.event) + bool(column.event and own) + 2 * plain + (column.role == "date") / 4
-        return named - 4 * heading.has("side_date") + 3 * column.filled / table.size
+        own = column.event in table.title_nouns or titled_event(table) in column.nouns
+        named = max(3 * own, 2 * (plain or is_visit(column.event)), 1.5 * heading.has("opening"), bool(column.event))
+        named += (column.role == "date") / 4
+        return named - 4 * (heading.has("side_date") or heading.has("clerical")) + 3 * column.filled / table.size
 
     years = [column for column in table.having("year") if column.event or column.heading.words == ("year",)]
-    happened = bool(event_in(table.title_nouns))
-    dates = [column for column in table.having("date", "time") if happened or not column.heading.has("lasting")]
+    happened = bool(titled_event(table))
+    dates = [
+        column
+        for column in table.having("date", "time")
+        if (happened and column.distinct > 1) or not (column.heading.has("lasting") or column.heading.has("clerical"))
+    ]
     return max(dates or years, key=fit, default=None)
 
 

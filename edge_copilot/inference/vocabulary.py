@@ -1,12 +1,17 @@
-"""The word lists of `english.toml`, and English plurals."""
+"""The word lists of this package's data files, and English plurals."""
 
 import re
 from functools import cache
 
+from edge_copilot.agent.spelling import corrections
 from edge_copilot.agent.tokens import phrases
 from edge_copilot.datafiles import wording
 
-ENGLISH = wording(__package__, "english.toml")
+ENGLISH = {
+    key: value
+    for name in ("english", "nouns", "synonyms", "codes", "messages")
+    for key, value in wording(__package__, f"{name}.toml").items()
+}
 
 
 @cache
@@ -15,12 +20,19 @@ def words_of(name: str) -> frozenset[str]:
     return frozenset(phrases(ENGLISH["roles"].get(name) or ENGLISH[name]))
 
 
-THING_GROUPS = [phrases(group) for group in ENGLISH["things"]]
-THINGS = frozenset(noun for group in THING_GROUPS for noun in group if " " not in noun)
+THINGS = words_of("things")
+CALLED = {nouns[0]: nouns for nouns in map(phrases, ENGLISH["called"])}
 EVENTS: dict[str, dict[str, str]] = ENGLISH["events"]
+TITLED_EVENTS: dict[str, dict[str, str]] = ENGLISH["titled_events"]
 UNITS = {spelling: unit for unit, spellings in ENGLISH["units"].items() for spelling in phrases(spellings)}
 _PLURALS: dict[str, str] = ENGLISH["irregular_plurals"]
 _SINGULARS = {plural: noun for noun, plural in _PLURALS.items()}
+
+
+@cache
+def in_dictionary(word: str) -> bool:
+    """However rare it is."""
+    return word in corrections(word)
 
 
 def plural(noun: str) -> str:
@@ -33,7 +45,7 @@ def plural(noun: str) -> str:
 
 
 def singular(word: str) -> str:
-    if word in _SINGULARS or word in THINGS:
+    if word in _SINGULARS or word in THINGS or word.endswith("ics"):
         return _SINGULARS.get(word, word)
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
@@ -43,7 +55,17 @@ def singular(word: str) -> str:
 
 
 def synonyms_of_thing(noun: str) -> list[str]:
-    return next((group for group in THING_GROUPS if noun in group), [noun])
+    last = noun.rpartition(" ")[2]
+    return CALLED.get(noun) or list(dict.fromkeys([noun, *CALLED.get(last, [last])]))
+
+
+def said_of_event(noun: str) -> dict[str, str]:
+    last = noun.rpartition(" ")[2]
+    return EVENTS.get(noun) or EVENTS.get(last) or TITLED_EVENTS.get(last, {})
+
+
+def is_visit(noun: str) -> bool:
+    return "inspect" in said_of_event(noun).get("verbs", "")
 
 
 def measure_of(unit: str) -> str:

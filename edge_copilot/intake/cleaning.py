@@ -16,6 +16,8 @@ _EXAMPLES = 3
 _WANTED = {"number": "a number", "date": "a date", "yes_no": "yes or no"}
 # Ids that a program made may differ in nothing but the case of a letter.
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-z])(?=.*[A-Z])[\w+/=-]{10,}")
+# Some programs put text between apostrophes.
+_QUOTED = re.compile(r"'.*'", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class _Cleaner:
         for column in surveys:
             kind, values = self._values(column)
             unit = next((amount.unit for amount in column.amounts.values() if amount.unit), column.raw.unit)
-            columns.append(Column(column.raw.header, kind, unit, column.raw.role))
+            columns.append(Column(column.raw.header, kind, unit, column.raw.role, column.raw.group))
             cells.append(list(map(values.get, column.texts)))
             if kind != "text":
                 self._report_odd(column, values)
@@ -161,6 +163,8 @@ class _Cleaner:
             for text, _ in counts.most_common()
             if text not in absent
         }
+        if len(values) > 1 and all(map(_QUOTED.fullmatch, values)):
+            return {text: value[1:-1].strip() or None for text, value in values.items()}
         if text := next((text for text, value in values.items() if text.split() != value.split()), None):
             self._note(column, f"letter case was made the same, such as {text[:40]!r} as {values[text][:40]!r}.")
         return values

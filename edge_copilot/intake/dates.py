@@ -17,7 +17,7 @@ _LONGEST = 60
 
 _CLOCK = re.compile(
     r"(?:[T:]|,? (?:at )?)(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?(?:([ap])\.?m\.?)?"
-    r" ?(?:(Z|UTC|GMT)?([-+]\d\d(?::?\d\d)?)?)$",
+    r" ?(?:(Z|UTC|GMT|[ECMP][SD]T|BST|CES?T|AE[SD]T)?([-+]\d\d(?::?\d\d)?)?)$",
     re.IGNORECASE,
 )
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
@@ -79,7 +79,9 @@ def _moment(year: int, month: str, day: str, clock: re.Match[str] | None = None)
     if clock:
         hour, minute, second, half, zone, offset = clock.groups()
         hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
-        written += f"T{hours:02}:{minute}:{second or '00'}{offset or ('Z' if zone else '')}"
+        # A local zone's letters are shared between continents, so such a time stays as the clock showed it.
+        universal = (zone or "").upper() in ("Z", "UTC", "GMT")
+        written += f"T{hours:02}:{minute}:{second or '00'}{offset or 'Z' * universal}"
     try:
         return datetime.fromisoformat(written) if year >= 1000 else None
     except ValueError:

@@ -46,6 +46,8 @@ class Column:
     # As written beside its numbers or under its header.
     unit: str = ""
     role: Role = ""
+    # The part of a form that it was in.
+    group: str = ""
 
 
 class Row(NamedTuple):
@@ -86,6 +88,7 @@ class RawColumn:
     unit: str = ""
     role: Role = ""
     kind: Kind | None = None
+    group: str = ""
 
 
 @dataclass

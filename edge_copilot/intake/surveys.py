@@ -7,7 +7,7 @@ from typing import Any
 from edge_copilot.datafiles import wording
 from edge_copilot.intake import limits
 from edge_copilot.intake.sheets import RawColumn, RawSheet, Value
-from edge_copilot.intake.words import as_text
+from edge_copilot.intake.words import as_text, words
 
 SUBMISSION = "submission id"
 # Kobo repeats a submission's bookkeeping on each row of its repeat groups.
@@ -132,7 +132,14 @@ def _make_plain(sheet: RawSheet, tool: dict[str, Any], joint: str) -> None:
     for column, path in zip(own, paths, strict=True):
         # A label may hold the same mark, as "Pass/fail" does. A group's name comes again.
         grouped = joint == "-" or groups[path[0]] > 1 or path[0].startswith("group")
-        column.header = (path[-1] if leaves[path[-1].lower()] == 1 else " ".join(path)) if grouped else joint.join(path)
+        # "Name" says little without its group.
+        kept = path if leaves[path[-1].lower()] > 1 else path[-2:] if _needs_its_group(path) else path[-1:]
+        column.header = " ".join(kept) if grouped else joint.join(path)
+        column.group = " ".join(path[: -len(kept)]) if grouped else ""
+
+
+def _needs_its_group(path: list[str]) -> bool:
+    return path[-1].lower() in words("grouped_words") and len(path) > 1 and not path[-2].startswith(("group", "grp"))
 
 
 def _path(header: str, joint: str) -> list[str]:

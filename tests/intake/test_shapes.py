@@ -100,7 +100,7 @@ def test_an_odk_central_export(tmp_path):
     assert plain(sheets["check"]) == [
         {
             "submitted": "2026-03-01T09:00:00Z",
-            "name": "North",
+            "site name": "North",
             "latitude": 51.507,
             "longitude": -0.127,
             "kit": "rope",
