@@ -22,7 +22,7 @@ class PrefixStore:
 
     def __init__(self, folder: Path, engine: Engine, model: Path, limit: int = DEFAULT_LIMIT) -> None:
         self._folder, self._engine, self._limit = folder, engine, limit
-        self._identity = _fingerprint(model) + engine.settings
+        self._model = _fingerprint(model)
         self._checked: set[tuple[Path, int, int]] = set()
 
     def restore(self, tokens: Tokens) -> bool:
@@ -51,7 +51,7 @@ class PrefixStore:
         return False
 
     def _key(self, tokens: Tokens) -> str:
-        return hashlib.sha256(f"{self._identity}{tokens}".encode()).hexdigest()[:32]
+        return hashlib.sha256(f"{self._model}{self._engine.settings}{tokens}".encode()).hexdigest()[:32]
 
     def _is_intact(self, path: Path) -> bool:
         """llama.cpp checks a state's structure but not its numbers, and wrong numbers would give wrong answers."""

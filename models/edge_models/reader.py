@@ -8,7 +8,7 @@ import time
 from threading import Event
 
 from edge_models.chat import shared_length
-from edge_models.llama import LANES, Engine, Logits, Run, Tokens
+from edge_models.llama import LANES, Engine, Logits, Run, Tokens, Work
 from edge_models.prefixes import PrefixStore
 from edge_models.requests import Cancelled
 
@@ -37,9 +37,8 @@ class Reader:
 
         The first `fixed` are kept on disk, and up to `reply` more may follow.
         """
-        if self._engine.make_room(len(tokens) + reply) or self._store is None:
-            self.forget()
         fixed = min(fixed, len(tokens) - 1)
+        self._make_room(Work(fixed, len(tokens) - fixed, reply))
         prefix, wanted = tokens[:fixed], _cut(tokens[fixed:], self._step)
         self._length = len(tokens)
         self._drop_lanes()
@@ -62,6 +61,12 @@ class Reader:
             self._logits = logits[0] if last else None
             position += len(batch)
         return self._logits, cached
+
+    def prepare(self, prefix: Tokens, fresh: int, reply: int) -> None:
+        """Do for a prompt all that can be done before its `fresh` tokens are known."""
+        self._make_room(Work(len(prefix), fresh, reply))
+        self._start(prefix, None)
+        self._batches, self._logits, self._lanes = [], None, []
 
     def forget(self) -> None:
         """Something else has used the engine's memory."""
@@ -94,6 +99,10 @@ class Reader:
             runs.append(Run(len(self._lanes), self._length + done, path[done:]))
             self._free_cells -= len(path) - done
         return self._engine.feed(runs)
+
+    def _make_room(self, work: Work) -> None:
+        if self._engine.make_room(work) or self._store is None:
+            self.forget()
 
     def _start(self, prefix: Tokens, cancel: Event | None) -> int:
         """Leave exactly `prefix` in memory, and say how much of it was cached."""

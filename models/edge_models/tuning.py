@@ -27,7 +27,7 @@ class Settings:
     decode_threads: int
     batch: int = 0
     gpu_layers: int = ALL_LAYERS
-    # Off, because on x86 it is the slower way to add a few tokens to a long prefix, which most requests do.
+    # For every request. Otherwise it is used for those that it is likely to suit.
     flash_attention: bool = False
 
     def __post_init__(self) -> None:

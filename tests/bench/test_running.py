@@ -111,9 +111,14 @@ def test_llama_bench_is_set_against_ours_on_the_same_tests(model, tmp_path):
     program.chmod(0o755)
     setup = Setup(model, Settings(1, 1), tmp_path)
     speeds = compare_speeds(setup, running.Run([model], TINY), program, lambda _: None)
-    assert [line.partition("-p ")[2] for line in asked.read_text().splitlines()] == ["32 -n 0", "0 -n 8"]
-    assert speeds["llama-bench"].prefill_tps.samples == (10, 14)  # it ran for half of the time
-    ours = speeds["ours, on llama-bench's tests"]
+    assert [line.partition("-d ")[2] for line in asked.read_text().splitlines()] == [
+        "0 -p 32 -n 0",
+        "0 -p 0 -n 8",
+        "32 -p 8 -n 0",
+        "32 -p 0 -n 2",
+    ]
+    assert speeds["llama-bench: 32 and 8 tokens after 0"].prefill_tps.samples == (10, 14)  # it ran for half of the time
+    ours = speeds["ours: 8 and 2 tokens after 32"]
     assert report.peer_speeds(speeds)[-1][-1].startswith(f"{ours.prefill_tps.median / 12:.2f}, ")
 
 

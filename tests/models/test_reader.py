@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from edge_models.llama import Engine, Run
+from edge_models.llama import Engine, Run, Work
 from edge_models.prefixes import PrefixStore
 from edge_models.reader import Reader
 from edge_models.tuning import Settings
@@ -16,10 +16,10 @@ def noise(seed, length):
     return tuple(random.Random(seed).choices(range(4, 260), k=length))
 
 
-@pytest.fixture
-def new_engine(tiny_model):
-    engines = []
-    yield lambda: engines.append(Engine(tiny_model, 256, False, Settings(1, 1, 16))) or engines[-1]
+@pytest.fixture(params=[False, True], ids=["by request", "flash attention"])
+def new_engine(tiny_model, request):
+    engines, settings = [], Settings(1, 1, 16, flash_attention=request.param)
+    yield lambda: engines.append(Engine(tiny_model, 256, False, settings)) or engines[-1]
     for engine in engines:
         engine.close()
 
@@ -28,7 +28,8 @@ def new_engine(tiny_model):
 def uncached(new_engine):
     engine = new_engine()
 
-    def logits(tokens):
+    def logits(tokens, fixed=FIXED):
+        engine.make_room(Work(fixed, len(tokens) - fixed))
         engine.clear()
         return engine.feed([Run(0, 0, tokens)])[0]
 
@@ -70,7 +71,7 @@ def test_any_history_gives_the_same_logits_as_none(new_reader, uncached, tmp_pat
         for shared, own in [(1, 0), (16, 0), (32, 0), (40, 3), (35, 60)]
     ]
     alone = {prompt: new_reader(tmp_path / str(n)).read(*prompt, None)[0] for n, prompt in enumerate(prompts)}
-    assert all(close(logits, uncached(tokens)) for (tokens, _), logits in alone.items())
+    assert all(close(logits, uncached(*prompt)) for prompt, logits in alone.items())
 
     reader, dice = new_reader(), random.Random(0)
     for prompt in dice.choices(prompts, k=150):

@@ -52,10 +52,11 @@ def test_a_real_model_continues_the_lead(real, lead, space):
 
 
 def test_a_real_model_stops_or_is_cut_short(real):
-    whole = real.generate(Generate(asking("What is the capital of France?", prefix=())))
+    question = asking("What is the capital of France? Answer in one sentence.", prefix=())
+    whole = real.generate(Generate(question))
     assert "Paris" in whole.text
     assert whole.finished
-    cut = real.generate(Generate(asking("What is the capital of France?", prefix=()), max_tokens=2))
+    cut = real.generate(Generate(question, max_tokens=2))
     assert whole.text.startswith(cut.text)
     assert (cut.finished, cut.usage.generated, real.count(cut.text)) == (False, 2, 2)
     assert real.count("<|im_end|>") > 1

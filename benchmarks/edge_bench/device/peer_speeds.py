@@ -50,19 +50,30 @@ def compare_speeds(setup: Setup, run: Run, program: Path | None, tell: Progress)
         speeds = {name: measuring.speed_from(0, prompt, reply, taken) for name, taken in samples.items()}
         if program and can_start_children():
             tell(say("progress.llama_bench"))
-            prompt, reply = prompt * _LONGER, reply * _LONGER
-            reading = _beside_llama_bench(ours, program, prompt, 0, rounds)
-            writing = _beside_llama_bench(ours, program, 0, reply, rounds)
-            for name, *both in zip(("peers.ours_beside", "peers.llama_bench"), reading, writing, strict=True):
-                speeds[say(name)] = measuring.speed_from(0, prompt, reply, list(map(Sample, *both)))
+            # Its own tests, and then ours after a prefix, as the product's requests are.
+            for depth, read, write in ((0, prompt * _LONGER, reply * _LONGER), (prompt * _LONGER, prompt, reply)):
+                reading = _beside_llama_bench(ours, program, depth, read, 0, rounds)
+                writing = _beside_llama_bench(ours, program, depth, 0, write, rounds)
+                for who, *both in zip(("peers.ours", "peers.llama_bench"), reading, writing, strict=True):
+                    name = say("peers.on_test", who=say(who), depth=depth, prompt=read, reply=write)
+                    speeds[name] = measuring.speed_from(depth, read, write, list(map(Sample, *both)))
     return speeds
 
 
-def _beside_llama_bench(ours: Child, program: Path, prompt: int, reply: int, tries: int) -> list[list[float]]:
+def _beside_llama_bench(
+    ours: Child, program: Path, depth: int, prompt: int, reply: int, tries: int
+) -> list[list[float]]:
     """Our tokens a second and its, in each try of one test. It has our threads, and otherwise its own defaults."""
     settings = ours.setup.settings
     threads = settings.prefill_threads if prompt else settings.decode_threads
-    options = {"m": ours.setup.model.path, "t": threads, "ngl": settings.gpu_layers, "p": prompt, "n": reply}
+    options = {
+        "m": ours.setup.model.path,
+        "t": threads,
+        "ngl": settings.gpu_layers,
+        "d": depth,
+        "p": prompt,
+        "n": reply,
+    }
     command = [str(program.absolute()), "-r", str(tries), "-o", "json"]
     command += (str(part) for name, value in options.items() for part in (f"-{name}", value))
     pid = ours(_process_id)
@@ -70,8 +81,8 @@ def _beside_llama_bench(ours: Child, program: Path, prompt: int, reply: int, tri
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as theirs:
             try:
                 with Turns(pid, theirs.pid):
-                    ours(Rig.speed, 0, prompt or 1, min(reply, 1))  # it warms up in the same way
-                    samples = [ours(Rig.speed, 0, prompt or 1, reply) for _ in range(tries)]
+                    ours(Rig.speed, depth, prompt or 1, reply)  # it warms up in the same way
+                    samples = [ours(Rig.speed, depth, prompt or 1, reply) for _ in range(tries)]
                     printed, _ = theirs.communicate(timeout=PATIENCE_SECONDS)
             finally:
                 theirs.kill()

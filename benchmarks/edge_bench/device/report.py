@@ -21,7 +21,11 @@ _MOST_IDS = 20
 
 def describe_settings(settings: Settings) -> str:
     layers = "all" if settings.gpu_layers == ALL_LAYERS else settings.gpu_layers or "none"
-    said = {"batch": settings.batch or "usual", "flash": "on" if settings.flash_attention else "off", "layers": layers}
+    said = {
+        "batch": settings.batch or "usual",
+        "flash": say("report.flash_always" if settings.flash_attention else "report.flash_at_times"),
+        "layers": layers,
+    }
     return say("tuning.settings", **asdict(settings) | said)
 
 
@@ -93,9 +97,9 @@ def _circumstances(result: Result) -> Iterator[str]:
 
 
 def peer_speeds(speeds: dict[str, Speed]) -> Table:
-    """Of those that read a prompt of one length, ours is the first."""
-    ours = {speed.prompt: speed for speed in reversed(speeds.values())}
-    rows = [[name, *_speeds(speed), _ratios(ours[speed.prompt], speed)] for name, speed in speeds.items()]
+    """Of those that ran one test, ours is the first."""
+    ours = {(speed.depth, speed.prompt): speed for speed in reversed(speeds.values())}
+    rows = [[name, *_speeds(speed), _ratios(ours[speed.depth, speed.prompt], speed)] for name, speed in speeds.items()]
     return [ENGLISH["report"]["peer_speeds"], *rows]
 
 

@@ -1,5 +1,6 @@
 """The only package that calls llama.cpp."""
 
+from edge_models.llama.attention import Work
 from edge_models.llama.encoder import Encoder
 from edge_models.llama.engine import LANES, Engine, Logits, Run
 from edge_models.llama.native import build_features, check_model, gpu_available, gpu_names, is_installed, quantize
@@ -13,6 +14,7 @@ __all__ = [
     "Run",
     "Tokens",
     "Vocabulary",
+    "Work",
     "build_features",
     "check_model",
     "gpu_available",

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from edge_models.llama.attention import Work, suits_flash
 from edge_models.llama.native import bindings, errors, failure
 from edge_models.llama.vocabulary import Tokens, Vocabulary
 from edge_models.requests import ModelError
@@ -21,6 +22,7 @@ BATCH = LARGEST_BATCH
 # On a CPU, small batches cost little more for each token, and leave more to reuse. A GPU wants large ones.
 _CPU_BATCH = 64
 _USUAL_ROOM = 1024
+_USUAL_WORK = Work(fixed=512, fresh=32, reply=16)
 _KEY_BLOCK = 32  # numbers that are rounded to 8 bits together
 LANES = 32  # llama.cpp's sequences. Lane 0 holds the prompt; the others share its cells and try continuations.
 
@@ -45,17 +47,17 @@ class Engine:
         self.gpu = gpu
         model = self.vocabulary.model
         self.context_size: int = min(context_size, library.llama_model_n_ctx_train(model) or context_size)
-        self._short_keys = not gpu and not tuned.flash_attention and self._has_keys_for_each_head()
-        self._path, self._context, self.room = path, None, 0
+        heads = max(1, library.llama_model_n_head(model))
+        self._head_width: int = library.llama_model_n_embd(model) // heads
+        # Keys for each head are many, and the plain way of attending reads them faster in 8 bits.
+        self._short_keys = library.llama_model_n_head_kv(model) == heads and self._head_width % _KEY_BLOCK == 0
+        self._path, self._context, self.room, self._flash = path, None, 0, False
         self._batch = library.llama_batch_init(BATCH, 0, 1)
         try:
-            self.make_room(0)
+            self.make_room()
         except ModelError:
             self.close()
             raise
-        # All that a saved state depends on, apart from the weights and the tokens.
-        build = (library.__version__, library.llama_print_system_info())
-        self.settings = repr((build, tuned, self.context_size, LANES, self._short_keys))
         self.rewinds = not (library.llama_model_is_recurrent(model) or library.llama_model_is_hybrid(model))
         self.layers: int = library.llama_model_n_layer(model)
 
@@ -66,22 +68,21 @@ class Engine:
         self._library.llama_model_desc(self.vocabulary.model, buffer, len(buffer))
         return buffer.value.decode(errors="replace").split(" ", 2)[-1]
 
-    def _has_keys_for_each_head(self) -> bool:
-        """Such a model's keys are many, and in 8 bits they are read faster. One that shares them, as Gemma does,
-        has little to gain, and more resting on each."""
-        library, model = self._library, self.vocabulary.model
-        heads = library.llama_model_n_head(model)
-        unshared = heads > 0 and library.llama_model_n_head_kv(model) == heads
-        return bool(unshared and library.llama_model_n_embd(model) % (heads * _KEY_BLOCK) == 0)
+    @property
+    def settings(self) -> str:
+        """All that a saved state depends on, apart from the weights and the tokens."""
+        build = (self._library.__version__, self._library.llama_print_system_info())
+        return repr((build, self.tuned, self.context_size, LANES, self._flash, self._short_keys))
 
-    def make_room(self, tokens: int) -> bool:
-        """Size the attention memory for a request. True if that emptied it.
+    def make_room(self, work: Work = _USUAL_WORK) -> bool:
+        """Lay the attention memory out for a request. True if that emptied it.
 
         Most requests fit in a quarter of the context. Memory for it all takes longer to start and, since its rows
         then lie far apart, longer to read for every token.
         """
-        room = min(_USUAL_ROOM, self.context_size) if tokens <= _USUAL_ROOM else self.context_size
-        if room == self.room:
+        room = min(_USUAL_ROOM, self.context_size) if sum(work) <= _USUAL_ROOM else self.context_size
+        flash = self.gpu or self.tuned.flash_attention or suits_flash(self._head_width, work)
+        if (room, flash) == (self.room, self._flash):
             return False
         self._free_context()
         library, tuned = self._library, self.tuned
@@ -93,15 +94,14 @@ class Engine:
         settings.swa_full = True  # otherwise a sliding window forgets cells that trimming needs again
         settings.n_threads, settings.n_threads_batch = tuned.decode_threads, tuned.prefill_threads
         settings.offload_kqv = settings.op_offload = self.gpu
-        if not self.gpu and not tuned.flash_attention:
+        if not flash:
             settings.flash_attn_type = library.LLAMA_FLASH_ATTN_TYPE_DISABLED
-        if self._short_keys:
-            settings.type_k = library.GGML_TYPE_Q8_0
+            settings.type_k = library.GGML_TYPE_Q8_0 if self._short_keys else settings.type_k
         errors.clear()
         self._context = library.llama_init_from_model(self.vocabulary.model, settings)
         if not self._context:
             raise failure(f"Cannot start the model {self._path}")
-        self._memory, self.room = library.llama_get_memory(self._context), room
+        self._memory, self.room, self._flash = library.llama_get_memory(self._context), room, flash
         return True
 
     def feed(self, runs: Sequence[Run], logits: bool = True) -> list[Logits]:
