@@ -11,6 +11,8 @@ from edge_copilot.packs.schema import Fact, Pack
 
 Value = str | float | bool
 _UNITS = spellings({})
+# Its first two cells. Starting from a line break, where `^` would do, lets the search leap from line to line.
+_PROTOCOL_LINE = pattern(rf"\n(\|[ *]*{PROTOCOL.pattern}[ *]*\|[^|\n]*)")
 _CLAUSE_END = re.compile(r"[,;] | but | \(| [-–—] ")
 _BREAK = re.compile(
     r"[.!?\n](?:(?<!\n)(?<!\bCo\.)(?<!\bInc\.)(?<!\bNo\.)\**\s|(?<=\n)\s*(?:\n|[-|#]|\d+\. |\*\*[A-Z]))"
@@ -76,13 +78,26 @@ def says(fact: Fact, text: str) -> bool:
     return any(in_sentence(fact, clause) is not None for clause in re.split(r"[.;!]\s+", text.replace("’", "'")))
 
 
-def checked(report: str | None, passage: str | None) -> bool | None:
-    """What a report's own table says of the protocol that a passage lays down: met, not met, or neither."""
-    protocol = PROTOCOL.search(passage or "")
-    # Starting from a line break, where `^` would do, lets the search leap from line to line.
-    lines = pattern(rf"\n(\|[ *]*{protocol[0]}[ *]*\|[^|\n]*)").findall(f"\n{report or ''}") if protocol else []
-    results = {table_cells(line)[-1].lower() for line in lines}
-    return False if "not met" in results else "met" in results or None
+def read_verdicts(report: str) -> dict[str, bool]:
+    """Whether each protocol was met, by the lines of a report's own tables. One "not met" decides."""
+    verdicts: dict[str, bool] = {}
+    for protocol, result in map(_line_cells, _PROTOCOL_LINE.findall(f"\n{report}")):
+        if result in ("met", "not met"):
+            verdicts[protocol] = verdicts.get(protocol, True) and result == "met"
+    return verdicts
+
+
+@lru_cache(maxsize=1024)
+def _line_cells(line: str) -> tuple[str, str]:
+    cells = table_cells(line)
+    return cells[0].strip(" *").upper(), cells[-1].lower()
+
+
+@lru_cache(maxsize=4096)
+def checked(verdicts: str, passage: str) -> bool | None:
+    """What stored verdicts say of the protocol that a passage lays down: met, not met, or neither."""
+    protocol = PROTOCOL.search(passage)
+    return dict[str, bool](json.loads(verdicts)).get(protocol[0]) if protocol else None
 
 
 def read_facts(pack: Pack, shelf: str, text: str) -> Iterator[tuple[str, Value, str]]:
@@ -95,6 +110,10 @@ def read_facts(pack: Pack, shelf: str, text: str) -> Iterator[tuple[str, Value, 
         lowered = "".join(letter.lower()[0] for letter in text)
     sections = split_sections(text)
     for fact in facts:
+        if fact.type == "verdicts":
+            if verdicts := read_verdicts(text):
+                yield fact.name, json.dumps(verdicts), ""
+            continue
         if fact.section:
             wanted = pattern(fact.section).search
             body = next((body for heading, body in sections if wanted(heading.strip("*_ "))), "").strip()

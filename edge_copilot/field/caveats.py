@@ -21,6 +21,7 @@ from edge_copilot.store.journal import Thing, as_object, thing, things
 from edge_copilot.store.log import CLAIM, CORRECTION, RULE_CHANGE
 from edge_copilot.store.overlays import with_values
 from edge_copilot.store.rows import BadRecord, column_name
+from edge_copilot.store.series import unhinted_columns
 
 MOST_TOLD = 5
 MOST_SECONDS = 1.0
@@ -120,8 +121,10 @@ def _rows_otherwise(
                 other_value = f"(SELECT s.value FROM json_each(:{slot}) s WHERE s.key = r.{key})"
                 value = f"iif(r.{key} IN (SELECT key FROM json_each(:{slot})), {other_value}, r.{plain})"
             chosen.append(f"{value} AS {plain}")
-        rows = views.definitions[f"source_{name}"]
-        views.definitions[f"source_{name}"] = f"SELECT {', '.join(chosen)}, _from, _until, _version FROM ({rows}) r"
+        rows, hints = views.definitions[f"source_{name}"], unhinted_columns(source)
+        views.definitions[f"source_{name}"] = (
+            f"SELECT {', '.join(chosen)}, _from, _until, _version{hints} FROM ({rows}) r"
+        )
     db = session.store.db
     if time.monotonic() > deadline:
         raise apsw.InterruptError

@@ -17,8 +17,7 @@ from edge_copilot.store.database import quoted
 from edge_copilot.store.journal import thing
 from edge_copilot.store.log import CORRECTION, RECORD, Change
 from edge_copilot.store.overlays import with_values
-from edge_copilot.store.rows import column_name, dig
-from edge_copilot.store.tables import table_name
+from edge_copilot.store.rows import column_name, dig, table_name
 
 
 def _needed(reason: str) -> None:

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from edge_copilot.inference.columns import Column
+from edge_copilot.inference.headings import without_prefixes
 from edge_copilot.inference.tables import Link, Part, Table, event_in, nouns_in
 from edge_copilot.intake import Sheet
 from edge_copilot.packs import Pack, Source
 from edge_copilot.store.database import quoted
-from edge_copilot.store.rows import column_name
+from edge_copilot.store.rows import column_name, table_name
 from edge_copilot.store.shared import Store
 from edge_copilot.store.sheets import column_names, year_column
-from edge_copilot.store.tables import table_name
 
 _KINDS = {"number": "number", "bool": "yes_no", "date": "date", "time": "time"}
 _WIDER = {frozenset(("integer", "number")): "number", frozenset(("date", "time")): "time"}
@@ -47,7 +47,9 @@ def table_of(sheets: list[Sheet], source: Source | None = None, meanings: dict[s
             column_names(sheet, source), sheet.columns, zip(*rows, strict=True), strict=False
         ):
             if any(value is not None for value in values):
-                column = columns.setdefault(name, Column(name, read.header, read.kind, [], read.unit, read.role))
+                column = columns.setdefault(
+                    name, Column(name, read.header, read.kind, [], read.unit, read.role, read.group)
+                )
                 column.values += [None] * (size - len(column.values)) + list(values)
                 if column.kind != read.kind:
                     column.kind = _WIDER.get(frozenset((column.kind, read.kind)), "text")
@@ -55,6 +57,8 @@ def table_of(sheets: list[Sheet], source: Source | None = None, meanings: dict[s
     for column in columns.values():
         column.values += [None] * (size - len(column.values))
         column.meaning = (meanings or {}).get(column.name, "")
+    for column, heading in zip(columns.values(), without_prefixes([c.heading for c in columns.values()]), strict=True):
+        column.heading = heading
     return Table(_title(sheets), list(dict.fromkeys(Path(sheet.file).name for sheet in sheets)), columns, size)
 
 

@@ -40,6 +40,11 @@ class Source:
     indexes: tuple[str, ...] = ()
     searched: tuple[str, ...] = ()
     corrects: Corrects | None = None
+    # The column with the asset's id, and a column, or two to subtract, whose falls from record to record are kept.
+    series: str = ""
+    falling: tuple[str, ...] = ()
+    # Columns of the asset's own record that each row of the series repeats, which spares a query the look-up.
+    copies: tuple[str, ...] = ()
     # The rest say how tables are read. They are left out of `repr`, by which a change to the stored rows is told.
     files: tuple[str, ...] = field(default=(), repr=False)
     headers: dict[str, str] = field(default_factory=dict, repr=False)
@@ -254,7 +259,7 @@ class Fact:
     """Something to read from reports: a section's text, a table's rows, or a pattern in a sentence with a cue."""
 
     name: str
-    type: Literal["number", "text", "bool", "date", "section", "table"]
+    type: Literal["number", "text", "bool", "date", "section", "table", "verdicts"]
     shelf: str = ""
     section: str = ""
     cues: tuple[str, ...] = ()

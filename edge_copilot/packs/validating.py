@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from edge_copilot import plugins
 from edge_copilot.errors import PackError
-from edge_copilot.packs.schema import Pack
+from edge_copilot.packs.schema import Pack, Source
 
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 _RULE_NEEDS = {
@@ -45,6 +45,8 @@ def _check_records(pack: Pack) -> None:
             raise PackError(f"A source cannot be named {source.name}: the store uses that name itself.")
         if source.columns[source.key] != "text" or source.columns.get(source.time, "time") not in ("date", "time"):
             raise PackError(f"In sources.{source.name}, the key must be a text column, and the time a date or a time.")
+        if source.series or source.falling or source.copies:
+            _check_series(source, pack.sources[pack.assets.source])
     for path in [*(source.path for source in pack.sources.values()), *(s.path for s in pack.shelves.values())]:
         if re.search(r"^/|\.\.|[\\:]", path):
             raise PackError(f"The path {path!r} must stay inside the folder that is imported.")
@@ -60,6 +62,22 @@ def _check_records(pack: Pack) -> None:
         )
         cited = [*topic.cites, *(name for field in topic.fields.values() for name in field.cites)]
         require_declared(cited, {**pack.settings, **pack.notices, **pack.lookups}, where, "setting")
+
+
+def _check_series(source: Source, assets: Source) -> None:
+    where = f"sources.{source.name}"
+    require_declared([source.series, *source.falling], source.columns, where, "column")
+    require_declared(list(source.copies), assets.columns, where, "asset's column")
+    if source is assets:
+        raise PackError(f"{where} lists the assets themselves, so it can have no series.")
+    if source.columns.get(source.series) != "text":
+        raise PackError(f"{where}.series must name the text column that holds the asset's id.")
+    if source.columns.get(source.time) != "time" or source.undated:
+        raise PackError(f"{where}.series needs every record to have a time of the type time.")
+    if len(source.falling) > 2 or any(source.columns[name] != "number" for name in source.falling):
+        raise PackError(f"{where}.falling must name one column of numbers, or two.")
+    if taken := [name for name in source.columns if name.lower().startswith(("known_", "copied_"))]:
+        raise PackError(f"{where} has a series, so a name such as {taken[0]!r} is kept for its own columns.")
 
 
 def _check_rules(pack: Pack) -> None:

@@ -10,6 +10,7 @@ from edge_copilot.store.database import quoted
 
 _RELATION = re.compile(r"\b(?:FROM|JOIN)\s+\"?(\w+)", re.IGNORECASE)
 _ALL_COLUMNS = re.compile(r"(?:\bSELECT|\bDISTINCT|[,.])\s*\*", re.IGNORECASE)
+_JOINED = re.compile(r'\ba"?\s*\.', re.IGNORECASE)
 Layer = dict[str, str]
 
 
@@ -20,7 +21,7 @@ class Layered:
     rows: str
     layers: list[Layer] = field(default_factory=list)
     where: str = ""
-    # What the first layer's columns also read.
+    # What the first layer's columns also read, as `a`. SQLite would keep it in a total that has no use for it.
     join: str = ""
 
     def mapped(self, change: Callable[[str], str]) -> "Layered":
@@ -35,7 +36,8 @@ class Layered:
         sql = self.rows
         for index, layer in enumerate(self.layers):
             if columns := [f"({each}) AS {quoted(name)}" for name, each in layer.items() if name.lower() in words]:
-                sql = f"SELECT t.*, {', '.join(columns)}\nFROM (\n{sql}\n) t{'' if index else self.join}"
+                joins = not index and any(_JOINED.search(column) for column in columns)
+                sql = f"SELECT t.*, {', '.join(columns)}\nFROM (\n{sql}\n) t{self.join if joins else ''}"
         return f"SELECT * FROM (\n{sql}\n) t WHERE {self.where}" if self.where else sql
 
 

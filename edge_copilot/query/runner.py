@@ -50,6 +50,14 @@ def _among(plan: p.Plan, ids: list[Cell]) -> p.Plan:
     return replace(plan, then=(p.OneOf("id", known), *plan.then)) if len(known) == len(ids) else plan
 
 
+def _narrowed(plan: p.Plan, survey: Survey) -> p.Plan:
+    """Where the survey has found the records, what was slow to decide about them is not decided again."""
+    ids = survey.ids
+    if ids is None or len(ids) > MOST_SOURCES or not all(isinstance(key, str) for key in ids):
+        return plan
+    return _among(plan if plan.latest_per else replace(plan, where=survey.certain, then=()), ids)
+
+
 class _Run:
     def __init__(
         self, session: Session, plan: p.Plan, today: date | None, earlier: Callable[[str], list[Cell]]
@@ -72,7 +80,7 @@ class _Run:
 
         sql = select(plan)
         survey = Survey(self.session, self.compiler, plan)
-        narrowed = _among(plan, survey.ids) if survey.ids is not None and len(survey.ids) <= MOST_SOURCES else plan
+        narrowed = _narrowed(plan, survey)
         rows = self.fetch(select(narrowed))
         columns = self._totals(plan.measure) if plan.measure else [self._column("id", "key"), *details]
         for index, column in enumerate(columns):

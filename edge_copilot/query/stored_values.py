@@ -7,7 +7,7 @@ from hashlib import sha256
 from edge_copilot.query.session import Session
 from edge_copilot.store.database import quoted
 from edge_copilot.store.log import DOCUMENT, RULE_CHANGE
-from edge_copilot.store.tables import table_name
+from edge_copilot.store.rows import table_name
 
 MOST_VALUES = 5000
 # SQLite gives a result 2,000 columns at most.

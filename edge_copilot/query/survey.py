@@ -16,6 +16,7 @@ from edge_copilot.query.text import parse_conditions
 from edge_copilot.store.database import quoted
 
 UNDECIDED = ("unknown", "open")
+_CASES = list(product(UNDECIDED, (False, True)))
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,13 @@ class Tally:
     unsure: int = 0
 
 
+def _undecided_digits(row: str, kept: str) -> str:
+    """A digit for each undecided row: its place in `_CASES`. The decided rows, which are most, pay for one test."""
+    first, second = UNDECIDED
+    digit = f"2 * ({row}.outcome = '{second}') + {kept}"
+    return f"group_concat({digit}, '') FILTER (WHERE {row}.outcome IN ('{first}', '{second}'))"
+
+
 class Survey:
     """A rule's outcome can take several searches for each row, so the rows are gone through once for everything."""
 
@@ -51,6 +59,7 @@ class Survey:
         # The ids of the plan's records, if the pass came by them. One more than MOST_SOURCES means that there are more.
         self.ids: list[Cell] | None = None
         own, *nested = self._scopes(plan)
+        self.certain = own.plan.where
         # The latest of the rows that fit some conditions need not be the latest of those that fit them all.
         gives_ids = not plan.latest_per or own.plan.where == plan.where
         self.tallies = [self._tally(own, gives_ids), *(self._tally(scope, False) for scope in nested)]
@@ -104,12 +113,10 @@ class Survey:
         rows, kept = self._rows(scope, row), f"coalesce({self.compiler.all(topic.name, row, scope.uncertain)}, 0)"
         ruled = topic.rule and "outcome" in topic.fields
         varying = [name for name in tally.cited if self._varies(topic, name)]
-        undecided = list(product(UNDECIDED, (False, True))) if ruled else []
         lackable = [] if ruled else list(self._may_lack(scope))
-        tests = [f"{row}.outcome = '{outcome}' AND {kept} = {int(keeps)}" for outcome, keeps in undecided]
-        tests += [self._lacks(topic, row, path) for path in lackable]
         totals = [f"json_group_array(DISTINCT {self._position(topic, row, name)})" for name in varying]
-        totals += [f"count(*) FILTER (WHERE {test})" for test in tests]
+        totals += [_undecided_digits(row, kept)] if ruled else []
+        totals += [f"count(*) FILTER (WHERE {self._lacks(topic, row, path)})" for path in lackable]
         if totals:
             totals.append(f"json_group_array({row}.id) FILTER (WHERE {kept})" if gives_ids else "NULL")
             chosen = ", ".join(totals)
@@ -119,7 +126,9 @@ class Survey:
             (found,) = self._fetch(f"SELECT {chosen} FROM (SELECT {used} {rows} LIMIT -1 OFFSET 0) {row}")
             values = iter(found)
             tally.cited |= {name: json.loads(next(values)) for name in varying}
-            tally.undecided = {case: next(values) for case in undecided}
+            if ruled:
+                digits = next(values) or ""
+                tally.undecided = {case: digits.count(str(index)) for index, case in enumerate(_CASES)}
             tally.lacking = {path: next(values) for path in lackable}
             if gives_ids:
                 sql = f"SELECT value FROM json_each(:ids) LIMIT {MOST_SOURCES + 1}"

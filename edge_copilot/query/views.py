@@ -16,11 +16,14 @@ from edge_copilot.rules.book import RuleBook
 from edge_copilot.rules.kinds import KINDS
 from edge_copilot.rules.settings import Value
 from edge_copilot.store.database import quoted
-from edge_copilot.store.tables import table_name
+from edge_copilot.store.rows import table_name
+from edge_copilot.store.series import copied_name, hint_columns
 from edge_copilot.times import END_OF_TIME, Clock, day_end, day_start
 
 Binding = str | int | float | None
 _SETTING = re.compile(r"@(\w+)\((\w+)(?:, *([^()]+))?\)")
+_EXTREME = re.compile(r"@(\w+)\.(least|most)\b")
+_OF_ASSET = re.compile(r"\ba\.(\w+)")
 _NOTICE_COLUMNS = ("item", "document", "issued", "starts", "ends", "amended_at")
 
 
@@ -50,7 +53,10 @@ class Views:
         pack = self.pack
         # With no horizon, what lasts until the end of time is visible. An OR here would make SQLite search twice.
         visible = "_from <= :horizon AND _until > min(:horizon, '9999-12-31')"
-        found = {f"source_{name}": f"SELECT * FROM {table_name(name)} WHERE {visible}" for name in pack.sources}
+        found = {
+            f"source_{name}": f"SELECT *{hint_columns(source)} FROM {table_name(name)} WHERE {visible}"
+            for name, source in pack.sources.items()
+        }
         found |= {f"notice_{name}": self._notice(name) for name in pack.notices}
         found |= {name: sql.strip() for name, sql in pack.sql.items()}
         topics = {name: self._topic(topic, topic.where) for name, topic in pack.topics.items()}
@@ -59,6 +65,7 @@ class Views:
         return plain | {name: topic.mapped(self._with_settings) for name, topic in topics.items()}
 
     def _with_settings(self, sql: str) -> str:
+        sql = _EXTREME.sub(lambda used: self._extreme(used[1], used[2]), sql)
         return _SETTING.sub(lambda used: self.setting(used[1], used[2], used[3]), sql)
 
     def bind(self, value: Binding) -> str:
@@ -66,11 +73,19 @@ class Views:
         self.bindings[name] = value
         return f":{name}"
 
-    def setting(self, name: str, row: str, moment: str | None = None, *, position: bool = False) -> str:
-        """A setting's value for a row at a moment, or its position in the book. NULL where none is in force."""
+    def _values(self, name: str) -> list[Value]:
         if name not in self.book.values:
             raise PackError(f"The pack's SQL uses the setting {name!r}, which is not declared.")
-        moment, values = moment or f"{row}.at", self.book.values[name]
+        return self.book.values[name]
+
+    def _extreme(self, name: str, which: str) -> str:
+        """A bound on a setting for all rows and dates, which rules most rows out with one comparison."""
+        numbers = [value.value for value in self._values(name) if not isinstance(value.value, str)]
+        return self.bind((min if which == "least" else max)(numbers)) if numbers else "NULL"
+
+    def setting(self, name: str, row: str, moment: str | None = None, *, position: bool = False) -> str:
+        """A setting's value for a row at a moment, or its position in the book. NULL where none is in force."""
+        moment, values = moment or f"{row}.at", self._values(name)
         # A field that rows carry can take a search to work out, so the commonest is looked at only once.
         fields = Counter(field for value in values for field, _ in value.scopes)
         shared = fields.most_common(1)[0][0] if fields else ""
@@ -81,9 +96,9 @@ class Views:
                 if all(wanted == key for field, wanted in value.scopes if field == shared):
                     tests = list(self._tests(value, row, moment, shared))
                     chosen = str(index) if position else self.bind(value.value)
-                    branches.append(f"WHEN {' AND '.join(tests) or '1'} THEN {chosen}")
                     if not tests:
-                        break
+                        return f"(CASE {' '.join(branches)} ELSE {chosen} END)" if branches else chosen
+                    branches.append(f"WHEN {' AND '.join(tests)} THEN {chosen}")
             return f"(CASE {' '.join(branches)} END)" if branches else "NULL"
 
         keys = dict.fromkeys(key for value in values for field, key in value.scopes if field == shared)
@@ -157,7 +172,12 @@ class Views:
         elif assets.field not in topic.fields:
             return Layered(body)
         moment = "t.at" if topic.dated else ":now"
-        carried = {name: field.sql.replace(":moment", moment) for name, field in assets.carried.items()}
+        given = set(re.findall(r"\w+", body))
+
+        def nearest(column: re.Match[str]) -> str:
+            return f"t.{copy}" if (copy := copied_name(column[1])) in given else column[0]
+
+        carried = {name: _OF_ASSET.sub(nearest, f.sql.replace(":moment", moment)) for name, f in assets.carried.items()}
         key = quoted(self.pack.sources[assets.source].key)
         # Assets have no time of their own, so their newest row is the only one that is needed.
         joined = f"{table_name(assets.source)} a ON a.{key} = t.{quoted(assets.field)} AND a._until = '{END_OF_TIME}'"

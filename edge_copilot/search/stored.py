@@ -13,8 +13,7 @@ from edge_copilot.search.ranking import Candidate, sentences_of
 from edge_copilot.search.terms import Lexicon, Phrase, Term
 from edge_copilot.store.database import quoted
 from edge_copilot.store.log import DOCUMENT
-from edge_copilot.store.rows import column_name
-from edge_copilot.store.tables import table_name
+from edge_copilot.store.rows import column_name, table_name
 from edge_copilot.times import END_OF_TIME, local_day
 
 

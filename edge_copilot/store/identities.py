@@ -8,10 +8,9 @@ from typing import Any
 
 from edge_copilot.packs import Source
 from edge_copilot.store.database import quoted
-from edge_copilot.store.rows import BadRecord, column_name
+from edge_copilot.store.rows import BadRecord, column_name, table_name
 from edge_copilot.store.shared import Store
 from edge_copilot.store.sheets import id_prefix
-from edge_copilot.store.tables import table_name
 from edge_copilot.times import END_OF_TIME
 
 # Columns by name, each with a value for every row.

@@ -125,14 +125,17 @@ class _Import:
         ]
         ingest = Ingest(self.store, self.report, self.options, replace, force)
         records = SheetRecords(ingest)
+        # Other records copy from their asset's, and would be written twice if it came after them.
+        found.sort(key=lambda file: pack.assets.source not in file.collections)
         items: list[tuple[Sheet, Source] | Found] = [*placed, *found]
-        for done, item in enumerate(items, 1):
-            if isinstance(item, Found):
-                ingest.read(item)
-            else:
-                records.load(*item)
-            if progress:
-                progress(done, len(items))
+        with ingest.tables.series.in_bulk():
+            for done, item in enumerate(items, 1):
+                if isinstance(item, Found):
+                    ingest.read(item)
+                else:
+                    records.load(*item)
+                if progress:
+                    progress(done, len(items))
         records.finish()
         if replace:
             ingest.note_absent_documents([file for file in found if file.path not in self.named])

@@ -11,10 +11,9 @@ from edge_copilot.store.database import quoted
 from edge_copilot.store.finding import Found
 from edge_copilot.store.log import BATCH, DOCUMENT, RECORD, Change, Entry
 from edge_copilot.store.report import ImportReport, SetAside
-from edge_copilot.store.rows import BadRecord, column_name
+from edge_copilot.store.rows import BadRecord, column_name, table_name
 from edge_copilot.store.shared import Store
 from edge_copilot.store.shelves import shelf_of
-from edge_copilot.store.tables import table_name
 from edge_copilot.store.versions import same_content, standing
 
 # By key: a record's line, its text, the record and its row.

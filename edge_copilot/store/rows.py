@@ -26,6 +26,10 @@ class BadRecord(ValueError):
     """The cause of a line being set aside."""
 
 
+def table_name(source: str) -> str:
+    return f"rows_{source}"
+
+
 def column_name(path: str) -> str:
     return path.replace(".", "_")
 

@@ -124,9 +124,10 @@ class Store:
             # A new pack rebuilds the tables, which takes in everything else.
             if self.has_pack and self.tables.layout == layout:
                 sql = "SELECT rowid, collection, key FROM entries WHERE rowid > ? ORDER BY rowid LIMIT ?"
-                while rows := list[Any](self.db.execute(sql, (last, BATCH))):
-                    self._derive((collection, key) for _, collection, key in rows)
-                    last = rows[-1][0]
+                with self.tables.series.in_bulk():
+                    while rows := list[Any](self.db.execute(sql, (last, BATCH))):
+                        self._derive((collection, key) for _, collection, key in rows)
+                        last = rows[-1][0]
 
     def _derive(self, changed: Iterable[tuple[str, str]]) -> None:
         if not self.has_pack:

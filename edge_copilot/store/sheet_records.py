@@ -14,9 +14,8 @@ from edge_copilot.store.ingest import Ingest
 from edge_copilot.store.log import BATCH, Entry
 from edge_copilot.store.reading import parse
 from edge_copilot.store.report import ImportReport
-from edge_copilot.store.rows import BadRecord, column_name
+from edge_copilot.store.rows import BadRecord, column_name, table_name
 from edge_copilot.store.sheets import column_names, year_column
-from edge_copilot.store.tables import table_name
 from edge_copilot.store.versions import standing
 from edge_copilot.times import read_instant
 

@@ -10,27 +10,25 @@ from typing import Any
 from edge_copilot.documents.facts import read_facts
 from edge_copilot.packs import Pack, Source
 from edge_copilot.search import index
+from edge_copilot.store import series
 from edge_copilot.store.database import quoted
 from edge_copilot.store.log import BATCH, CORRECTION, DOCUMENT, Entry, Log
 from edge_copilot.store.overlays import Overlay, State, lay_over
-from edge_copilot.store.rows import BadRecord, RowMaker, column_name, dig
+from edge_copilot.store.rows import BadRecord, RowMaker, column_name, dig, table_name
 from edge_copilot.store.shelves import shelf_of
 from edge_copilot.store.versions import standing
 from edge_copilot.times import END_OF_TIME
 
 # Raise this when the code below derives anything differently: every home then rebuilds its tables.
-LAYOUT = 6
+LAYOUT = 8
 _FIXED = {
-    "documents": "id INTEGER PRIMARY KEY, path TEXT UNIQUE, name TEXT, shelf TEXT, version TEXT, text TEXT",
-    "facts": "path TEXT, name TEXT, value, quote TEXT, PRIMARY KEY (path, name)",
-    "overlays": "origin TEXT, id TEXT, source TEXT, key TEXT, field TEXT, old TEXT, new TEXT, since TEXT, state TEXT,"
-    " PRIMARY KEY (origin, id)",
-    "conflicts": "collection TEXT, key TEXT, rivals TEXT, PRIMARY KEY (collection, key)",
+    "documents": "(id INTEGER PRIMARY KEY, path TEXT UNIQUE, name TEXT, shelf TEXT, version TEXT, text TEXT)",
+    # By name first, since a rule reads one fact of every report.
+    "facts": "(path TEXT, name TEXT, value, quote TEXT, PRIMARY KEY (name, path)) WITHOUT ROWID",
+    "overlays": "(origin TEXT, id TEXT, source TEXT, key TEXT, field TEXT, old TEXT, new TEXT, since TEXT, state TEXT,"
+    " PRIMARY KEY (origin, id))",
+    "conflicts": "(collection TEXT, key TEXT, rivals TEXT, PRIMARY KEY (collection, key))",
 }
-
-
-def table_name(source: str) -> str:
-    return f"rows_{source}"
 
 
 class Tables:
@@ -39,6 +37,7 @@ class Tables:
     def __init__(self, log: Log, pack: Pack) -> None:
         self.log, self.db, self.pack = log, log.db, pack
         self.makers = {name: RowMaker(source, pack.zone) for name, source in pack.sources.items()}
+        self.series = series.Series(self.db, pack)
         # A change to a pack's topics or words needs no rebuild.
         declared = pack.sources, pack.shelves, pack.facts, pack.timezone, pack.assets.source
         self._declared = sha256(repr(declared).encode()).hexdigest()
@@ -52,16 +51,17 @@ class Tables:
         for name in [*_FIXED, *(name for (name,) in old)]:
             self.db.execute(f"DROP TABLE IF EXISTS {quoted(str(name))}")
         for name, columns in _FIXED.items():
-            self.db.execute(f"CREATE TABLE {name} ({columns})")
+            self.db.execute(f"CREATE TABLE {name} {columns}")
         self.db.execute("CREATE INDEX overlays_by_target ON overlays (source, key)")
         self.db.execute("CREATE INDEX documents_by_shelf ON documents (shelf, path)")
         for source in self.pack.sources.values():
             self._create(source)
         index.create(self.db)
         logged = [str(name) for (name,) in self.db.execute("SELECT DISTINCT collection FROM entries")]
-        for collection in dict.fromkeys((CORRECTION, *self.pack.sources, *logged)):
-            for keys in self.log.key_batches(collection):
-                self.refresh(collection, keys)
+        with self.series.in_bulk():
+            for collection in dict.fromkeys((CORRECTION, *self.pack.sources, *logged)):
+                for keys in self.log.key_batches(collection):
+                    self.refresh(collection, keys)
         self.db.execute("DELETE FROM imported_files")
         self.log.set_setting("layout", self.layout)
 
@@ -69,11 +69,15 @@ class Tables:
         table = table_name(source.name)
         types = {path: "" if kind in ("number", "bool") else "TEXT" for path, kind in source.columns.items()}
         types |= {source.key: "TEXT NOT NULL", "_from": "TEXT", "_until": "TEXT NOT NULL", "_version": "TEXT"}
+        types |= dict.fromkeys(series.stored_columns(source), "")
         columns = ", ".join(f"{quoted(column_name(path))} {declared}" for path, declared in types.items())
         self.db.execute(f"CREATE TABLE {table} ({columns})")
         for number, paths in enumerate((source.key, *source.indexes)):
             indexed = ", ".join(quoted(column_name(path)) for path in paths.split())
             self.db.execute(f"CREATE INDEX {table}_{number} ON {table} ({indexed})")
+        if source.series:
+            indexed = ", ".join(map(quoted, series.indexed_columns(source)))
+            self.db.execute(f"CREATE INDEX {table}_series ON {table} ({indexed})")
         if source.name == self.pack.assets.source:
             # Knowing that a record has one asset at most, SQLite skips the join where no column of it is used.
             # It trusts an index of two columns for that only if both are NOT NULL.
@@ -98,16 +102,19 @@ class Tables:
     def refresh(self, collection: str, keys: Iterable[str]) -> None:
         """Derive these keys again from their entries."""
         ordered = sorted(set(keys))
-        for start in range(0, len(ordered), BATCH):
-            batch = ordered[start : start + BATCH]
-            current = self._settle(collection, batch)
-            self._note_change(collection)
-            if collection == DOCUMENT:
-                self._refresh_documents(batch, current)
-            elif collection == CORRECTION:
-                self._replace_overlays(CORRECTION, batch, [row for e in current for row in _overlay_in(e)])
-            elif collection in self.pack.sources:
-                self._refresh_records(self.pack.sources[collection], batch, current)
+        with self.series.in_bulk():
+            for start in range(0, len(ordered), BATCH):
+                self._refresh_batch(collection, ordered[start : start + BATCH])
+
+    def _refresh_batch(self, collection: str, keys: list[str]) -> None:
+        current = self._settle(collection, keys)
+        self._note_change(collection)
+        if collection == DOCUMENT:
+            self._refresh_documents(keys, current)
+        elif collection == CORRECTION:
+            self._replace_overlays(CORRECTION, keys, [row for e in current for row in _overlay_in(e)])
+        elif collection in self.pack.sources:
+            self._refresh_records(self.pack.sources[collection], keys, current)
 
     def stamp(self, collection: str) -> str:
         """Differs whenever a collection's rows do, even in a home that was restored or copied."""
@@ -125,7 +132,8 @@ class Tables:
         return [s.current for s in standings if s.current.content is not None]
 
     def _refresh_records(self, source: Source, keys: list[str], current: list[Entry]) -> None:
-        self._delete(table_name(source.name), column_name(source.key), keys)
+        asset = column_name(self._asset_column(source))
+        left = self._delete(table_name(source.name), column_name(source.key), keys, returning=asset)
         index.remove(self.db, source.name, keys)
         laid: dict[str, list[Overlay]] = {}
         targeted = "source = ? AND key IN (SELECT value FROM json_each(?))", (source.name, json.dumps(keys))
@@ -145,7 +153,7 @@ class Tables:
             readable.append((entry.key, row, record))
             overlays = laid.get(entry.key)
             stretches += self._stretches(entry, row, record, overlays) if overlays else [_lasting(row, entry.version)]
-        self._insert(source, stretches)
+        self._insert(source, stretches, left)
         index.add_records(self.db, source, [(key, record) for key, _, record in readable])
         if source.corrects:
             self._replace_overlays(source.name, keys, self._overlays_in(source, [item[1:] for item in readable]))
@@ -206,7 +214,8 @@ class Tables:
     def _refresh_documents(self, paths: list[str], current: list[Entry]) -> None:
         index.remove(self.db, DOCUMENT, paths)
         self._delete("documents", "path", paths)
-        self._delete("facts", "path", paths)
+        for name in self.pack.facts:
+            self._delete("facts", "path", paths, name=name)
         shelved = [(e, shelf.name) for e in current if (shelf := shelf_of(self.pack, e.key))]
         self.db.executemany(
             "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?)",
@@ -218,14 +227,23 @@ class Tables:
         )
         index.add_documents(self.db, [(e.key, shelf, e.content or "") for e, shelf in shelved])
 
-    def _insert(self, source: Source, rows: list[tuple[Any, ...]]) -> None:
-        slots = ",".join("?" * (len(source.columns) + 3))
-        self.db.executemany(f"INSERT INTO {table_name(source.name)} VALUES ({slots})", rows)
+    def _insert(self, source: Source, rows: list[tuple[Any, ...]], left: Iterable[str] = ()) -> None:
+        """`left` are the assets that have just lost rows."""
+        slots = ["?"] * (len(source.columns) + 3) + ["NULL"] * len(series.stored_columns(source))
+        self.db.executemany(f"INSERT INTO {table_name(source.name)} VALUES ({','.join(slots)})", rows)
+        if column := self._asset_column(source):
+            at = list(source.columns).index(column)
+            self.series.touch(source, {*left, *(row[at] for row in rows)} - {None})
 
-    def _delete(self, table: str, column: str, keys: list[str], **equal: str) -> None:
+    def _asset_column(self, source: Source) -> str:
+        """Empty unless a series depends on this source."""
+        return source.key if source.name == self.pack.assets.source else source.series
+
+    def _delete(self, table: str, column: str, keys: list[str], returning: str = "", **equal: str) -> list[Any]:
         also = "".join(f" AND {name} = ?" for name in equal)
         sql = f"DELETE FROM {table} WHERE {quoted(column)} IN (SELECT value FROM json_each(?)){also}"
-        self.db.execute(sql, (json.dumps(keys), *equal.values()))
+        sql += f" RETURNING {quoted(returning)}" if returning else ""
+        return [value for (value,) in self.db.execute(sql, (json.dumps(keys), *equal.values()))]
 
 
 def _lasting(row: list[Any], version: str) -> tuple[Any, ...]:

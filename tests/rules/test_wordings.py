@@ -99,4 +99,5 @@ def test_reports(fact, text, value):
 
 def test_a_report_s_own_table():
     report = "| WS-01 | Met | a |\n| **WS-02** | **Not met** | b |\n| WS-02 | Met | c |\n| WS-06 | Pending | d |"
-    assert [checked(report, f"sop §3 WS-0{number}") for number in (1, 2, 6, 7)] == [True, False, None, None]
+    verdicts = {name: found for name, found, _ in read_facts(PACK, "reports", report)}["verdicts"]
+    assert [checked(verdicts, f"sop §3 WS-0{number}") for number in (1, 2, 6, 7)] == [True, False, None, None]

@@ -14,13 +14,13 @@ from edge_copilot.store.versions import standing
 
 DAYS = st.sampled_from(["2026-01-01T00:00:00Z", "2026-02-01T00:00:00Z", "2026-03-01T00:00:00Z"])
 HEATS = st.sampled_from([30, 40, 50, "hot"])
-TARGETS = st.sampled_from(["I-1", "I-2"])
+TARGETS = st.sampled_from(["I-1", "I-2", "I-3"])
 FIXED = {"field": st.just("wellhead_temp_c")}
 REPORT = "assets/W/maintenance-reports/M-1.md"
 
 
 def records(collection, key, **fields):
-    made = st.fixed_dictionaries({"asset_id": st.just("W"), **fields})
+    made = st.fixed_dictionaries({"asset_id": st.sampled_from(["W", "W", "V"]), **fields})
     return made.map(lambda record: (RECORD, collection, record[key], json.dumps(record)))
 
 
@@ -31,8 +31,10 @@ VERSIONS = st.one_of(
         inspection_id=TARGETS,
         inspected_at=DAYS,
         wellhead_temp_c=HEATS,
+        ambient_temp_c=st.just(10),
         notes=st.sampled_from(["", "cold", "noisy"]),
     ),
+    records("metadata", "asset_id", well_type=st.sampled_from(["A", "B"])),
     records(
         "context",
         "note_id",
@@ -53,6 +55,7 @@ VERSIONS = st.one_of(
         ).map(json.dumps),
     ),
     st.sampled_from([(DOCUMENT, DOCUMENT, REPORT, f"It was contained in {hours} hours.") for hours in (1, 2, 3)]),
+    st.sampled_from([(DOCUMENT, DOCUMENT, REPORT, f"| WS-01 | {result} |") for result in ("Met", "Not met")]),
     st.sampled_from(
         [(RECORD, "undeclared", "U-1", content) for content in ("1", "2")] + [("later", "later", "L", "?")]
     ),
