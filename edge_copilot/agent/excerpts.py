@@ -19,6 +19,10 @@ class Passage:
     heading: str
     sentences: tuple[str, ...]
 
+    @property
+    def explains(self) -> bool:
+        return bool(pattern(_PATTERNS["explains"]).search(self.heading))
+
 
 @dataclass(frozen=True)
 class Record:
@@ -96,12 +100,12 @@ def excerpt(record: Record, question: str, count: Callable[[str], int], room: in
 
 def _bearing_on(question: str, passages: tuple[Passage, ...]) -> list[Passage]:
     """Causes first, and without the passages that would lead a small model to answer another question."""
-    explains, delay = pattern(_PATTERNS["explains"]), pattern(_PATTERNS["delay"])
+    delay = pattern(_PATTERNS["delay"])
     # Why a thing broke is not why its repair was slow, nor the other way round.
     if delay.search(question):
         found = [replace(p, sentences=tuple(filter(delay.search, p.sentences))) for p in passages]
         return [passage for passage in found if passage.sentences]
     found = [p for p in passages if p.heading or not delay.search(p.sentences[0])] or list(passages)
-    found.sort(key=lambda passage: not explains.search(passage.heading))
+    found.sort(key=lambda passage: not passage.explains)
     # "What was done?" is answered under "Work done".
     return [p for p in found if p.heading[-1:].isalpha() and set(stems(p.heading)[-1:]) & set(stems(question))] or found

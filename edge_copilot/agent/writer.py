@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from threading import Event
 
-from edge_models import Generate, Message, Prompt, Runtime, Usage
+from edge_models import Generate, Message, Prompt, Runtime, Usage, Wording
 
+from edge_copilot.agent.abridging import abridgements
 from edge_copilot.agent.excerpts import Passage, Record, excerpt, records, without_instructions
 from edge_copilot.datafiles import wording
 from edge_copilot.query.result import Result
@@ -59,9 +60,9 @@ class _Writer:
         if not passages:
             return []
         turns: tuple[Message, ...] = (_request("\n".join(map(_labelled, passages)), self._question),)
-        lead = ""
+        lead, allowed = "", abridgements(passages)
         for _ in range(_MOST_DRAFTS):
-            draft, said = self._draft(turns, lead)
+            draft, said = self._draft(turns, lead, allowed)
             said = [_with_citations(text, record) for text in said[:1]] if cited else said[:_MOST_SENTENCES]
             kept, reasons = _supported_opening(said, self.result) if self._verified else (said, [])
             self.written.refusals += reasons
@@ -71,12 +72,14 @@ class _Writer:
             again = _PROMPT["wording"]["again"].format(reasons=self._clipped(" ".join(reasons), _REASONS))
             turns += Message("assistant", self._clipped(draft, _REPLY)), Message("user", again)
             # Told only the reasons, a small model repeats its draft. Started on the record's words, it keeps to them.
-            lead = self._clipped(" ".join(passages[0].sentences[0].split()[:3]), _OPENING)
+            words = _standing_alone(passages[0].sentences[0]).rstrip(". ").split()
+            lead = self._clipped(" ".join(words[:3]), _OPENING)
         return []
 
-    def _draft(self, turns: tuple[Message, ...], lead: str) -> tuple[str, list[str]]:
+    def _draft(self, turns: tuple[Message, ...], lead: str, allowed: Wording) -> tuple[str, list[str]]:
         """The model's reply, and its whole sentences."""
-        reply = self._runtime.generate(Generate(Prompt(self._prefix, turns, lead), _REPLY, ("\n",)), self._cancel)
+        request = Generate(Prompt(self._prefix, turns, lead), _REPLY, ("\n",), wording=allowed)
+        reply = self._runtime.generate(request, self._cancel)
         self.written.usage += reply.usage
         self.written.drafts += 1
         said = sentences(lead + reply.text)

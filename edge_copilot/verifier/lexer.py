@@ -77,7 +77,7 @@ _ABBREVIATED = "".join(
     for word in (*english.ABBREVIATIONS, *(word.title() for word in english.ABBREVIATIONS))
 )
 _SENTENCE_END = re.compile(
-    rf"(?<=[.!?]){_ABBREVIATED}(?<!\b[A-Z][a-z][a-z]\.(?= \d))[\"”*]*\s+(?![a-z]+\b(?!-\d))"
+    rf"(?:(?<=[.!?])|(?<=[.!?][\"”])){_ABBREVIATED}(?<!\b[A-Z][a-z][a-z]\.(?= \d))\**\s+(?![a-z]+\b(?!-\d))"
     r"|;\s+|\s*\n\s*\n\s*|\n(?!\s*[a-z])"
 )
 _LIST_NUMBER = re.compile(r"^[ \t]*\d{1,2}[.)] (?=[A-Z])", re.MULTILINE)

@@ -13,6 +13,7 @@ from edge_models.requests import (
     Prompt,
     Runtime,
     Usage,
+    Wording,
 )
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "Prompt",
     "Runtime",
     "Usage",
+    "Wording",
     "add",
     "installed",
     "models_folder",

@@ -58,13 +58,25 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class Wording:
+    """The texts that a reply may be: the paths from state 0 to one of `ends`. A step is a state, a text and a state."""
+
+    steps: tuple[tuple[int, str, int], ...]
+    ends: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Generate:
-    """`likely_start` is a guess at how the reply begins. It forces nothing, and a right one saves time."""
+    """`likely_start` is a guess at how the reply begins. It forces nothing, and a right one saves time.
+
+    With a `wording`, the reply keeps to it, counting the prompt's `lead`.
+    """
 
     prompt: Prompt
     max_tokens: int = 96
     stop: tuple[str, ...] = ()
     likely_start: str = ""
+    wording: Wording | None = None
 
 
 @dataclass(frozen=True)
