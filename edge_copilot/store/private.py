@@ -57,6 +57,21 @@ MIGRATIONS = [
     """,
 ]
 
+# Each owner has this much for the results in their chats, and as much for the others, so that a program that asks
+# all day crowds out no chat. The newest few of each stay whatever their size.
+MOST_RESULT_BYTES, ALWAYS_KEPT = 50_000_000, 20
+# Pruning reads every result's size, so it waits for this many results, or for one this large.
+_PRUNE_EVERY, _LARGE_BYTES = 100, 1_000_000
+_PRUNE = """
+    DELETE FROM results WHERE rowid IN (
+        SELECT number FROM (
+            SELECT *, sum(size) OVER newer AS total, row_number() OVER newer AS place FROM (
+                SELECT rowid AS number, id, owner, octet_length(result) AS size,
+                    id IN (SELECT coalesce(turn ->> 'result_id', '') FROM turns) AS in_chat FROM results)
+            WINDOW newer AS (PARTITION BY owner, in_chat ORDER BY number DESC)) r
+        WHERE total > ? AND place > ? AND NOT EXISTS (SELECT 1 FROM pinned WHERE owner = r.owner AND instr(plan, r.id)))
+"""
+
 
 class PrivateStore:
     def __init__(self, home: Path) -> None:
@@ -70,11 +85,13 @@ class PrivateStore:
         self.db.close()
 
     def keep(self, result: Result, owner: str) -> None:
-        """Store a result, giving it an id if it has none."""
+        """Store a result, giving it an id if it has none. The oldest make room, unless a pinned plan names them."""
         result.id = result.id or f"R-{secrets.token_hex(5)}"
         with transaction(self.db):
             row = result.id, owner, stamp(datetime.now(UTC)), json.dumps(result.to_json())
             self.db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", row)
+            if self.db.last_insert_rowid() % _PRUNE_EVERY == 0 or len(row[-1]) > _LARGE_BYTES:
+                self.db.execute(_PRUNE, (MOST_RESULT_BYTES, ALWAYS_KEPT))
 
     def result(self, result_id: str, owner: str) -> Result:
         found = self.db.execute("SELECT result FROM results WHERE id = ? AND owner = ?", (result_id, owner)).get
