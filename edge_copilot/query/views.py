@@ -91,7 +91,7 @@ class Views:
         shared = fields.most_common(1)[0][0] if fields else ""
 
         def first_in_force(key: str | None) -> str:
-            branches = []
+            branches: list[str] = []
             for index, value in enumerate(values):
                 if all(wanted == key for field, wanted in value.scopes if field == shared):
                     tests = list(self._tests(value, row, moment, shared))
