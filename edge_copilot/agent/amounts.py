@@ -1,9 +1,11 @@
 """Finding the field that each unit and each bound is about."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from edge_copilot.agent.mentions import Mention, Request, Unread
 from edge_copilot.agent.senses import Sense
+from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.documents.quantities import convert
 from edge_copilot.packs import Field, Pack
 from edge_copilot.query import plan as p
@@ -130,14 +132,20 @@ class Amounts:
 
     def _of_neighbour(self, item: Mention) -> bool:
         index, unit = self.items.index(item), item.sense.unit
-        after = [
-            other for other in self.items[index + 1 : index + 3] if not other.lead - {"of", "at"} and not other.bounds
-        ]
+        following = takewhile(lambda other: not other.lead & _TOLD_APART, self.items[index + 1 : index + 3])
+        after = [other for other in following if not other.lead - {"of", "at"} and not other.bounds]
         before = self.items[max(index - 1, 0) : index] if not item.lead & {"pause", "or"} else []
         apart = [other for other in self.items if not other.bounds and unit and not other.rank and not other.total]
         choices = [*(other for other in after[:1] if other.tight), *before, *after]
         for other in choices:
             if self._fits(other, unit):
+                self._merge(item, other)
+                return True
+        # A heading may leave its unit unsaid, and then the asker knows it better.
+        for other in choices if self.pack.inferred else ():
+            if (declared := self._number(other)) and not declared.unit and not other.bounds:
+                item.sense = replace(item.sense, unit="")
+                self.request.cost += 0.2
                 self._merge(item, other)
                 return True
         # The only number of its kind in the question is the one meant, unless it is what is asked for.
@@ -165,11 +173,12 @@ class Amounts:
         numbers = [(t, f) for t in self.pack.topics.values() for f in t.fields.values() if f.type == "number"]
         # With only one number on record, a bare figure can mean no other.
         anywhere = list(self.pack.topics.values()) if unit or len(numbers) == 1 else []
+        sole = sum(converted(1, unit, field) is not None for _, field in numbers) == 1 and self.pack.inferred
         for cost, topics in ((0.0, named), (0.3, anywhere)):
             for topic in topics:
                 own = [field for owner, field in numbers if owner is topic]
                 usual = [topic.fields[topic.amount]] if topic.amount else own if len(own) == 1 else []
-                others = [f for f in topic.fields.values() if f.type == "number" and unit and not f.hidden and not cost]
+                others = [f for f in own if unit and not f.hidden and (sole or not cost)]
                 for declared in [*usual, *sorted(others, key=lambda f: (f.unit != unit, not f.most))]:
                     if not unit or converted(1, unit, declared) is not None:
                         item.bounds = self._bounds(item, declared)
@@ -178,4 +187,12 @@ class Amounts:
                         )
                         self.request.cost += cost + 0.4 * (not unit) + 0.2 * (declared not in usual)
                         return
-        raise Unread(item.text)
+        # Money is seldom headed with its currency.
+        priced = [topic for topic in named if topic.amount and self._is_money(topic.fields[topic.amount])]
+        if not (priced and unit in ENGLISH["numbers"]["currencies"].values()):
+            raise Unread(item.text)
+        item.sense = replace(item.sense, kind="field", topic=priced[0].name, field=priced[0].amount, role="implied")
+        self.request.cost += 0.3
+
+    def _is_money(self, field: Field) -> bool:
+        return self.pack.inferred and not field.unit and not set(keys(field.title)).isdisjoint(keys(ENGLISH["money"]))

@@ -87,6 +87,7 @@ class Asking:
         planner = Planner(session, self.day, speaker_of(session, user))
         self.resolver = Resolver(
             planner,
+            copilot.linker.lexicon,
             copilot.searcher,
             self.remembering,
             self.interpreter,

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from edge_copilot.agent.conditions import through
-from edge_copilot.agent.mentions import Mention, Unread
-from edge_copilot.agent.scopes import IMPLIED, LINKED, Scope, Scopes, link_to
+from edge_copilot.agent.mentions import IMPLIED, LINKED, Mention, Unread
+from edge_copilot.agent.scopes import Scope, Scopes, link_to
 from edge_copilot.agent.subject import declared, modified, phrase_of
 from edge_copilot.query import plan as p
 
@@ -64,10 +64,12 @@ class Attaching:
         again = item.sense.field and any(
             m.sense.field == item.sense.field and m.kind == "filter" for _, m in scope.conditions
         )
+        # So does "went from fair in 2024 to poor in 2025".
+        dated = self.items[self.items.index(item) - 1].kind == "period" and "at" in item.lead
         if (
             scope is self.root
             or not again
-            or not item.lead & {"and", "but"}
+            or not (item.lead & {"and", "but"} or dated)
             or scope.negated
             or item.negation == "except"
         ):
@@ -140,6 +142,7 @@ class Attaching:
                 and not compound
                 and (
                     noun.start < item.start
+                    or {"at", "a"} <= phrase_of(self.items, noun)[0].lead
                     or (item.sense.role == "implied" and "at" not in noun.lead and "of" not in noun.lead)
                 )
             ):

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from edge_copilot.agent.mentions import Mention, Unread
+from edge_copilot.agent.senses import Sense
+from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
 
 Said = tuple[p.Condition, Mention]
@@ -20,6 +22,15 @@ def through(link: str, condition: p.Condition) -> p.Condition:
         case p.Has():
             raise Unread()
     return replace(condition, field=f"{link}.{condition.field}")
+
+
+def present(sense: Sense, pack: Pack) -> p.Condition:
+    """That a field has a value, and not one that says there was none."""
+    field = pack.topics[sense.topic].fields[sense.field]
+    if field.additive or (field.type == "number" and field.unit and pack.inferred):
+        return p.Compare(field.name, ">", 0)
+    missing = p.Missing(field.name)
+    return p.Not(p.AnyOf((missing, sense.opposite)) if sense.opposite else missing)
 
 
 def _values(condition: p.Condition) -> tuple[str, tuple[p.Scalar, ...]] | None:
@@ -79,6 +90,9 @@ def joined(said: list[Said], items: list[Mention]) -> list[Said]:
             found[-1] = p.Not(_either(last.condition, condition)), last_item
         elif rival is not None and item.tight and (both := _both(found[rival][0], condition)):
             found[rival] = both, found[rival][1]
+        elif rival is not None and item.kind == last_item.kind == "filter" and item.lead - {"a"} == {"at"}:
+            # No record has both, and nothing says "or".
+            raise Unread(item.text)
         elif rival is not None and (item.kind != "period" or item.lead & {"and", "or", "pause"} or item.tight):
             found[rival] = _either(found[rival][0], condition), found[rival][1]
         elif "or" in item.lead:

@@ -1,6 +1,6 @@
 """A question's conditions and fields, on their way to being a plan of some shape."""
 
-from edge_copilot.agent.mentions import Mention, Unread
+from edge_copilot.agent.mentions import Mention, Unread, part_links
 from edge_copilot.agent.nesting import Nesting
 from edge_copilot.agent.scopes import Scopes, link_to
 from edge_copilot.agent.subject import declared, phrase_of
@@ -14,6 +14,11 @@ class Draft:
         self.said = Nesting(scopes).conditions_of(scopes.root)
         self.topic = scopes.root.topic
         self.paths = dict(scopes.paths)
+        # The link to what each record is about: its asset, or a part of that which the question speaks of.
+        spoken = {item.sense.topic for item in self.items}
+        parts = [field for field in part_links(self.pack, self.topic.name) if field.link in spoken]
+        assets = self.pack.assets
+        self.thing, self.things = (parts[0].name, parts[0].link) if parts else (assets.field, assets.topic)
 
     def _check(self) -> None:
         scopes, head = self.scopes, self.subject.head
@@ -46,7 +51,9 @@ class Draft:
                 raise Unread(first.text)
 
     def _is_idle(self, item: Mention) -> bool:
-        """Whether a sort of place or group is named, and then plays no part."""
+        """Whether a sort of place, group or period is named, and then plays no part."""
+        if item.kind == "bucket":
+            return not (item.by or item.asked or item.rank or item is self.subject.head)
         topic = self.pack.topics[item.sense.topic] if item.kind == "topic" else None
         if not topic or not topic.entity or topic.name in (self.topic.name, self.pack.assets.topic, self.pack.people):
             return False
@@ -63,7 +70,7 @@ class Draft:
         return any(item.kind in named and getattr(c, "field", "") == "id" for c, item in self.said)
 
     def _one_asset(self) -> bool:
-        return any(isinstance(c, p.Compare) and c.field == self.pack.assets.field for c, _ in self.said)
+        return any(isinstance(c, p.Compare) and c.field == self.thing for c, _ in self.said)
 
     def _type(self, item: Mention) -> str:
         field = declared(item, self.pack)

@@ -19,6 +19,9 @@ class Groups(Draft):
                 raise Unread(item.text)
             return p.Group(dates[-1] if dates else "at", item.sense.role)
         if item.kind == "field":
+            # In "per month, by issue date", the date has told what is cut into months.
+            if item not in self.paths and self._type(item) in ("date", "time") and item in self.scopes.paths:
+                return None
             if item not in self.paths:
                 raise Unread(item.text)
             if self._type(item) in ("date", "time"):
@@ -88,6 +91,10 @@ class Groups(Draft):
             and not any(self.pack.field(self.topic.name, g.field).link == self.pack.people for g in groups)
         ):
             groups.insert(0, p.Group(self._person()))
+        # A breakdown is by the one sort of value that is named.
+        sorts = [item for item in self.paths if self._type(item) == "category"]
+        if "split" in flags and not (groups or listed) and len(sorts) == 1 and self.pack.inferred:
+            groups.append(p.Group(self.paths.pop(sorts[0])))
         if flags & {"versus", "split", "each"} or self.request.visual in _DRAWS_GROUPS:
             groups += self._compared(groups)
         timed = (

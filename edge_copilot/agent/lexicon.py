@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from edge_copilot.agent.crowds import CROWD, Crowd
+from edge_copilot.agent.kindred import says_present
+from edge_copilot.agent.loose import LoosePhrases
 from edge_copilot.agent.names import PARTIAL, Names
 from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.senses import HINTS, Sense
@@ -21,6 +24,7 @@ from edge_copilot.query.text import parse_conditions
 # What it costs to read a word as filler though it is known.
 IGNORED = 0.6
 STATES = ENGLISH["states"].split()
+_NOTHING = phrases(ENGLISH["nothing"])
 
 
 def condition_of(text: str) -> p.Condition:
@@ -60,6 +64,10 @@ class Lexicon(Phrasebook):
         self._visitors = Phrasebook()
         self._names.add_entities({name: known for name, known in session.names.items() if name not in self._crowds})
         self._names.add_partial(self)
+
+    @cached_property
+    def loose(self) -> LoosePhrases:
+        return LoosePhrases(self.entries())
 
     def look_among_crowds(self, tokens: list[Token]) -> None:
         """Know, until the next question, the names that this one may mean."""
@@ -139,7 +147,12 @@ class Lexicon(Phrasebook):
             if all(known.kind in (*HINTS, "filler" * (words in STATES)) for known in self.senses_of(words))
         ]
         for words, sense in free:
-            self.add([words], replace(sense, cost=PARTIAL))
+            self.add([words], replace(sense, cost=PARTIAL - 0.1 * self._is_of_the_whole(words, sense)))
+
+    def _is_of_the_whole(self, word: str, sense: Sense) -> bool:
+        """Of "bridge condition" and "deck condition", the first is the condition."""
+        topic = self.pack.topics[sense.topic]
+        return sense.kind == "field" and keys(topic.fields[sense.field].title) == keys(f"{topic.noun} {word}")
 
     def _protocols(self, topic: Topic) -> list[str]:
         """The code under which a document lays a rule down, such as "SR-02", names the rule."""
@@ -167,7 +180,13 @@ class Lexicon(Phrasebook):
                 condition=p.Compare(field.name, "=", True),
                 opposite=p.Compare(field.name, "=", False),
             )
+        stored = self._values(topic, field) if field.type == "category" or field.describes else []
+        if nothing := [value for value in stored if self.pack.inferred and value.lower() in _NOTHING]:
+            sense = replace(sense, opposite=p.OneOf(field.name, tuple(nothing)))
         self.add(field.words, sense)
+        *subject, last = field.title.lower().split()
+        if self.pack.inferred and field.type == "bool" and subject and says_present(last):
+            self.add([" ".join(subject)], replace(sense, cost=0.1))
         self.add(field.about, Sense("about", topic.name, role=field.name))
         if (
             not field.link
@@ -178,7 +197,6 @@ class Lexicon(Phrasebook):
             self.add([field.name, field.title], replace(sense, cost=0.1), exact=True)
         for role in ("most", "least", "more", "less"):
             self.add(getattr(field, role), replace(sense, role=role), exact=True)
-        stored = self._values(topic, field) if field.type == "category" or field.describes else []
         if field.describes:
             self.descriptions[topic.name, field.name] = [frozenset(keys(value)) for value in stored]
             self.words.update(token.word for value in stored for token in tokenise(value) if token.kind == "word")

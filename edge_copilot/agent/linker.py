@@ -10,10 +10,20 @@ from functools import cached_property
 
 from edge_copilot.agent.crowds import CROWD
 from edge_copilot.agent.dates import PeriodReader
-from edge_copilot.agent.dropping import may_narrow, only_describes, with_filler_last
+from edge_copilot.agent.dropping import (
+    codes_kept_whole,
+    dates_first,
+    is_verb_here,
+    may_narrow,
+    names_kept_whole,
+    only_describes,
+    plainest_first,
+    with_filler_last,
+)
 from edge_copilot.agent.lexicon import Lexicon
+from edge_copilot.agent.lookups import Lookups
 from edge_copilot.agent.owners import with_owned_values
-from edge_copilot.agent.senses import HINTS, Sense, Span
+from edge_copilot.agent.senses import HINTS, SPAN_COST, Sense, Span
 from edge_copilot.agent.spelling import corrections, is_word, nearest
 from edge_copilot.agent.tokens import ENGLISH, Token, tokenise
 from edge_copilot.agent.values import spelt_out
@@ -25,6 +35,7 @@ from edge_copilot.words import stem
 
 _CODE = re.compile(r"(?<![\w-])[A-Za-z]+(?:-[A-Za-z0-9]+)+")
 _NUMBERS = ENGLISH["numbers"]
+_ORDINAL = ENGLISH["dates"]["suffixes"].split()
 _CALENDAR = {
     *MONTHS,
     "quarter",
@@ -39,7 +50,7 @@ _CALENDAR = {
     "past",
     *ENGLISH["dates"]["ordinals"],
 }
-SPAN_COST, UNKNOWN, MISSPELT = 0.4, 3.0, 0.1
+UNKNOWN, MISSPELT = 3.0, 0.1
 # No phrase is longer than this many tokens.
 _NEAR = 16
 # Each takes about 10 ms. In a message with more unknown words, the earlier ones stay unknown.
@@ -114,6 +125,13 @@ class Linker:
         spans += spelt_out(tokens, unknown, self.lexicon.codes)
         spans = [span for span in spans if not may_narrow(span, spans, tokens, text, self.pack)]
         spans = [span for span in spans if not only_describes(span, unknown, tokens, text)]
+        if self.pack.inferred:
+            spans = [span for span in spans if not is_verb_here(span, spans, tokens)]
+            lookups, loose = Lookups(self.session, text, tokens, spans), self.lexicon.loose
+            spans = [*spans, *lookups.records(), *lookups.house_numbers(), *loose.of_several(tokens, spans)]
+            spans = plainest_first([*spans, *self._dating_verbs(tokens, spans)], self.pack)
+            spans = dates_first(names_kept_whole(spans, tokens, text), self.pack)
+        spans = codes_kept_whole(spans, tokens)
         single = {span.start for span in spans if span.end == span.start + 1}
         spans += [Span(i, i + 1, Sense("unknown", cost=UNKNOWN)) for i in range(len(tokens)) if i not in single]
         return Linked(text, tokens, with_filler_last(spans, self.pack.inferred), hints)
@@ -131,6 +149,17 @@ class Linker:
             or self._family(span.sense) in others
             or (span.sense.kind in HINTS and (others == {"filler"} or span.sense.kind != "cue"))
         ]
+
+    def _dating_verbs(self, tokens: list[Token], spans: list[Span]) -> Iterator[Span]:
+        """In general "opened" and "issued" narrow nothing, but a column may hold the day on which it was done."""
+        if any(span.sense.kind in ("period", "when", "bucket", "every") for span in spans):
+            said = [s.start for s in spans if s.sense.kind in ("filler", "filter") and s.end == s.start + 1]
+            verbs = {index for index in said if tokens[index].word.endswith("ed")}
+            for span in (
+                span for index in sorted(verbs) for span in self.lexicon.loose.of_word(tokens, index, ("field",))
+            ):
+                if self.pack.field(span.sense.topic, span.sense.field).type in ("date", "time"):
+                    yield from [span] if span.sense.field != "at" else []
 
     def _family(self, sense: Sense) -> str:
         return self.pack.lineage(sense.topic)[-1] if sense.topic else sense.kind
@@ -190,6 +219,9 @@ class Linker:
         for start in starts:
             if words[start] in _NUMBERS["counts"]:
                 yield Span(start, start + 1, Sense("quantity", number=_NUMBERS["counts"][words[start]], unit="×"))
+            compared = start and words[start - 1] in _NUMBERS["before_one"].split()
+            if compared and words[start] in ("a", "an") and (one := self._units.get((words[start + 1],))):
+                yield Span(start, start + 2, Sense("quantity", number=1, unit=one))
             unit = _NUMBERS["currencies"].get(words[start], "")
             index = start + bool(unit)
             number = tokens[index].number if index < len(tokens) else None
@@ -205,6 +237,8 @@ class Linker:
             parted = (words[index + 1],) in self._units or (unit and tokens[start + 1].gap)
             cost = 0.8 if parted else 0 if unit else 0.3 if words[index] == "one" else 0.15
             yield Span(start, index + 1, replace(plain, cost=cost))
+            if self.pack.inferred and words[index + 1] in _ORDINAL and tokens[index + 1].attached:
+                yield Span(start, index + 2, replace(plain, cost=cost))
             for length in (1, 2, 3):
                 said = words[index + 1 : index + 1 + length]
                 named = self._units.get(tuple(said)) or _NUMBERS["currencies"].get(" ".join(said))

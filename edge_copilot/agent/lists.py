@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from edge_copilot.agent.conditions import bare
+from edge_copilot.agent.conditions import Said, bare
 from edge_copilot.agent.draft import Draft
 from edge_copilot.agent.mentions import Mention, Unread
 from edge_copilot.agent.scopes import link_to
@@ -36,7 +36,9 @@ class Lists(Draft):
         request, measure, head = self.request, self.subject.measure, self.subject.head
         if self.scopes.root.totals:
             raise Unread(self.scopes.root.totals[0][2].text)
-        if "count" in self.flags and not self._singled_out():
+        # "How many …" is never answered with a list of many things.
+        many = "many" in self.flags and self.pack.inferred and not (self._one_asset() or request.direction)
+        if ("count" in self.flags or (many and "each" not in self.flags)) and not self._singled_out():
             raise Unread("count")
         shown = self._shown()
         if self._singled_out() and not (head and head.asked and self._is_record(head) and head.plural):
@@ -71,7 +73,7 @@ class Lists(Draft):
         return (
             plan
             if history or self.pack.assets.field not in self.topic.fields or not self.topic.dated
-            else replace(plan, latest_per=self.pack.assets.field)
+            else replace(plan, latest_per=self.thing)
         )
 
     def _asked_of(self, plan: p.Plan, shown: list[str]) -> tuple[p.Plan, list[str]]:
@@ -101,7 +103,7 @@ class Lists(Draft):
         assets = self.pack.topics[self.pack.assets.topic]
         link = link_to(self.pack, assets, plan.topic)
         if (
-            plan.topic == self.pack.people
+            plan.topic in (self.pack.people, assets.name)
             or not link
             or len(plan.where) != 1
             or not isinstance(where := plan.where[0], p.Compare | p.OneOf)
@@ -114,22 +116,31 @@ class Lists(Draft):
             show=(assets.card,) if assets.card and not plan.visual else (),
         )
 
+    def _tested_after(self, newest: Mention) -> list[Said]:
+        """What is asked of the latest records, as against what says which records to take the latest of."""
+        picking = [] if "as they are" in self.flags else phrase_of(self.items, newest)[:-1]
+        return [
+            (condition, item)
+            for condition, item in self.said
+            if item.kind not in ("entity", "set", "record")
+            and item.sense.topic not in (self.things, self.pack.assets.topic)
+            if item not in picking
+        ]
+
     def _latest(self, plan: p.Plan, item: Mention, groups: list[p.Group]) -> p.Plan:
-        request, head, asset, measure = self.request, self.subject.head, self.pack.assets.field, self.subject.measure
+        request, head, asset, measure = self.request, self.subject.head, self.thing, self.subject.measure
         if not self.topic.dated or self.scopes.root.totals:
             raise Unread(item.text)
         picks = head is not None and not self._is_record(head) and head.kind != "field"
         several = any(isinstance(c, p.OneOf | p.InPlan | p.InResult) and c.field == asset for c in plan.where)
         each = [group.field for group in groups if any(o.by for o in self.items)]
-        plural = any(o.sense.topic == self.pack.assets.topic and o.plural for o in self.items)
+        plural = any(o.sense.topic == self.things and o.plural for o in self.items)
+        several = several or ("as they are" in self.flags and not self._one_asset())
         per = each[0] if each else asset if several or plural or "each" in self.flags else ""
         tested = picks and head is not None and bool(head.asked or head.total or head.plural)
         after = [
             pair
-            for pair in self.said
-            if pair[1].kind not in ("entity", "set", "record")
-            and pair[1].sense.topic != self.pack.assets.topic
-            and pair[1] not in phrase_of(self.items, item)[:-1]
+            for pair in self._tested_after(item)
             if (tested and per) or ("yes_no" in self.flags and pair[1].kind != "period")
         ]
         plan = replace(plan, where=bare([pair for pair in self.said if pair not in after]))
@@ -152,13 +163,9 @@ class Lists(Draft):
                     raise Unread()
                 plan = replace(plan, order=p.Order(ranked, request.direction == "most"), top=request.limit or 1)
             # An inferred id may be one that nobody knows the thing by.
-            named = (
-                self.pack.inferred
-                and picks
-                and per == asset
-                and "name" in self.pack.topics[self.pack.assets.topic].fields
-            )
-            return replace(plan, show=(*(self._shown() or ["at"]), *[f"{asset}.name"] * named))
+            named = self.pack.inferred and picks and per == asset and "name" in self.pack.topics[self.things].fields
+            part = [asset] * (asset != self.pack.assets.field)
+            return replace(plan, show=(*part, *(self._shown() or ["at"]), *[f"{asset}.name"] * named))
         if (per and not (request.limit and tested)) or request.direction or "latest of each" in self.flags:
             raise Unread(item.text)
         plan = replace(

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from edge_copilot.agent.senses import Sense
+from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.packs import Field, Pack
 from edge_copilot.query import plan as p
 
 NOUNS = ("topic", "field", "unit", "bucket", "set", "record")
 MODIFIERS = ("filter", "entity", "period", "outcome", "my", "every", "total", "rank", "newest", "bound", "distinct")
+# What it costs to bring in a topic that no word names, and to reach a linked one.
+IMPLIED, LINKED = 0.7, 0.3
 
 
 class Unread(Exception):
@@ -70,6 +73,24 @@ def is_periodic(pack: Pack, topic: str) -> bool:
     return source is not None and source.by_year
 
 
+def is_happening(words: str) -> bool:
+    return bool(words) and keys(words)[-1] in keys(ENGLISH["happenings"])
+
+
+def is_visit(pack: Pack, name: str) -> bool:
+    """Whether each of a topic's rows tells how one thing was on one day, so that the latest tells how it is."""
+    topic = pack.topics[name]
+    listed = any(field.link and not pack.topics[field.link].entity for field in topic.fields.values())
+    own = not listed or bool(part_links(pack, name))
+    return topic.dated and pack.assets.field in topic.fields and own and not is_happening(topic.noun)
+
+
+def part_links(pack: Pack, name: str) -> list[Field]:
+    """An inferred topic's links to things that an asset has, such as a clinic's fridges."""
+    links = [field for field in pack.topics[name].fields.values() if field.link and pack.inferred]
+    return [f for f in links if pack.topics[f.link].entity and pack.assets.field in pack.topics[f.link].fields]
+
+
 class Step:
     """A step that rewrites a request's mentions in place."""
 
@@ -117,7 +138,7 @@ class Step:
                 break
             if noun and not (found and item.kind == "filter" and found.kind != "filter"):
                 found = item
-                if item.plural:
+                if item.plural or item.text.endswith(("'s", "’s")):
                     break
             elif (found and found.kind != "filter" and item.kind != "filter") or item.kind not in (
                 *MODIFIERS,

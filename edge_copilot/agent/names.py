@@ -67,7 +67,13 @@ class Names:
             if sense.kind == "entity" and len(code := tokenise(sense.ids[0])) == 2 and sense.topic != self.pack.people:
                 short = code[1] if code[1].kind == "word" else code[0]
                 partial[short.word, sense.topic, ""].append(sense)
-        taken = {phrase for phrase, _, _ in partial if self.book.knows(phrase) or general.knows(phrase)}
+        taken = {
+            phrase
+            for phrase, _, _ in partial
+            if any(
+                s.kind != "filter" or s.cost < PARTIAL for book in (self.book, general) for s in book.senses_of(phrase)
+            )
+        }
         for (phrase, topic, _), senses in partial.items():
             if senses[0].kind == "entity" and topic != self.pack.people:
                 senses = [replace(senses[0], ids=tuple(dict.fromkeys(key for sense in senses for key in sense.ids)))]

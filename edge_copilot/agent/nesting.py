@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from edge_copilot.agent.conditions import joined
 from edge_copilot.agent.lexicon import condition_of
-from edge_copilot.agent.mentions import Mention, Unread
+from edge_copilot.agent.mentions import IMPLIED, Mention, Unread, part_links
 from edge_copilot.agent.outcomes import MET, MISSED, outcome_of
-from edge_copilot.agent.scopes import IMPLIED, Scope, Scopes
-from edge_copilot.agent.subject import phrase_of
+from edge_copilot.agent.scopes import Scope, Scopes
+from edge_copilot.agent.subject import modified, phrase_of
 from edge_copilot.query import plan as p
 
 
@@ -32,7 +32,9 @@ class Nesting:
 
     def _parent(self, scope: Scope) -> Scope:
         """A scope hangs from the one before it where their records are linked and nothing parts them."""
-        earlier = [other for other in self.all if other is not self.root and other.start < scope.start]
+        if tying := self._tying(scope):
+            return tying
+        earlier = [o for o in self.all[1:] if o.start < scope.start and not self._tying(o)]
         if not earlier:
             return self.root
         before = max(earlier, key=lambda other: other.start)
@@ -48,9 +50,22 @@ class Nesting:
         follows = "later" in self.request.flags and scope is max(self.all, key=lambda other: other.start)
         return before if follows or (linked and not parted and not before.negated and not scope.negated) else self.root
 
+    def _tying(self, scope: Scope) -> Scope | None:
+        """The later records that link to a scope's and are what it is said of, as in "no routine citations"."""
+        noun = modified(self.items, scope.members[-1])
+        for other in self.all[1:] if self.pack.inferred else ():
+            links = [field.link for field in other.topic.fields.values()]
+            # A fridge is tied to a visit by the record that links to both, and not by being at the same clinic.
+            part = any(field.link == scope.topic.name for field in part_links(self.pack, other.topic.name))
+            between = part and self.root.topic.name in links and not self.root.topic.entity
+            if between or (scope.topic.name in links and noun in other.members):
+                return other
+        return None
+
     def _has(self, scope: Scope, parent: Scope) -> list[p.Condition]:
         where = tuple(condition for condition, _ in self.conditions_of(scope))
         asset = self.pack.assets.field
+        where = (*self._newest(scope), *where)
         via = (
             asset
             if scope.of_asset and parent is self.root and asset in parent.topic.fields and asset in scope.topic.fields
@@ -70,6 +85,19 @@ class Nesting:
                 raise Unread("only")
             tests.append(p.Not(replace(has, where=tuple(p.negated(c) if c in alone[:1] else c for c in where))))
         return [p.Not(tests[0] if len(tests) == 1 else p.AllOf(tuple(tests)))] if scope.negated else tests
+
+    def _newest(self, scope: Scope) -> list[p.Condition]:
+        """That its records are the latest: of each asset, unless it is the latest of some sort."""
+        said = next((member for member in scope.members if member.newest), None)
+        if said is None:
+            return []
+        plan, assets = p.Plan(scope.topic.name), self.pack.assets
+        if said.newest != "most" or self.request.limit or assets.field not in scope.topic.fields:
+            raise Unread(said.text)
+        if not scope.conditions or any(item.sense.topic == assets.topic for item in self.items):
+            return [p.InPlan("id", replace(plan, latest_per=assets.field))]
+        where = tuple(condition for condition, _ in scope.conditions)
+        return [p.InPlan("id", replace(plan, where=where, order=p.Order("at", True), top=1))]
 
     def _outcome(self, scope: Scope) -> list[tuple[p.Condition, Mention]]:
         """What is asked of a rule: kept, broken, or by default what the pack assumes."""

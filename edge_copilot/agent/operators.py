@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
-from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread, is_periodic
+from edge_copilot.agent.conditions import present
+from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread, is_happening, is_periodic
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.packs import Topic
 from edge_copilot.query import plan as p
 
 _FLAGS = ("who", "when", "place", "why", "how", "much", "share", "split", "versus", "trend", "now", "ever", "later")
@@ -132,8 +134,9 @@ class Operators(Step):
             if item.kind == "place" and self.items.index(item):
                 raise Unread(item.text)
             request.flags.add(item.kind)
-            if item.kind == "versus":
-                self._at(self.items.index(item) + 1).lead.add("or")
+            before, after = (self._at(self.items.index(item) + step) for step in (-1, 1))
+            if item.kind == "versus" or (item.kind == "split" and before.kind == after.kind):
+                after.lead.add("or")
             if item.kind == "share":
                 self._share(self.items.index(item))
             self._drop(item)
@@ -164,18 +167,18 @@ class Operators(Step):
     def _count(self, index: int, item: Mention) -> None:
         after, before = self._at(index + 1), self._at(index - 1)
         noun = self._noun_from(index + 1) if after.kind != "times" and item.kind == "count" else None
-        if noun and noun.by and not item.text.lower().endswith(("of", "many")):
+        if noun and noun.by and (noun.kind == "field" or not item.text.lower().endswith(("of", "many"))):
             noun = None
         if not noun and item.kind == "count" and item.tight and before.kind in ("topic", "filter") and not before.by:
             noun = before
         if noun and noun.kind == "field" and noun.text.lower().split()[-1] in ENGLISH["charges"].split():
             charged = p.Compare(noun.sense.field, ">", 0)
             noun.sense, noun.total = replace(noun.sense, kind="filter", role="noun", condition=charged), "count"
+        elif noun and self._counts_rows(noun):
+            noun.sense = replace(noun.sense, kind="filter", role="noun", condition=present(noun.sense, self.pack))
+            noun.total = "count"
         elif noun and (noun.kind == "unit" or self._is_number(noun)):
-            declared = self._field(noun)
-            # "How many fines" counts them, and "how many days" adds them up.
-            if declared and declared.unit and noun.text.lower().split()[-1] not in (declared.unit, declared.unit[:-1]):
-                self.request.cost += 0.5
+            self.request.cost += 0.5 * self._is_measured(noun)
             self.request.flags |= {"much", "many"}
         elif noun:
             noun.total = "count"
@@ -194,6 +197,21 @@ class Operators(Step):
             self._drop(before)
         self._drop(item)
 
+    def _is_measured(self, noun: Mention) -> bool:
+        """Whether it names what a number measures, as "delays" does, and not its unit, as "days" does."""
+        declared = self._field(noun)
+        unit = declared.unit if declared else ""
+        return bool(unit) and noun.text.lower().split()[-1] not in (unit, unit[:-1])
+
+    def _counts_rows(self, noun: Mention) -> bool:
+        """Whether a field's word names the records that have it: "how many defects", "how many delays"."""
+        declared = self._field(noun)
+        if not (declared and self.pack.inferred) or "distinct" in self.request.flags or noun.bounds:
+            return False
+        if declared.type == "number":
+            return self._is_measured(noun) and noun.plural and not declared.additive
+        return is_happening(noun.text)
+
     def _kind_of_records(self, index: int) -> tuple[Mention, Mention] | None:
         """The only noun of a ranking by how common, and the field that says what kind each of its records is."""
         nouns = [item for item in self.items if item.kind in NOUNS]
@@ -201,11 +219,18 @@ class Operators(Step):
         if len(nouns) != 1 or nouns[0].kind not in ("topic", "filter") or self._at(index - 1).kind != "rank":
             return None
         noun, topic = nouns[0], self.pack.topics[nouns[0].sense.topic]
-        if topic.entity or not topic.text or topic.fields[topic.text].type != "category":
+        if topic.entity or not (kind := self._sort_field(topic)):
             return None
         noun.asked, noun.lead, noun.tight = False, {"of"}, False
         noun.sense = replace(noun.sense, role="noun") if noun.kind == "filter" else noun.sense
-        return noun, Mention(Sense("field", topic.name, topic.text), noun.text, noun.start - 1, asked=True)
+        return noun, Mention(Sense("field", topic.name, kind), noun.text, noun.start - 1, asked=True)
+
+    def _sort_field(self, topic: Topic) -> str:
+        if topic.text and topic.fields[topic.text].type == "category":
+            return topic.text
+        sorts = [f for f in topic.fields.values() if f.type == "category" and self.pack.inferred]
+        titled = (f.name for word in ENGLISH["sorts"].split() for f in sorts if f.title.lower().endswith(word))
+        return next(titled, "")
 
     def _total(self, index: int, item: Mention) -> None:
         numbers = [other for other in self.items if self._is_number(other) and not other.total and not other.negation]
@@ -267,6 +292,8 @@ class Operators(Step):
                 # "Most faults" counts them, where "the biggest faults" are measured.
                 if item.text.lower().split()[-1] in ("most", "least", "fewest", "more", "fewer", "less"):
                     request.flags.add("numerous")
+                elif item.text.lower() in ENGLISH["sizing"].split():
+                    request.flags.add("sized")
         self._drop(item)
 
     def _negations(self) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from edge_copilot.agent.names import PARTIAL
 from edge_copilot.agent.senses import Span
 from edge_copilot.agent.tokens import ENGLISH, Token
 from edge_copilot.packs import Pack
@@ -45,6 +46,15 @@ def with_owned_values(spans: list[Span], text: str, tokens: list[Token], pack: P
         if span.sense.kind == "quantity" and span.end in ids and span.start not in compared and not span.sense.unit
         if tokens[span.start].word.isdigit()
     }
+    # In "Kent county", the second word names the field of the first, and is no part of some other value.
+    labels = {
+        (field.start, field.end)
+        for field in fields
+        for (start, end, topic), rivals in values.items()
+        if end == field.start or start == field.end
+        if any((topic, rival.sense.field) == (field.sense.topic, field.sense.field) for rival in rivals)
+    }
+    dropped |= {s for s in spans if s.sense.kind == "filter" and s.sense.cost >= PARTIAL and (s.start, s.end) in labels}
     amounts = {span.end for span in spans if span.sense.kind == "quantity" and span.sense.unit}
     for (start, end, topic), rivals in values.items():
         # A word for an extent is that in "40 ft high", and a value in "high risk".

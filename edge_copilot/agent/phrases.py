@@ -28,6 +28,7 @@ class Phrases(Step):
     def read(self, linked: Linked, path: list[Span]) -> None:
         self._collect(linked, path)
         self._plural_values()
+        self._alternatives()
         self._exclusives()
         self._bounds()
         self._appositions()
@@ -62,19 +63,11 @@ class Phrases(Step):
             if sense.kind in ("join", "filler"):
                 if sense.role == "verb" and not self.items and not lead - {"pause"}:
                     request.flags.add("yes_no")
-                lead, tight = (
-                    lead
-                    | {
-                        sense.role,
-                        "did"
-                        * (
-                            linked.tokens[span.start].word in ("did", "does", "has", "have", "would")
-                            and not self.items[1:]
-                        ),
-                    }
-                    - {""},
-                    False,
-                )
+                word = linked.tokens[span.start].word
+                inverted = word in ENGLISH["inverting"].split() and not self.items[1:]
+                marks = {sense.role, "did" * inverted, "is" * (word in ENGLISH["is_now"].split())}
+                marks |= {word} if word == "to" and self._at(len(self.items) - 1).kind == "quantity" else set()
+                lead, tight = lead | marks - {""}, False
             elif (
                 sense.kind == "about"
                 and not sense.field
@@ -123,7 +116,15 @@ class Phrases(Step):
         for index, item in self._each("filter") if self.pack.inferred else ():
             following = self._at(index + 1)
             if item.plural and not (following.tight and following.kind in NOUNS):
+                self.request.cost += 0.1 * (item.sense.role != "noun")
                 item.sense = replace(item.sense, role="noun")
+
+    def _alternatives(self) -> None:
+        """In "poor or fair", both are more likely values of one field."""
+        for index, item in self._each("filter") if self.pack.inferred else ():
+            other = self._at(index - 1).sense
+            if "or" in item.lead and other.kind == "filter":
+                self.request.cost += 0.5 * ((other.topic, other.field) != (item.sense.topic, item.sense.field))
 
     def _exclusives(self) -> None:
         for index, item in self._each("only"):
@@ -159,6 +160,9 @@ class Phrases(Step):
             before, after, second = self._at(index - 1), self._at(index + 1), None
             ops: list[str] = []
             if before.kind == "between" and after.kind == "quantity":
+                ops, second = [">=", "<="], after
+            elif after.kind == "quantity" and "to" in after.lead and item.sense.number < after.sense.number:
+                # "2 to 8 degrees"
                 ops, second = [">=", "<="], after
             elif before.kind == "compare":
                 ops = [before.sense.role]
@@ -250,6 +254,11 @@ class Phrases(Step):
         if other.kind == "field":
             mine = self._field(other)
             assert mine is not None
+            # Of "working stalls" or "paid in fines", the first word says which tally is meant.
+            tallies = mine.additive and declared.additive and sense.topic == item.sense.topic and self.pack.inferred
+            if tallies and mine != declared and not (later or other.plural or joined - {"at"}) and item.plural:
+                self.request.cost += 0.4
+                return True
             return (
                 sense.topic == item.sense.topic
                 and declared.name in (mine.name, mine.part_of)
@@ -278,7 +287,9 @@ class Phrases(Step):
         for index, item in self._each("quantity"):
             number, before = item.sense.number, self._at(index - 1)
             noun = self._noun_from(index + 1)
-            counts = noun is not None or before.kind in ("rank", "newest")
+            counts = noun is not None or before.kind in ("rank", "newest") or self._at(index + 1).kind == "rank"
+            # A number before a name is part of an address, or of the name.
+            counts = counts and not ("at" in item.lead and self._at(index + 1).text[:1].isupper())
             if ranked and counts and isinstance(number, int) and number > 0 and self.request.limit is None:
                 self.request.limit = number
                 self.request.cost += 0.3 * (number > 20 and before.kind not in ("rank", "newest"))

@@ -17,6 +17,7 @@ from edge_copilot.agent.senses import ASKING, Sense, Span
 from edge_copilot.agent.shapes import shape
 from edge_copilot.agent.speaker import Speaker
 from edge_copilot.agent.subject import SubjectFinder
+from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.errors import PlanError
 from edge_copilot.query import plan as p
 from edge_copilot.query.compiler import Compiler
@@ -72,7 +73,9 @@ class Planner:
         if not (plan.groups and nouns and self.pack.topics[nouns[0].sense.topic].entity):
             return False
         ranked = {self.pack.field(plan.topic, group.field).link for group in plan.groups}
-        return nouns[0].sense.topic not in ranked and not linked.tokens[nouns[0].end - 1].word.endswith("s")
+        words = [token.word for token in linked.tokens[max(start - 1, 0) : nouns[0].end]]
+        one = ENGLISH["leaning"]["definite"] in words and not words[-1].endswith("s")
+        return one and nouns[0].sense.topic not in ranked
 
     def _flat(self, linked: Linked) -> Readings:
         tries = sorted(

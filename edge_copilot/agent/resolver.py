@@ -1,13 +1,15 @@
 """Answering one question that stands by itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
 
 from edge_copilot.agent import unrecorded
 from edge_copilot.agent.clauses import NAMING
+from edge_copilot.agent.guessing import is_stray, with_guesses
 from edge_copilot.agent.interpreter import Interpreter, ignoring, unknown_phrases
+from edge_copilot.agent.lexicon import Lexicon
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.matching import GUESSED
 from edge_copilot.agent.passages import (
@@ -59,12 +61,28 @@ def _supposes(linked: Linked) -> bool:
 
 
 def _guesses(reading: Reading) -> bool:
-    return any(isinstance(span.sense.condition, p.Matches) and span.sense.cost >= GUESSED for span in reading.path)
+    """Whether it narrows by words that may mean something else."""
+    return any(
+        span.sense.kind == "filter" and (span.guess or (span.sense.cost >= GUESSED and is_stray(span)))
+        for span in reading.path
+    )
+
+
+def _liberties(linked: Linked, reading: Reading) -> Iterator[str]:
+    """What to tell the asker of each word that was not read as it stands."""
+    for span in reading.path:
+        typed, words = linked.said(span), " ".join(token.word for token in linked.tokens[span.start : span.end])
+        if span.guess is not None:
+            yield SAY["spelt" if span.guess else "passed_over"].format(typed=typed, taken=span.guess)
+        elif span.spelt and span.sense.kind not in ("filler", "join"):
+            whole = span.end > span.start + 1 and not span.spelt.isupper()
+            yield SAY["spelt"].format(typed=typed, taken=words if whole else span.spelt)
 
 
 @dataclass
 class Resolver:
     planner: Planner
+    lexicon: Lexicon
     searcher: Searcher
     remembering: Remembering
     interpreter: Interpreter
@@ -85,7 +103,7 @@ class Resolver:
             return self._noted(linked) or Resolved(answer=Answer("no_data", missing))
         if steps := steps_asked_for(linked, session, self.planner.today):
             return self._answer_with(steps, "What the documents say")
-        readings = self.planner.read(linked)
+        readings = self._read(linked)
         places = where_to_look(linked, next(iter(readings.found), None), session)
         documents = Place.DOCUMENTS in places
         if Place.NOTICES in places and (quoted := self._notice(linked)):
@@ -96,9 +114,7 @@ class Resolver:
             guesses = readings.found or self.planner.read(ignoring(linked, unknown_phrases(linked, self.planner))).found
             if guesses:
                 return Resolved(guesses[0])
-        sought = any(
-            isinstance(span.sense.condition, p.Matches) for reading in readings.found[:1] for span in reading.path
-        )
+        sought = any(is_stray(span) for reading in readings.found[:1] for span in reading.path)
         if not sought and (words := unrecorded.unrecorded(linked, session.pack)):
             text = SAY["unrecorded"].format(
                 words=f"“{words}”", recorded=unrecorded.what_is_recorded(linked, session.pack)
@@ -123,8 +139,16 @@ class Resolver:
 
     def planned(self, linked: Linked) -> Resolved:
         """The plan for a question about the records, if code alone can find one."""
-        readings = self.planner.read(linked)
+        readings = self._read(linked)
         return self._chosen(linked, readings) if readings.found else Resolved(answer=Answer("clarify", SAY["empty"]))
+
+    def _read(self, linked: Linked) -> Readings:
+        """Words are guessed at only where those that are known make no sound plan."""
+        readings = self.planner.read(linked)
+        sound = readings.found and not any(map(is_stray, readings.found[0].path))
+        if sound or (guessed := with_guesses(linked, self.lexicon)) is linked:
+            return readings
+        return Readings(self.planner.read(guessed).found or readings.found, readings.unplaced)
 
     def _noted(self, linked: Linked) -> Resolved | None:
         found = self.remembering.fitting(linked, 0.5)
@@ -188,22 +212,16 @@ class Resolver:
         if len(rivals) > 1:
             rivals = list({self._outcome(reading): reading for reading in reversed(rivals)}.values())
             rivals.sort(key=readings.found.index)
+        if len(rivals) > 1 and len({replace(each.plan, show=()) for each in rivals}) == 1:
+            # The same rows can show what either reading asks for.
+            shown = tuple(dict.fromkeys(name for each in rivals for name in each.plan.show))
+            rivals = [replace(rivals[0], plan=replace(rivals[0].plan, show=shown))]
         reading = rivals[0] if len(rivals) == 1 else self.interpreter.choose(linked, rivals, self._describe)
         if reading is None:
             return Resolved(answer=self.asking(SAY["several"], rivals))
         if unexplained := self._unexplained(reading):
             return unexplained
-        spelt = [
-            SAY["spelt"].format(
-                typed=linked.said(span),
-                taken=" ".join(t.word for t in linked.tokens[span.start : span.end])
-                if span.end > span.start + 1 and not span.spelt.isupper()
-                else span.spelt,
-            )
-            for span in reading.path
-            if span.spelt and span.sense.kind not in ("filler", "join")
-        ]
-        return Resolved(self._counted_if_long(reading), said=(*said, *spelt))
+        return Resolved(self._counted_if_long(reading), said=(*said, *_liberties(linked, reading)))
 
     def _unexplained(self, reading: Reading) -> Resolved | None:
         """What was so in a period may have been written down before it or not at all, so "none" is no answer to why."""

@@ -3,13 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from edge_copilot.agent.mentions import Mention, Request, Unread
+from edge_copilot.agent.mentions import IMPLIED, LINKED, Mention, Request, Unread
 from edge_copilot.agent.subject import Subject, is_noun, modified, phrase_of
 from edge_copilot.packs import Pack, Topic
 from edge_copilot.query import plan as p
-
-# What it costs to bring in a topic that no word names, and to reach a linked one.
-IMPLIED, LINKED = 0.7, 0.3
 
 
 @dataclass(eq=False)
@@ -133,6 +130,9 @@ class Scopes:
         """The scope that a noun names again, if it doesn't begin another."""
         for scope in reversed(self.all):
             narrower = self._related(scope.topic.name, item.sense.topic)
+            # In "checks with no defects", where that is a column of the checks, no other records are meant.
+            if scope is self.root and item.kind == "filter" and narrower and self.pack.inferred and not about_asset:
+                return scope
             if not narrower or (item.negation == "no" and not self.is_rule(item)):
                 continue
             if any(member in phrase_of(self.items, item) for member in scope.members):
@@ -189,7 +189,7 @@ class Scopes:
                     for other in self.items
                 )
                 # In a flat file, the thing's details stood in each row.
-                near = item.sense.role == "noun" or (pack.inferred and item.kind == "field")
+                near = item.sense.role == "noun" or pack.inferred
                 self.request.cost += 0 if named or carried else LINKED if near else IMPLIED
                 self.request.cost += LINKED * (owner == pack.people) + 0.12 * (item.kind == "filter" and not name)
                 return scope, link

@@ -6,6 +6,8 @@ from edge_copilot.query.periods import Period
 from edge_copilot.query.plan import Condition
 
 ASKING = ("which", "count", "who", "when", "much", "why", "how", "share", "place")
+# What each span of a reading costs, so that fewer and longer ones are likelier.
+SPAN_COST = 0.4
 HINTS = ("cue", "about", "outcome", "ruling", "asks_documents", "mention", "citing", "source")
 
 
@@ -14,7 +16,8 @@ class Sense:
     """One meaning. `kind` is an operator from `english.toml`, or one of:
 
     - `topic`: `role` is "verb" where the words are one;
-    - `field`: `role` is "most", "least", "more" or "less" where the words also rank or compare;
+    - `field`: `role` is "most", "least", "more" or "less" where the words also rank or compare, and
+      `opposite` holds where its value is a word such as "none";
     - `filter`: a `condition` on `topic`. `role` is "noun" where the words can stand for the rows themselves;
     - `entity`: the `ids` of named things of `topic`; `record`: the id of one record;
     - `period`; `quantity`, a `number` with any `unit`; `unit`;
@@ -45,9 +48,13 @@ class Sense:
 
 @dataclass(frozen=True)
 class Span:
-    """The tokens from `start` up to `end`, in one sense. `spelt` is what a misspelling was taken for."""
+    """The tokens from `start` up to `end`, in one sense.
+
+    `spelt` is what a misspelling was taken for, and `guess` what other words were: nothing, if they were passed over.
+    """
 
     start: int
     end: int
     sense: Sense
     spelt: str = ""
+    guess: str | None = None

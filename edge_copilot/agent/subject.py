@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from edge_copilot.agent.conditions import present
 from edge_copilot.agent.mentions import NOUNS, Mention, Request, Unread
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.speaker import Speaker
+from edge_copilot.agent.things import ThingsAndRecords
 from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Field, Pack
 from edge_copilot.query import plan as p
@@ -63,10 +65,11 @@ class SubjectFinder:
         self._name_the_speaker()
         self._name_the_dated()
         self._fields_as_filters()
-        self._count_in_each_period()
+        ThingsAndRecords(self.request, self.pack).settle()
         head = self._head()
         measure = self._measure(head)
         newest = [item for item in self.items if item.newest and item.sense.topic]
+        newest = [item for item in newest if not self._lists_under(measure or head, item)]
         root = next(iter(newest), None) or measure or (head if head and head.kind != "bucket" else None)
         if root is None:
             rest = [item for item in self.items if item.sense.topic and not item.by]
@@ -112,15 +115,11 @@ class SubjectFinder:
         if dated and not any(item.sense.topic for item in self.items):
             self.items.insert(0, Mention(Sense("topic", dated.via_topic), dated.text, -1, plural=True))
 
-    def _count_in_each_period(self) -> None:
-        """Things have no dates, so "how many failed each year" counts the different ones among their records."""
-        assets, topics = self.pack.assets, [self.pack.topics[i.sense.topic] for i in self.items if i.sense.topic]
-        records = [topic for topic in topics if topic.dated and assets.field in topic.fields]
-        timed = any(item.kind == "bucket" and item.by for item in self.items)
-        if records and timed and not self.pack.topics[assets.topic].dated and not any(i.negation for i in self.items):
-            for item in self.items:
-                if item.total == "count" and (item.kind, item.sense.topic) == ("topic", assets.topic):
-                    item.sense = Sense("field", records[0].name, assets.field)
+    def _lists_under(self, asked: Mention | None, visit: Mention) -> bool:
+        """Whether what is asked for is listed under the latest record: "the faults found at its last check"."""
+        topic = self.pack.topics[asked.sense.topic] if asked and asked.sense.topic else None
+        linked = topic is not None and any(field.link == visit.sense.topic for field in topic.fields.values())
+        return linked and self.pack.inferred and not self._is_entity(visit)
 
     def _fields_as_filters(self) -> None:
         """A field with no value beside it may only say that it has one: "jobs with a contractor"."""
@@ -129,7 +128,7 @@ class SubjectFinder:
             if not field or item.bounds or item.by or item.rank:
                 continue
             following = modified(self.items, item)
-            present: p.Condition = p.Compare(field.name, ">", 0) if field.additive else p.Not(p.Missing(field.name))
+            valued = replace(item.sense, kind="filter", condition=present(item.sense, self.pack), opposite=None)
             others = [other for other in self.items if other is not item]
             anyone = field.link and field.link == self.pack.people and item.plural and "did" in item.lead
             said_of = (item.negation or item is not self.items[0]) and not (item.asked or "of" in item.lead)
@@ -139,6 +138,10 @@ class SubjectFinder:
             # In "a severe fault", a tally of severe ones that is merely shown would narrow nothing.
             describes = following and following.kind == "topic" and following.sense.topic != item.sense.topic
             self.request.cost += bool(describes and field.type == "number" and not item.total)
+            # That a thing's records have some value for a field says nothing of what sort of thing it is.
+            sorts = field.type == "category" and not (item.asked or item.total or item.sense.opposite or field.link)
+            if sorts and describes and following and self.pack.inferred and self._is_entity(following):
+                raise Unread(item.text)
             if anyone and not (item.asked or item.total):
                 # In "how many checks did inspectors do", the plural narrows nothing.
                 self.items.remove(item)
@@ -150,28 +153,20 @@ class SubjectFinder:
             elif len(answers := _answers(field)) == 2 and said_of:
                 item.sense = replace(item.sense, kind="filter", condition=answers[True], opposite=answers[False])
             elif field.long:
-                item.sense = replace(item.sense, kind="filter", role="noun", condition=present)
+                item.sense = replace(valued, role="noun")
             elif item.negation and field.part_of:
                 self._other_part(item, field)
-            elif (
-                item.total
-                or item.asked
-                or (self.pack.topics[item.sense.topic].entity and field.type == "text" and not item.negation)
-            ):
+            elif item.total or item.asked or (self._is_entity(item) and field.type == "text" and not item.negation):
                 continue
-            elif item.negation and self.pack.topics[item.sense.topic].entity and field.type == "text":
+            elif item.negation and self._is_entity(item) and field.type == "text":
                 raise Unread(item.text)
             elif (
                 item.negation
                 or self._is_had(item, field)
-                or (
-                    field.type != "number"
-                    and (
-                        ("a" in item.lead and item.lead & {"with", "verb"}) or (following and following.kind == "topic")
-                    )
-                )
+                or self._is_one_of(item, field)
+                or (field.type != "number" and following and following.kind == "topic")
             ):
-                item.sense = replace(item.sense, kind="filter", condition=present)
+                item.sense = valued
                 self.request.cost += 0.2
             elif field.link and field.link != self.pack.people and any(o.sense.topic == field.link for o in others):
                 # In "which team looks after it", the verb only says how the two are linked.
@@ -179,6 +174,9 @@ class SubjectFinder:
             elif field.link and (named := [o for o in others if o.kind == "entity" and o.sense.topic == field.link]):
                 named[0].via, named[0].via_topic = field.name, item.sense.topic
                 self.items.remove(item)
+
+    def _is_entity(self, item: Mention) -> bool:
+        return self.pack.topics[item.sense.topic].entity
 
     def _lapsed(self, item: Mention) -> None:
         """What has "expired" is past its date, unless that date is what is asked for."""
@@ -195,6 +193,15 @@ class SubjectFinder:
         amounts = self.request.direction or self.request.flags & {"much", "total", "each", "drawn"}
         after_noun = any(other.kind == "topic" and other.start < item.start for other in self.items)
         return bool(tally and after_noun and item.lead & {"with", "verb"} and not amounts)
+
+    def _is_one_of(self, item: Mention, field: Field) -> bool:
+        """Whether records are said to have "a" or "any" such value: "had a contractor", "ended in a delay"."""
+        if "a" not in item.lead:
+            return False
+        counted = any(other.total in ("count", "share") and other.start < item.start for other in self.items)
+        if self.pack.inferred and counted and phrase_of(self.items, item) == [item]:
+            return field.type != "number" or bool(field.unit or field.additive)
+        return field.type != "number" and bool(item.lead & {"with", "verb"})
 
     def _other_part(self, item: Mention, field: Field) -> None:
         """The whole without one of its two parts is the other."""
@@ -228,13 +235,12 @@ class SubjectFinder:
             return said[0]
         free = [item for item in nouns if not phrase_of(items, item)[0].lead & {"at", "with"}]
         # A rule's name says less of what is wanted than "sites" does.
-        things = [
-            item for item in free if item.plural and item.kind == "topic" and self.pack.topics[item.sense.topic].entity
-        ]
+        things = [item for item in free if item.plural and item.kind == "topic" and self._is_entity(item)]
         if things and free[0].kind == "topic" and self.pack.topics[free[0].sense.topic].rule and not free[0].plural:
             return things[0]
         if not free and "who" in self.request.flags:
             return None
+        nouns = [item for item in nouns if not self._only_places(item)]
         for first in (free or nouns)[:1]:
             compound = [item for item in phrase_of(items, first) if item in nouns and item.kind != "record"]
             # In "the job cost most", the number is what is ranked and not what is asked for.
@@ -245,6 +251,11 @@ class SubjectFinder:
                 else first
             )
         return None
+
+    def _only_places(self, item: Mention) -> bool:
+        """In "how many failed in Hull", the place is not what is counted."""
+        placed = bool(phrase_of(self.items, item)[0].lead & {"at", "with"})
+        return placed and item.kind == "filter" and self.pack.inferred and not item.plural
 
     def _measure(self, head: Mention | None) -> Mention | None:
         items, flags = self.items, self.request.flags
@@ -267,11 +278,10 @@ class SubjectFinder:
             if (item.kind == "topic" or is_noun(items, item)) and item.kind not in ("field", "bucket", "record")
             if not item.negation and not item.bounds
         ]
-        others = [
-            item for item in records if item is not head and not (item.by and self.pack.topics[item.sense.topic].entity)
-        ]
-        others.sort(key=lambda item: (not (item.rank or item.by), self.pack.topics[item.sense.topic].entity))
-        grouped = head is None or head.kind in ("field", "bucket") or self.pack.topics[head.sense.topic].entity
+        records = [item for item in records if not self._only_places(item)]
+        others = [item for item in records if item is not head and not (item.by and self._is_entity(item))]
+        others.sort(key=lambda item: (not (item.rank or item.by), self._is_entity(item)))
+        grouped = head is None or head.kind in ("field", "bucket") or self._is_entity(head)
         wanted = (
             self.request.direction or flags & {"count", "much", "each"} or any(f.startswith("overall") for f in flags)
         )
@@ -291,12 +301,19 @@ class SubjectFinder:
             return self._amount(head)
         return None
 
+    def _size(self, item: Mention) -> Field | None:
+        """The only number that "the largest tank" can be about."""
+        if not (self.pack.inferred and item.rank and "sized" in self.request.flags):
+            return None
+        numbers = [field for field in self.pack.topics[item.sense.topic].fields.values() if field.type == "number"]
+        sizes = [field for field in numbers if field.title.lower().split()[-1] in ENGLISH["sizes"].split()]
+        return sizes[0] if len(sizes) == 1 else None
+
     def _amount(self, item: Mention) -> Mention:
         """Whether records are counted or measured, where the question names no number."""
         topic, flags = self.pack.topics[item.sense.topic], self.request.flags
-        if not topic.amount:
+        if not (amount := self._size(item) or topic.fields.get(topic.amount)):
             return item
-        amount = topic.fields[topic.amount]
         if topic.mass and "count" in flags:
             item.total, self.request.cost = "count", self.request.cost + 0.2
             return item

@@ -5,7 +5,7 @@ from dataclasses import replace
 from edge_copilot.agent.conditions import bare
 from edge_copilot.agent.draft import Draft
 from edge_copilot.agent.mentions import Mention, Unread
-from edge_copilot.agent.subject import declared, is_noun, modified
+from edge_copilot.agent.subject import declared, is_noun, modified, phrase_of
 from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.query import plan as p
 
@@ -19,7 +19,8 @@ class Totals(Draft):
             following = modified(self.items, noun)
             compound = following is not None and following.kind == "field" and following.sense.role != "implied"
             counted = noun.kind != "field" and is_noun(self.items, noun) and noun.sense.role not in ("verb", "mass")
-            if counted and not noun.plural and not compound and not self.topic.mass and "numerous" not in self.flags:
+            one = "numerous" not in self.flags or {"at", "a"} <= noun.lead
+            if counted and one and not noun.plural and not compound and not self.topic.mass:
                 return True
         return False
 
@@ -121,12 +122,18 @@ class Totals(Draft):
         verb = next((other.start for other in self.items if other.start > item.start and other.lead & {"verb"}), None)
         parts = [pair for pair in self.said if verb is not None and pair[1].start >= verb]
         parts = [pair for pair in parts if pair[1].kind not in ("period", "entity")] or parts[:1]
+        # In "the pass rate in Hull", the place says which records are shared out.
+        parts = [pair for pair in parts if pair is parts[0] or not self._only_places(pair[1])]
         parts = parts or [pair for pair in self.said if pair[1].kind != "period"][-1:]
         field = declared(item, self.pack)
         if not parts or (field and not field.additive):
             raise Unread(item.text)
         self.said = [pair for pair in self.said if pair not in parts]
         return p.Measure("share", self.paths.pop(item) if field else "", bare(parts))
+
+    def _only_places(self, item: Mention) -> bool:
+        lead = phrase_of(self.items, item)[0].lead
+        return item.kind == "filter" and "at" in lead and not lead & {"and", "or", "verb"}
 
     def _totals(self, plan: p.Plan, measure: p.Measure, groups: list[p.Group]) -> p.Plan:
         request, flags, root = self.request, self.flags, self.scopes.root

@@ -1,0 +1,214 @@
+"""The part that an unknown word plays, where its place in the question leaves little doubt.
+
+Nobody wrote words for an inferred pack, so many questions hold some that it lacks. The answer states each guess.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from edge_copilot.agent.kindred import KINDRED, listed
+from edge_copilot.agent.lexicon import Lexicon
+from edge_copilot.agent.linker import Linked
+from edge_copilot.agent.lookups import Lookups
+from edge_copilot.agent.mentions import is_visit
+from edge_copilot.agent.senses import Sense, Span
+from edge_copilot.agent.spelling import is_word
+from edge_copilot.agent.tokens import ENGLISH, Token, keys
+from edge_copilot.query.periods import Period
+from edge_copilot.query.plan import During, Matches
+from edge_copilot.words import stem
+
+# What it costs to take a word for one of a list, and to go by its place alone.
+LISTED, PLACED = 0.3, 0.9
+_NAMING = ("topic", "field", "filter", "entity", "record", "set")
+_TOWARDS, _PARTICLES = (KINDRED["verbs"][name].split() for name in ("towards", "particles"))
+_NOTHING = Sense("")
+_BRACKETS, _LONGEST_GLOSS = re.compile(r"\([^()]+\)"), 3
+_PREMISES = listed("nouns", "premises") | listed("nouns", "any_premises")
+
+
+def with_guesses(linked: Linked, lexicon: Lexicon) -> Linked:
+    guesses = list(_Guesser(linked, lexicon).spans()) if lexicon.pack.inferred else []
+    return replace(linked, spans=[*linked.spans, *guesses]) if guesses else linked
+
+
+def is_stray(span: Span) -> bool:
+    """Whether words are known only from being found in some record's text."""
+    return isinstance(span.sense.condition, Matches)
+
+
+def _is_verb(word: str) -> bool:
+    base = stem(word)
+    forms = (base, base + base[-1], base.removesuffix("e"), base[:-1] + "y", word.removesuffix("s").removesuffix("e"))
+    return word.endswith("ed") or any(is_word(form + "ing") for form in forms)
+
+
+class _Guesser:
+    def __init__(self, linked: Linked, lexicon: Lexicon) -> None:
+        self.linked, self.tokens, self.lexicon, self.pack = linked, linked.tokens, lexicon, lexicon.pack
+        self.path = linked.likeliest()
+
+    def spans(self) -> Iterator[Span]:
+        lookups = Lookups(self.lexicon.session, self.linked.text, self.tokens, self.linked.spans)
+        yield from (*lookups.values(self.path), *lookups.names(self.path), *self._overdue())
+        for place, span in enumerate(self.path):
+            token = self.tokens[span.end - 1]
+            if token.kind != "word":
+                continue
+            if span.sense.kind == "unknown":
+                meant = [
+                    *self._kindred(place),
+                    *self._records(span),
+                    *self._things(place),
+                ]
+                yield from meant
+                if cost := self._idle(place, token, bool(meant)):
+                    yield Span(span.start, span.end, Sense("filler", cost=cost), guess="")
+            elif span.sense.kind == "filler" and span.end == span.start + 1:
+                yield from self._records(span)
+            elif is_stray(span) and token.word.endswith("s") and token.key in _PREMISES:
+                yield from self._things(place)
+
+    def _kindred(self, place: int) -> list[Span]:
+        """Before a noun, a word says which records are meant, which a field's name alone would not."""
+        found, after = self.lexicon.loose.of_word(self.tokens, self.path[place].start), self._sense(place + 1)
+        describes = after.kind == "topic" and not after.role and self._sense(place - 1).kind != "which"
+        return [span for span in found if not (describes and span.sense.kind == "field")]
+
+    def _idle(self, place: int, token: Token, means_more: bool) -> float:
+        """What it costs to pass over a word, or 0 if it can't be."""
+        before, after = self._sense(place - 1), self._sense(place + 1)
+        previous = self.tokens[self.path[place].start - 1].word if place else ""
+        if self._is_glossed(place):
+            return LISTED
+        if token.key in listed("verbs", "empty") and self._follows_subject(place):
+            return PLACED if means_more else LISTED
+        if token.key in listed("nouns", "holdings") and self._is_whole_phrase(place):
+            return LISTED
+        if token.word in _PARTICLES and any(s.sense.kind in ("filler", "unknown") for s in self.path[:place]):
+            return LISTED * (previous not in ENGLISH["being"].split() and before.kind == "unknown")
+        if token.key in listed("nouns", "aspects") and self._is_beside_field(place):
+            return PLACED if means_more else LISTED
+        tallied = (s for s in self.path[place:] if self._is_number(s.sense) and self.linked.said(s).endswith("ed"))
+        if token.key in listed("nouns", "people") and any(tallied):
+            return PLACED
+        if before.kind == "quantity" and not before.unit and self._is_unit(place):
+            return PLACED
+        ties = not means_more and token.key not in listed("verbs", "loaded") and after.kind != "unknown"
+        return PLACED * (ties and _is_verb(token.word) and self._follows_subject(place) and self._has_object(place))
+
+    def _sense(self, place: int) -> Sense:
+        return self.path[place].sense if 0 <= place < len(self.path) else _NOTHING
+
+    def _word(self, place: int) -> str:
+        return self.tokens[self.path[place].start].word if 0 <= place < len(self.path) else ""
+
+    def _is_number(self, sense: Sense) -> bool:
+        return self._type(sense) == "number"
+
+    def _type(self, sense: Sense) -> str:
+        return self.pack.field(sense.topic, sense.field).type if sense.kind == "field" else ""
+
+    def _follows_subject(self, place: int) -> bool:
+        """Whether a word stands where a verb would, and not at the head of a noun's phrase."""
+        before = self._sense(place - 1)
+        # In "what did we spend", the verb is all that says what is wanted.
+        unnamed = self._sense(0).kind in ("which", "much") and self._sense(1).role == "verb"
+        if unnamed and not any(span.sense.kind == "field" for span in self.path):
+            return False
+        if self._word(place - 1) in ENGLISH["articles"].split() or before.role in ("a", "with", "of"):
+            return False
+        if before.role == "at":
+            return self._word(place - 1) == "to"
+        return before.kind in (*_NAMING, "filler", "join", "not", "who", "period", "now", "ever", "unknown", "newest")
+
+    def _is_glossed(self, place: int) -> bool:
+        """Whether a value or a field says the same in other words: "urgent (class C)", "class C (urgent)"."""
+        for match in _BRACKETS.finditer(self.linked.text):
+            inside = [i for i, s in enumerate(self.path) if match.start() < self.tokens[s.start].start < match.end()]
+            before = range(max(inside[0] - _LONGEST_GLOSS, 0), inside[0]) if inside else range(0)
+            given = [i for i in (*inside, *(before[-2:] if place in inside else ())) if self._sense(i).kind == "filter"]
+            if place in before[-1:] and [self._sense(i).kind for i in inside] == ["field"]:
+                return True
+            if place in (*before, *inside) and any(not is_stray(self.path[i]) for i in given):
+                return True
+        return False
+
+    def _overdue(self) -> Iterator[Span]:
+        """ "Past its review date" is that date being over."""
+        for place, span in enumerate(self.path):
+            later = next((each for each in self.path[place + 1 :] if each.sense.kind != "filler"), span)
+            sense = later.sense
+            if self._word(place) in ENGLISH["beyond"].split() and self._type(sense) == "date":
+                over = During(sense.field, Period("..<today"))
+                yield Span(span.start, later.end, replace(sense, kind="filter", condition=over, opposite=None))
+
+    def _is_whole_phrase(self, place: int) -> bool:
+        """As in "in our inventory"."""
+        opened = self._sense(place - 1).kind in ("filler", "my") or self._sense(place - 1).role == "at"
+        return opened and self._sense(place + 1).kind not in (*_NAMING, "unknown")
+
+    def _is_beside_field(self, place: int) -> bool:
+        before, after = self._sense(place - 1), self._sense(place + 1)
+        if before.kind in ("field", "filter") or (after.kind == "filter" and after.field):
+            return True
+        return after.role in ("of", "at") and self._sense(place + 2).kind == "field"
+
+    def _is_unit(self, place: int) -> bool:
+        """As in "a rating of 5 stars". With no number named, the word is all that says what is counted."""
+        before = [self._sense(index) for index in range(place - 2, -1, -1)]
+        named = next(
+            (s for s in before if s.kind not in ("join", "filler", "compare", "between", "quantity")), _NOTHING
+        )
+        return any(map(self._is_number, (named, self._sense(place + 1))))
+
+    def _has_object(self, place: int) -> bool:
+        """Whether a value or an amount follows, which then tells what the verb would: "burn wood", "last 3 hours"."""
+        for index in range(place + 1, len(self.path)):
+            sense, word = self._sense(index), self._word(index)
+            if sense.kind == "filter":
+                # In "appealed critical citations", it is done to the records.
+                noun = self._sense(index + 1).kind == "topic" and not self._sense(index + 1).role
+                return not noun and bool(sense.field) and not self._names_someone(sense, place)
+            if sense.kind == "quantity" or self._is_number(sense):
+                return self._sense(index + 1).kind not in ("topic", "times") and sense.unit != "×"
+            small = word in (*_TOWARDS, *_PARTICLES, *ENGLISH["articles"].split())
+            if not (small or sense.kind in ("rank", "compare", "between")):
+                break
+        return False
+
+    def _names_someone(self, value: Sense, place: int) -> bool:
+        """What was "sued by Acme" or "flooded from Hull" is not all that is Acme's or Hull's."""
+        title = self.pack.field(value.topic, value.field).title
+        sorts = not set(keys(title)).isdisjoint(keys(ENGLISH["sorting"]))
+        return self._word(place + 1) in _TOWARDS and not sorts
+
+    def _records(self, span: Span) -> Iterator[Span]:
+        key = self.tokens[span.start].key
+        for name, topic in self.pack.topics.items():
+            visits = key in listed("nouns", "visits") and is_visit(self.pack, name)
+            if not topic.entity and (visits or key in listed("nouns", "rows")):
+                yield Span(
+                    span.start, span.end, Sense("topic", name, cost=LISTED + PLACED * (not visits)), guess=topic.nouns
+                )
+
+    def _things(self, place: int) -> Iterator[Span]:
+        """A noun for the things inspected, where the question has no other and their own noun allows it."""
+        span, topic = self.path[place], self.pack.topics.get(self.pack.assets.topic)
+        named = any((s.sense.kind, s.sense.topic) == ("topic", self.pack.assets.topic) for s in self.path)
+        counted = self._sense(place - 1).kind == "quantity" and self._sense(place - 2).kind == "compare"
+        if topic is None or named or counted:
+            return
+        key, own = self.tokens[span.end - 1].key, keys(topic.noun)[-1]
+        machines = listed("nouns", "equipment") | listed("nouns", "any_equipment")
+        broad = listed("nouns", "any_equipment" if own in machines else "any_premises")
+        vague = own not in listed("nouns", "equipment") | listed("nouns", "premises")
+        particular = machines if own in machines else machines | listed("nouns", "premises")
+        if key in broad or (vague and key in particular and not self._names_a_few(key)):
+            yield Span(span.start, span.end, Sense("topic", topic.name, cost=LISTED), guess=topic.nouns)
+
+    def _names_a_few(self, key: str) -> bool:
+        """If only some things have "school" in their name, the schools are not all of them."""
+        names = list(self.lexicon.session.names.get(self.pack.assets.topic, {}).values())
+        return 0 < sum(key in name.lower() for name in names) < len(names) / 3

@@ -1,0 +1,55 @@
+"""Which ordinary words can take each other's place."""
+
+from collections import defaultdict
+from functools import cache, lru_cache
+
+from edge_copilot.datafiles import wording
+from edge_copilot.words import stem
+
+KINDRED = wording(__package__, "kindred.toml")
+
+
+@cache
+def listed(table: str, name: str) -> frozenset[str]:
+    return frozenset(map(stem, KINDRED[table][name].split()))
+
+
+def _sides(line: str) -> list[list[str]]:
+    return [[stem(word) for word in side.split()] for side in line.split("|")]
+
+
+@cache
+def _meanings(yes_or_no: bool) -> dict[str, set[str]]:
+    """Each side of a line is a meaning, and a minus sign makes its opposite."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for number, line in enumerate([*KINDRED["alike"], *[KINDRED["in_order"]] * yes_or_no]):
+        sides = _sides(line)
+        for sign, words in zip("+-" if sides[1:] else "=", sides, strict=False):
+            for word in words:
+                found[word].add(f"{sign}{number}")
+    return dict(found)
+
+
+@lru_cache(maxsize=20_000)
+def meanings(word: str, yes_or_no: bool = False) -> frozenset[str]:
+    """Two words are alike if they share one."""
+    bases = [stem(word.removesuffix(end) + new) for end, new in KINDRED["endings"].items() if word[4:].endswith(end)]
+    return frozenset([stem(word), *bases, *_meanings(yes_or_no).get(stem(word), ())])
+
+
+@lru_cache(maxsize=20_000)
+def opposites(word: str) -> frozenset[str]:
+    """The meanings that a word denies."""
+    flipped = {{"+": "-", "-": "+"}[each[0]] + each[1:] for each in meanings(word, True) if each[0] in "+-"}
+    bases = [word.removeprefix(prefix) for prefix in KINDRED["denying_prefixes"].split() if word.startswith(prefix)]
+    return frozenset(flipped.union(*(meanings(base, True) for base in bases if len(base) > 3)))
+
+
+def takes_sides(word: str) -> bool:
+    """Whether a yes-or-no heading could mean the opposite without this word."""
+    sided = {each for each in meanings(word, True) if each[0] in "+-"}
+    return bool(sided - meanings(KINDRED["presence"], True))
+
+
+def says_present(word: str) -> bool:
+    return not meanings(word).isdisjoint(meanings(KINDRED["presence"]))
