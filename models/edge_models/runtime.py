@@ -21,6 +21,7 @@ from edge_models.prefixes import DEFAULT_LIMIT, PrefixStore
 from edge_models.reader import Reader, check_cancelled
 from edge_models.requests import Choice, Choose, Generate, Generation, ModelError, Prompt, Usage
 from edge_models.tuning import Settings, settings_for
+from edge_models.wording import Follower
 
 CONTEXT_SIZE = 4096
 _MAX_CHARACTERS_PER_TOKEN = 32
@@ -121,7 +122,9 @@ class LlamaRuntime:
             limit = min(request.max_tokens, self.context_size - len(tokens))
             logits, cached = self._reader.read(tokens, encoded.fixed, cancel, limit)
             start = self._vocabulary.plain(request.likely_start)
-            written = self._write(self._tokens(logits, limit, tokens[encoded.fixed :], start), request.stop, cancel)
+            follower = Follower(request.wording, self._vocabulary, lead, request.stop) if request.wording else None
+            reply = self._tokens(logits, limit, tokens[encoded.fixed :], start, follower)
+            written = self._write(reply, request.stop, cancel)
         text = written.text.removeprefix(" ") if lead != request.prompt.lead else written.text
         return replace(written, text=text, usage=written.usage + Usage(len(tokens), cached))
 
@@ -139,7 +142,7 @@ class LlamaRuntime:
             tokens = tuple(Random(0).choices(range(self._vocabulary.size), k=depth + prompt))
             own, self._reader = self._reader, Reader(self._engine, PrefixStore(scratch, self._engine, self._model.path))
             try:
-                self._reader.read((*tokens[:depth], 0), depth, None, prompt + reply - 1)
+                self._reader.prepare(tokens[:depth], prompt, reply)
                 started = time.perf_counter()
                 logits, _ = self._reader.read(tokens, depth, None, reply)
                 first = time.perf_counter()
@@ -149,22 +152,25 @@ class LlamaRuntime:
             finally:
                 self._reader = own
                 own.forget()
-                self._engine.make_room(0)
+                self._engine.make_room()
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
             self._engine.close()
 
-    def _tokens(self, logits: Logits, limit: int, source: Tokens = (), start: Tokens = ()) -> Iterator[int]:
+    def _tokens(
+        self, logits: Logits, limit: int, source: Tokens = (), start: Tokens = (), follower: Follower | None = None
+    ) -> Iterator[int]:
         """The likeliest token, again and again. Where they copy from `source`, several are checked at a time."""
         written: list[int] = []
         known = [logits]
         while len(written) < limit:
             if not known:
                 guesses = guess(source, written, start)[: limit - len(written) - 1] if self._engine.rewinds else ()
+                guesses = follower.allowed(guesses) if follower else guesses
                 known = self._reader.check(written[-1], guesses) if guesses else [self._reader.append(written[-1])]
-            written.append(int(known.pop(0).argmax()))
+            written.append(follower.pick(known.pop(0)) if follower else int(known.pop(0).argmax()))
             yield written[-1]
 
     def _write(self, tokens: Iterator[int], stop: tuple[str, ...], cancel: Event | None) -> Generation:

@@ -3,7 +3,7 @@ from dataclasses import replace
 from threading import Event
 
 import pytest
-from edge_models import Cancelled, Choose, Generate, Message, ModelError, Prompt, llama, runtime
+from edge_models import Cancelled, Choose, Generate, Message, ModelError, Prompt, Wording, llama, runtime
 from edge_models.scripted import ScriptedRuntime
 from needs import need_model
 
@@ -164,3 +164,9 @@ def test_the_scripted_runtime():
         ScriptedRuntime(["Oslo"]).choose(CHOICE)
     with pytest.raises(Cancelled):
         scripted.choose(CHOICE, SetAfter(0))
+
+
+def test_a_reply_keeps_to_its_wording_against_the_models_wish(real):
+    wording = Wording(((0, " Oslo", 1), (0, " Bern", 1), (1, ", né à 5 °C.", 2)), (2,))
+    reply = real.generate(Generate(asking("France"), stop=("\n",), wording=wording))
+    assert reply.finished and reply.text.strip() in ("Oslo, né à 5 °C.", "Bern, né à 5 °C.")
