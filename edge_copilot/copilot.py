@@ -231,4 +231,4 @@ class Copilot(FieldWork):
         """Whether a result supports a text, and if not, why."""
         from edge_copilot.verifier import verify
 
-        return verify(text, self.result(result_id, user=user))
+        return verify(text, self.result(result_id, user=user), self.session.pack)

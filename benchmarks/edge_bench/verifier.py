@@ -6,11 +6,16 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from edge_bench.verifier_cases import Case, cases, freestyle, model_written
+from edge_bench.verifier_cases import Case, about_the_demo, cases, freestyle
 from edge_copilot.verifier import verify
 
 MIN_CAUGHT = 0.99
 MAX_REFUSED = 0.05
+SETS = {
+    "tables": "Free style, about the demo's answers",
+    "model": "By the 1.7B model, free to reword",
+    "drafts": "By the 1.7B model, through the writer",
+}
 
 
 @dataclass
@@ -41,7 +46,7 @@ class Score:
 def score(sentences: Iterable[Case]) -> Score:
     found = Score()
     for case in sentences:
-        verdict = verify(case.text, case.result)
+        verdict = verify(case.text, case.result, case.pack)
         found.tried[case.kind] += 1
         found.refused[case.kind] += not verdict.supported
         if verdict.supported != (case.kind == "true"):
@@ -61,14 +66,11 @@ def main(arguments: list[str] | None = None) -> int:
     for kind in sorted(generated.tried.keys() - {"true"}):
         print(f"{kind:<12} {generated.refused[kind]:>5} of {generated.tried[kind]:>5} caught")
     print(f"Generated: {generated.summary()}")
-    free = score(freestyle())
-    print(f"Free style: {free.summary()}")
-    written = score(model_written())
-    print(f"By the 1.7B model: {written.summary()}")
-    drafts = score(model_written("verifier_drafts.jsonl"))
-    print(f"Its drafts through the current writer: {drafts.summary()}")
+    labelled = {"Free style": score(freestyle())} | {title: score(about_the_demo(name)) for name, title in SETS.items()}
+    for title, found in labelled.items():
+        print(f"{title}: {found.summary()}")
     if options.mistakes:
-        print(*generated.mistakes, *free.mistakes, *written.mistakes, *drafts.mistakes, sep="\n")
+        print(*(mistake for found in (generated, *labelled.values()) for mistake in found.mistakes), sep="\n")
     return int(generated.caught_share < MIN_CAUGHT or generated.refused_share > MAX_REFUSED)
 
 

@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from edge_copilot.formatting import format_number
+from edge_copilot.packs import Pack, builtin_files, load_pack
 from edge_copilot.query.result import Cell, Column, Quotation, Result
 
 _DATA = tomllib.loads(files(__package__).joinpath("verifier.toml").read_text(encoding="utf-8"))
@@ -27,6 +28,7 @@ class Case:
     kind: str
     text: str
     result: Result
+    pack: Pack | None = None
 
 
 def _usd(amount: float) -> str:
@@ -210,9 +212,10 @@ def freestyle() -> Iterator[Case]:
         yield from (Case(kind, sentence, result) for kind in ("true", "false") for sentence in found[kind])
 
 
-def model_written(name: str = "verifier_model.jsonl") -> Iterator[Case]:
-    """What SmolLM2-1.7B wrote about results over the fictional demo field, model-labelled as true or false."""
-    for line in files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines():
+def about_the_demo(name: str) -> Iterator[Case]:
+    """What models wrote about results over the fictional demo field, model-labelled as true or false."""
+    pack = load_pack(builtin_files("oilfield"))
+    for line in files(__package__).joinpath(f"verifier_{name}.jsonl").read_text(encoding="utf-8").splitlines():
         found = json.loads(line)
         result = Result.from_json(found["result"])
-        yield from (Case(kind, sentence, result) for kind in ("true", "false") for sentence in found[kind])
+        yield from (Case(kind, sentence, result, pack) for kind in ("true", "false") for sentence in found[kind])

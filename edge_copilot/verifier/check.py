@@ -3,16 +3,21 @@
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
+from edge_copilot.packs import Pack
 from edge_copilot.query.result import Result
 from edge_copilot.verifier import causes, rows
+from edge_copilot.verifier.background import background
+from edge_copilot.verifier.cells import Cells, with_short_ids
 from edge_copilot.verifier.citations import Citations
 from edge_copilot.verifier.conditions import Beyond, conditions
-from edge_copilot.verifier.lexer import lex, sentences
+from edge_copilot.verifier.lexer import Term, lex, sentences
+from edge_copilot.verifier.plain import Plain
 from edge_copilot.verifier.prose import Prose
 from edge_copilot.verifier.retelling import Retelling
-from edge_copilot.verifier.statements import Statement, resolve, statements
+from edge_copilot.verifier.senses import resolve
+from edge_copilot.verifier.statements import Statement, statements
 from edge_copilot.verifier.syntax import Clause, clauses
-from edge_copilot.verifier.table import Table, with_short_ids
+from edge_copilot.verifier.table import Table
 from edge_copilot.verifier.terms import spelt_out
 
 MAX_TEXT = 4000
@@ -25,8 +30,11 @@ class Verdict:
     reasons: list[str] = field(default_factory=list)
 
 
-def verify(text: str, result: Result) -> Verdict:
-    """Check a text against a result. What cannot be confirmed is refused, so "unsupported" need not mean false."""
+def verify(text: str, result: Result, pack: Pack | None = None) -> Verdict:
+    """Check a text against a result. What cannot be confirmed is refused, so "unsupported" need not mean false.
+
+    The `pack` that gave the result adds its trade's words, and the conditions that a count may not leave out.
+    """
     if not text.strip():
         return Verdict(False, ["There is no text to check."])
     rest = _without_own_words(text, result)
@@ -36,7 +44,7 @@ def verify(text: str, result: Result) -> Verdict:
     claims = [sentence for sentence in sentences(rest) if _wording(sentence) not in own]
     if not claims:
         return Verdict(True)
-    checker = _Checker(result)
+    checker = _Checker(Table(result, background(result, pack)))
     reasons = [reason for sentence in claims for reason in checker.objections(sentence)]
     if not checker.saw_a_claim and not reasons and rest == text.strip():
         reasons = ["The text says nothing that the result can confirm."]
@@ -65,13 +73,15 @@ def _ends(said: str, rest: str, own: list[str]) -> bool:
 
 
 class _Checker:
-    def __init__(self, result: Result) -> None:
-        self._table = Table(result)
+    def __init__(self, table: Table) -> None:
+        self._table, self._cells = table, Cells(table)
+        self._plain = Plain(table, self._cells)
         self._prose = Prose(self._table)
         self._citations = Citations(self._table, self._prose)
         self._last: Statement | None = None
         self._told: Retelling | None = None
-        self.saw_a_claim = False
+        self._has_prose = bool(table.result.quotations) or any(len(text.split()) > 4 for text in table.prose)
+        self._is_contradicted = self.saw_a_claim = False
 
     def objections(self, sentence: str) -> list[str]:
         before, self._told = self._told, Retelling(clauses(lex(sentence)), self._prose, self._told)
@@ -80,7 +90,18 @@ class _Checker:
         if self._told.is_quotation:
             self.saw_a_claim, self._last = True, None
             return []
-        terms = self._table.link(with_short_ids(self._table.link(lex(sentence)), self._citations.ids))
+        written, plain, last = lex(sentence), self._plain.terms(sentence), self._last
+        self._is_contradicted = False
+        reasons = self._against(plain, before)
+        # Prose is matched by its own words, which the plain form may have changed.
+        if reasons and plain != written and self._has_prose and not self._is_contradicted:
+            self._last = last
+            as_written = self._against(written, before)
+            return as_written if not as_written or self._table.result.quotations else reasons
+        return reasons
+
+    def _against(self, words: list[Term], before: Retelling | None) -> list[str]:
+        terms = self._cells.link(with_short_ids(self._cells.link(words), self._citations.ids))
         # A cell is known to exist, but its section may still be cited to another document.
         plain = [part for term in terms for part in (term.parts if "§" in term.key else []) or [term]]
         if uncited := list(self._citations.objections(plain)):
@@ -98,10 +119,21 @@ class _Checker:
             self._last = statement
             found, beyond = self._by_rows(statement)
             reasons += found
+            self._is_contradicted |= bool(found) and not beyond
             for clause, why in beyond:
                 in_prose.append(original := wording[id(clause.terms[0])])
                 reasons += self._by_prose(original, told, statement, why)
-        return reasons or [reason for link in causes.links(parts) for reason in told.against_link(link, in_prose)]
+        return reasons or [reason for link in causes.links(parts) for reason in self._against_link(link, in_prose)]
+
+    def _against_link(self, link: causes.Link, in_prose: list[Clause]) -> list[str]:
+        """A reading or a text may explain a row. Its other cells merely hold."""
+        assert self._told
+        texts = set(self._table.of_kind("text"))
+        for cause in link.causes:
+            explains = cause.of("number") or any(texts & term.rows.keys() for term in cause.terms)
+            if cause.of("cell") and not explains and not any(cause is other for other in in_prose):
+                return [f'The result does not give "{cause.text}" as a cause.']
+        return self._told.against_link(link, in_prose)
 
     def _split_at_after(self, clause: Clause) -> list[Clause]:
         """Read "it failed after X" as giving a cause, unless the prose itself puts things in that order."""
@@ -122,8 +154,11 @@ class _Checker:
                 within.append(clause)
             except Beyond as why:
                 beyond.append((clause, str(why)))
+        judged = replace(statement, clauses=within)
         try:
-            return rows.objections(replace(statement, clauses=within), self._table), beyond
+            reasons = rows.objections(judged, self._table)
+            statement.rows = judged.rows
+            return reasons, beyond
         except Beyond as why:
             return [], beyond + [(clause, str(why)) for clause in within if clause.terms]
 
@@ -132,5 +167,4 @@ class _Checker:
         subjects = [term for named in statement.subjects.values() for term in named]
         about_one = len(subjects) == 1 and not self._table.is_search and not clause.of("cell")
         reasons = told.against_clause(clause, spelt_out(subjects) if about_one else [])
-        has_prose = self._table.result.quotations or self._table.prose
-        return [reason if reason and has_prose else why for reason in reasons]
+        return [reason if reason and self._has_prose else why for reason in reasons]

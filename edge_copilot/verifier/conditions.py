@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 
 from edge_copilot.verifier import english
 from edge_copilot.verifier.lexer import Term
-from edge_copilot.verifier.statements import counted
-from edge_copilot.verifier.syntax import COMPARATIVES, Clause, content
+from edge_copilot.verifier.senses import counted
+from edge_copilot.verifier.syntax import COMPARATIVES, QUANTIFIERS, Clause, content
 from edge_copilot.verifier.table import Table
 from edge_copilot.verifier.terms import matches
-from edge_copilot.verifier.values import Quantity
 
 
 class Beyond(Exception):
     """The clause speaks of something that the rows do not hold. Only the result's prose can support it."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Condition:
     term: Term
     # The columns that it may be about. It holds if any of them passes.
@@ -78,57 +77,72 @@ def _number(terms: list[Term], position: int, table: Table) -> Condition:
     term = terms[position]
     quantity = term.quantity
     assert quantity is not None
-    if any(other.kind == "neutral" and other.key in english.RULE_WORDS for other in terms):
+    places = [place for place, other in enumerate(terms) if other.kind == "number"]
+    rules = (place for place, other in enumerate(terms) if other.kind == "neutral" and other.key in english.RULE_WORDS)
+    if any(min(places, key=lambda place: (abs(place - rule), -place)) == position for rule in rules):
         stated = (other for text in table.result.remarks for other in content(text))
         if not quantity.is_limit or not any(o.quantity and o.quantity.value == quantity.value for o in stated):
             raise Beyond(f'The result does not give "{term.text}" as that limit.')
     numbers = table.of_kind("number", "lat", "lon")
     fitting = [column for column in numbers if quantity.fits_unit(table.units[column])]
     phrase = counted(terms, position)
-    if not quantity.unit and phrase and phrase[-1].text.endswith("s") and phrase[0] is terms[position + 1]:
-        fitting = [column for column in fitting if any(word.key in table.labels[column] for word in phrase)]
-    shared = [c for c in numbers if table.columns[c].role == "measure" and table.columns[c].additive]
-    if not fitting and quantity.unit == "%" and shared and not table.is_cut and any(t.kind == "total" for t in terms):
-        return _share(term, quantity, shared[0], table)
+    nouns = [word for word in phrase if word.kind == "word"] if phrase and phrase[0] is terms[position + 1] else []
+    # "9 spills" is a count, though a column of spilled barrels has a 9.
+    if not quantity.unit and nouns and (nouns[-1].text.endswith("s") or quantity.value == 1):
+        names_one = any(word.key not in english.ROW_VERBS for word in nouns)
+        fitting = [
+            c for c in fitting if not table.units[c] and (not names_one or any(w.key in table.labels[c] for w in nouns))
+        ]
+    # "A third of the cost" is not a share of the jobs.
+    if quantity.unit == "%" and table.is_single and nouns and not any(w.key in table.labels[0] for w in nouns):
+        fitting = []
     if not fitting:
         raise Beyond(f'"{term.text}" is not in the result{", in that unit" if quantity.unit else ""}.')
     columns = columns_meant(terms, position, fitting, table)
     # A column that the clause names, and that has no number of its own, is the one meant, whatever its unit.
-    words = {other.key for other in terms if other.kind == "word"} - table.nouns.keys()
+    words = {other.key for other in terms if other.kind == "word"} - table.nouns.keys() - table.records
     named = [column for column in numbers if words & table.labels[column]]
     alone = sum(other.kind in ("number", "highest", "lowest") for other in terms) == 1
     if named and alone and not set(named) & set(columns):
         return Condition(term, named, lambda *_: False)
     # "3 °C below ambient" is -3.
     following = terms[position + 1].kind if position + 1 < len(terms) else None
-    if following == "less" and not any(other.kind == "than" for other in terms):
+    if following == "less" and set(columns) <= table.differences:
         quantity = replace(quantity, value=-quantity.value)
 
     def test(row: int, column: int) -> bool:
         actual = table.number(row, column)
+        actual = 100 - actual if actual is not None and is_of_the_rest(terms, table) else actual
         stated = replace(quantity, unit=quantity.unit or table.units[column])
         return actual is not None and stated.covers(actual) != term.negated
 
     return Condition(term, columns, test)
 
 
-def _share(term: Term, quantity: Quantity, measure: int, table: Table) -> Condition:
-    whole = sum(table.number(row, measure) or 0 for row in table.everything)
-
-    def test(row: int, column: int) -> bool:
-        return whole > 0 and quantity.covers(100 * (table.number(row, column) or 0) / whole) != term.negated
-
-    return Condition(term, [measure], test)
+def is_of_the_rest(terms: list[Term], table: Table) -> bool:
+    """Of a result that is the share of idle pumps, whether the words are about those that are not."""
+    if not (table.is_single and table.units[0] == "%" and len(table.filters) == 1):
+        return False
+    (own,) = table.filters.values()
+    opposite = [replace(source, negated=not source.negated) for source in own if source.key in table.labels[0]]
+    return len(own) == 1 and any(matches(replace(t, in_object=False), other) for t in terms for other in opposite)
 
 
 def _date(terms: list[Term], position: int, table: Table) -> Condition:
     term = terms[position]
     if not (dated := table.of_kind("date", "time", "bucket")):
         raise Beyond(f'"{term.text}" is not in the result.')
+    moment = term.moment
+    assert moment
+    # "Not since May" allows May. "Idle since May" claims a beginning, which the date of a record does not show.
+    if term.text.casefold().startswith("since"):
+        moment = replace(moment, bound=">") if term.negated else moment
+        if not term.negated and not any(other.kind in QUANTIFIERS for other in terms):
+            raise Beyond(f'The result does not show "{term.text}".')
 
     def test(row: int, column: int) -> bool:
         actual = table.moment(row, column)
-        return actual is not None and term.moment is not None and term.moment.covers(actual) != term.negated
+        return actual is not None and moment.covers(actual) != term.negated
 
     return Condition(term, columns_meant(terms, position, dated, table), test)
 
@@ -144,16 +158,25 @@ def _word(term: Term, clause: Clause, table: Table) -> list[Condition]:
     )
     plain = replace(term, negated=False) if passed_on else term
     amounts = [column for column in labelled if table.columns[column].kind == "number"]
-    if amounts and term.negated and not passed_on:
+    # Of "the number of idle pumps", only the noun is denied by "no".
+    is_filter = any(matches(term, source) for terms in table.filters.values() for source in terms)
+    if amounts and term.negated and not passed_on and not is_filter and table.units[amounts[0]] != "%":
         return [Condition(term, amounts, lambda row, column: table.number(row, column) == 0)]
     if amounts and term.text.endswith("s") and len(clause.content) - len(clause.of("subject")) == 1:
         return [Condition(term, amounts, lambda row, column: bool(table.number(row, column)))]
-    if any(matches(plain, source) for source in table.context):
+    if any(matches(plain, source) for source in table.context) or is_of_the_rest([term], table):
         return []
     opposed = any(matches(replace(term, negated=not term.negated), source) for source in table.context)
-    if (labelled or term.key in table.nouns) and not plain.negated and not (opposed and term.key not in table.nouns):
+    if (
+        (labelled or term.key in table.nouns or term.key in table.records)
+        and not plain.negated
+        and not (opposed and term.key not in table.nouns)
+    ):
         return []
-    if (term.key in table.citable or term.key in english.ROW_VERBS) and not term.negated:
+    # "It was completed in May" speaks of a field, where "it completed 9 jobs" does not.
+    is_field = term.key in table.field_names and (term.key in table.idle_words or clause.of("date"))
+    is_idle = (term.key in english.ROW_VERBS or term.key in table.idle_words) and not is_field
+    if (term.key in table.citable or is_idle) and not plain.negated and not opposed:
         return []
     raise Beyond(
         f'The result says the opposite about "{term.text}".' if opposed else f'"{term.text}" is not in the result.'

@@ -1,4 +1,4 @@
-"""The word lists of english.toml, ready for look-up."""
+"""The word lists of english.toml and idioms.toml, ready for look-up."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -9,6 +9,7 @@ import snowballstemmer
 from edge_copilot.datafiles import wording
 
 _DATA = wording(__package__, "english.toml")
+_IDIOMS = wording(__package__, "idioms.toml")
 _T = TypeVar("_T")
 Phrases = Mapping[tuple[str, ...], _T]
 
@@ -69,6 +70,7 @@ EXISTENCE = _roots(_DATA["existence"])
 GENERIC_LABELS = _roots(_DATA["generic_labels"])
 WORKERS = _roots(_DATA["workers"])
 OBLIGING = _roots(_DATA["obliging"])
+PERMITTING = _roots(_DATA["permitting"])
 IMPLIED = {unit: root(word) for word, units in _DATA["implied"].items() for unit in units}
 ENTAILED = {root(word): _roots(words) for word, words in _DATA["entailed"].items()}
 RECORD_WORDS = _roots(_DATA["record_words"])
@@ -77,6 +79,9 @@ CONSEQUENCES = _roots(_DATA["consequences"])
 LACKING = _roots(_DATA["lacking"])
 AWAITING = _roots(_DATA["awaiting"])
 COMPLEMENTED = _roots(_DATA["complemented"])
+MERITS = _roots(_DATA["merits"])
+GROUPINGS = _roots(_DATA["groupings"])
+SPOKEN_OF = {root(word): _roots(words) for word, words in _DATA["spoken_of"].items()}
 
 SAYING = _exactly("saying")
 DETERMINERS = _exactly("determiners")
@@ -105,6 +110,21 @@ POINTING = _exactly("pointing")
 PROVISOS = _exactly("provisos")
 RESTRICTING = _exactly("restricting")
 DEADLINES = _exactly("deadlines")
+PARTITIVES = _exactly("partitives")
+DEFINITE = _exactly("definite")
+LISTED = _exactly("listed")
+TIMELESS = _exactly("timeless")
+PEAKS = _exactly("peaks")
+STATES = _exactly("states")
+BY_NUMBER = _exactly("by_number")
+BEFORE_A_PLURAL = _exactly("before_a_plural")
+VERDICTS: dict[str, bool] = _DATA["verdicts"]
+
+ASIDES = frozenset(word.replace("_", " ") for word in _IDIOMS["asides"].split())
+IDIOMS: list[list[str]] = _IDIOMS["idioms"]
+FRACTIONS: dict[str, int] = _IDIOMS["fractions"]
+OUTCOMES: dict[str, list[str]] = _IDIOMS["outcomes"]
+PERIOD_WORDS = _IDIOMS["periods"]
 
 REWORDINGS = _phrases("rewordings")
 UNITS = _phrases("units")

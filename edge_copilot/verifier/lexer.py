@@ -58,7 +58,7 @@ _DATES = [
         r"{T}",
         r"(?P<hour>[01]?\d) ?(?P<half>[ap])m\b",
         # Alone, a month needs its capital, and "May" must not open the sentence.
-        r"(?-i:(?=[A-Z]))(?!^may){M}",
+        r"(?-i:(?=[A-Z]))(?!^may(?! (?:had|has|saw|was|is|and)\b|'s)){M}",
     )
 ]
 _TOKEN = re.compile(
@@ -125,7 +125,7 @@ def _term(token: re.Match[str]) -> Term:
     if token["section"]:
         return Term("section", text, f"§{token['part']}")
     if token["id"]:
-        return Term("id", text, id_key(text))
+        return Term("id", text, id_key(re.sub(r"(?<=\d)s$", "", text)))
     if not token["number"] or len(text) > _MAX_DIGITS:
         is_prefix = text.casefold() in english.PREFIXES and token.string.startswith("-", token.end())
         return Term("word", text, english.root(text), is_prefix=is_prefix)

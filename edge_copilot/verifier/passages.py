@@ -7,7 +7,7 @@ from edge_copilot.verifier import english
 from edge_copilot.verifier.frames import Frame, frames
 from edge_copilot.verifier.lexer import Term
 from edge_copilot.verifier.phrases import Phrase, verbless_runs
-from edge_copilot.verifier.syntax import Clause
+from edge_copilot.verifier.syntax import Clause, tells
 from edge_copilot.verifier.terms import matches
 
 
@@ -33,11 +33,14 @@ class Passage:
         return any(matches(term, mine) for mine in self.terms)
 
     def implies(self, term: Term) -> bool:
-        """An order implies "must", and a number of degrees a "temperature"."""
+        """An order or a manual's present tense implies "must", and a number of degrees a "temperature"."""
         if term.kind != "word" or term.negated:
             return False
         if term.key in english.OBLIGING:
-            return any(clause.is_order for clause in self.clauses)
+            main = max(self.clauses, key=lambda clause: len(clause.terms))
+            is_laid_down = any(tag.kind == "section" for tag in self.tags) and not tells(main)
+            is_firm = not any(mine.tentative or mine.key in english.PERMITTING for mine in self.terms)
+            return (is_laid_down and is_firm) or any(clause.is_order for clause in self.clauses)
         if entailing := english.ENTAILED.get(term.key):
             return any(mine.key in entailing and not (mine.negated or mine.tentative) for mine in self.terms)
         return any(mine.quantity and english.IMPLIED.get(mine.quantity.unit or "") == term.key for mine in self.terms)

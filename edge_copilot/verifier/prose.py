@@ -22,7 +22,8 @@ class Prose:
         cells = list(table.prose.items())[:_MAX_CELL_PASSAGES]
         # A headline that runs sentences and cells together would let a claim join them, and it holds nothing new.
         runs_on = any(_is_prose(text) and text.rstrip(".") in result.headline for text in (*quoted, *dict(cells)))
-        for text in result.remarks if runs_on else (result.headline, *result.remarks):
+        # So does one that code wrote from a plan's rows.
+        for text in result.remarks if runs_on or result.plan else (result.headline, *result.remarks):
             self._add(text, "", [])
         reasons = [at for at in table.of_kind("text") if Clause(tagged(lex(table.columns[at].label))).of("reason")]
         causes = {row[at] for row in result.rows for at in reasons}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from edge_copilot.verifier import english
 from edge_copilot.verifier.lexer import Term
 from edge_copilot.verifier.passages import Passage
-from edge_copilot.verifier.syntax import Clause, is_past
+from edge_copilot.verifier.syntax import Clause, tells
 from edge_copilot.verifier.terms import matches, spelt_out
 
 
@@ -13,9 +13,9 @@ def objection(claim: Clause, sentence: list[Clause], rule: Passage) -> str | Non
     """`claim` is one clause of `sentence`, and draws on `rule`."""
     own = spelt_out(claim.terms)
     main = max(rule.clauses, key=lambda clause: sum(any(matches(t, mine) for mine in clause.terms) for t in own))
-    if any(map(_tells, rule.clauses)) and not any(map(_obliges, rule.clauses)) and not _opens_in_present(rule):
+    if any(map(tells, rule.clauses)) and not any(map(_obliges, rule.clauses)) and not _opens_in_present(rule):
         return None
-    if _obliges(main) and _tells(claim) and not any(map(_obliges, sentence)):
+    if _obliges(main) and tells(claim) and not any(map(_obliges, sentence)):
         return f'The result gives "{claim.text}" as a rule, not as something that happened.'
     for word, terms in _provisos(rule, main):
         if not any(all(any(matches(mine, t) for mine in said) for t in terms) for said in _after(word, sentence)):
@@ -35,7 +35,10 @@ def _after(word: str, sentence: list[Clause]) -> Iterator[list[Term]]:
 def _provisos(rule: Passage, main: Clause) -> Iterator[tuple[str, list[Term]]]:
     """Each word such as "unless" with what follows it, and each limit on what the rule covers."""
     forbids = any(term.negated for term in main.terms)
-    for clause in rule.clauses:
+    for before, clause in zip([main, *rule.clauses], rule.clauses, strict=False):
+        # In "stop, and do not return until X", only the returning waits for X.
+        if clause.opener == "until" and main not in (before, clause) and any(t.negated for t in before.terms):
+            continue
         for place, word in enumerate(_words(clause)):
             times = forbids and clause is main and place and clause.terms[place - 1].kind in ("earlier", "later")
             following = Clause(clause.terms[place:]).content[:2]
@@ -60,15 +63,4 @@ def _obliges(clause: Clause) -> bool:
 
 
 def _opens_in_present(rule: Passage) -> bool:
-    return bool(rule.clauses[0].of("copula")) and not _tells(rule.clauses[0])
-
-
-def _tells(clause: Clause) -> bool:
-    """Whether it is in the past tense."""
-    helpers = [t.text.casefold() for t in clause.terms if t.kind in ("copula", "auxiliary") or t.text in english.MODALS]
-    if helpers:
-        return helpers[0] in english.PAST_HELPERS
-    return any(is_past(term.text) for term in clause.terms[:1]) or any(
-        is_past(term.text) and before.kind in ("word", "pronoun", "id")
-        for before, term in zip(clause.terms, clause.terms[1:], strict=False)
-    )
+    return bool(rule.clauses[0].of("copula")) and not tells(rule.clauses[0])

@@ -1,54 +1,54 @@
-"""Claims that set rows against each other: "the most", "second", "more than", "rose"."""
+"""Claims of a place among the rows: "the most", "second", "followed by"."""
 
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
-from statistics import fmean
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
 
 from edge_copilot.verifier import english
 from edge_copilot.verifier.conditions import Beyond, Condition, columns_meant
+from edge_copilot.verifier.counts import asks_how_many
 from edge_copilot.verifier.lexer import Term
-from edge_copilot.verifier.statements import Statement
-from edge_copilot.verifier.syntax import COMPARATIVES, SUPERLATIVES, Clause, content
+from edge_copilot.verifier.senses import counted
+from edge_copilot.verifier.statements import Statement, rows_of
+from edge_copilot.verifier.syntax import QUANTIFIERS, SUPERLATIVES, Clause, content
 from edge_copilot.verifier.table import Table
 
 _SIGNS = {"highest": 1, "newest": 1, "more": 1, "later": 1, "rose": 1, "same": 0, "differs": 0}
 _TEMPORAL = ("newest", "oldest", "later", "earlier")
+_OPPOSITES = {"highest": "lowest", "lowest": "highest", "newest": "oldest", "oldest": "newest"}
 
 
-def _sign(term: Term) -> int:
+def sign(term: Term) -> int:
     return _SIGNS.get(term.kind, -1)
 
 
-def rows_of(subjects: Iterable[Term]) -> set[int]:
-    return set.intersection(*(rows for term in subjects for rows in term.rows.values()))
-
-
-def _operators(statement: Statement, *kinds: str) -> list[tuple[Clause, int]]:
-    return [(c, place) for c in statement.clauses for place, term in enumerate(c.terms) if term.kind in kinds]
-
-
-def _column(clause: Clause, position: int, table: Table, statement: Statement | None = None) -> int:
+def column_of(clause: Clause, position: int, table: Table, statement: Statement | None = None) -> int:
+    """The column that a superlative or comparative is about."""
     term = clause.terms[position]
     candidates = table.of_kind("date", "time", "bucket") if term.kind in _TEMPORAL else table.of_kind("number")
-    if units := english.OPERATOR_UNITS.get(term.text):
+    if units := english.OPERATOR_UNITS.get(term.text.casefold()):
         candidates = [column for column in candidates if table.units[column] in units]
+    if term.kind not in _TEMPORAL and asks_how_many(clause.terms, position, table):
+        things = [t for t in counted(clause.terms, position) if table.names_records(t) and t.text.endswith("s")]
+        candidates = [c for c in candidates if c in table.tallies and all(map(table.is_tallied, things))]
     columns = columns_meant(clause.terms, position, candidates, table)
     if len(columns) > 1 and statement:
         # In "it scored 71, the lowest", an earlier clause names the column.
-        terms = [other for part in statement.clauses for other in part.terms]
-        columns = columns_meant([*terms, term], len(terms), columns, table)
-    if len(columns) != 1:
+        columns = columns_meant([*statement.terms, term], len(statement.terms), columns, table)
+        units = [t.quantity.unit for t in statement.of("number") if t.quantity and t.quantity.unit]
+        columns = [column for column in columns if table.units[column] in units] or columns
+    is_merit = len(columns) == 1 and bool(table.labels[columns[0]] & english.MERITS)
+    if len(columns) != 1 or english.VERDICTS.get(term.text.casefold(), is_merit) != is_merit:
         raise Beyond(f'The result has no one column that shows "{term.text}".')
     return columns[0]
 
 
-def _score(rows: set[int], column: int, table: Table) -> float | None:
+def score(rows: set[int], column: int, table: Table) -> float | None:
     """One row's value, or the total of several."""
     if table.columns[column].kind != "number":
         moments = [moment for row in rows if (moment := table.moment(row, column))]
         # Each part has its own decimal places, so that later is greater.
         times = [
-            sum((part or 0) * scale for part, scale in zip(m.parts, (1e8, 0, 1e6, 1e4, 1), strict=True))
+            sum((part or 0) * scale for part, scale in zip(m.parts, (1e10, 1e8, 1e6, 1e4, 1), strict=True))
             for m in moments
         ]
         return max(times, default=None)
@@ -56,37 +56,74 @@ def _score(rows: set[int], column: int, table: Table) -> float | None:
     return sum(values) if len(values) == 1 or (values and table.columns[column].additive) else None
 
 
-def _guard_cut(term: Term, table: Table) -> None:
-    """The last of a top five is not the lowest of all, and one row alone is no ranking."""
+def _was_asked(term: Term, table: Table) -> bool:
     words = (*table.context, *content(table.result.headline)) if len(table.everything) < 2 else table.context
-    asked = any(other.kind == term.kind for other in words)
-    if len(table.everything) < 2 and not asked:
+    return any(other.kind == term.kind for other in words)
+
+
+def _guard_cut(term: Term, statement: Statement, table: Table) -> None:
+    """The last of a top five is not the lowest of all, and one row alone is no ranking."""
+    if len(table.everything) < 2 and not _was_asked(term, table):
         raise Beyond(f'The result has no other rows, so it does not show "{term.text}".')
-    if table.is_cut and not asked:
+    is_other_end = any(other.kind == _OPPOSITES[term.kind] for other in table.context)
+    if table.is_cut and is_other_end and not statement.is_partitive:
         raise Beyond(f'The result holds only part of the ranking, so it does not show "{term.text}".')
+
+
+def _claimed(statement: Statement, table: Table) -> list[tuple[Clause, int]]:
+    """The superlatives, without one that only names the result: "the dearest of the five latest"."""
+    found = statement.places(*SUPERLATIVES)
+    own = [(c, at) for c, at in found if not (table.is_cut and _names_the_result(c, at, statement, table))]
+    return own or found[:1] * (not statement.subjects)
+
+
+def _names_the_result(clause: Clause, position: int, statement: Statement, table: Table) -> bool:
+    ahead = clause.terms[:position]
+    sizes = [term.quantity.value for term in clause.of("size", "population") if term.quantity]
+    is_whole = any(term.text.casefold() in english.PARTITIVES for term in ahead) and not statement.of("ordinal")
+    is_plural = any(term.text.endswith("s") and term.key in table.nouns for term in counted(clause.terms, position))
+    fits = len(table.everything) in sizes or (is_whole and is_plural and not sizes)
+    return fits and _was_asked(clause.terms[position], table) and (is_whole or bool(clause.of("size")))
 
 
 def _places(statement: Statement, clause: Clause, position: int, count: int) -> range:
     """The places in the ranking that are claimed, from 0."""
     ordinal = next((int(term.key) for term in clause.terms[:position][-1:] if term.kind == "ordinal"), 1)
-    sizes = [int(term.quantity.value) for term in statement.of("size") if term.quantity]
+    beside = clause.terms[max(position - 1, 0) : position + 2]
+    sizes = [int(term.quantity.value) for term in beside if term.kind == "size" and term.quantity]
     return range(ordinal - 1, ordinal - 1 + (sizes[0] if sizes else count))
 
 
-def leaders(statement: Statement, rows: set[int], table: Table) -> set[int]:
-    """The rows that "the highest" stands for, where none is named."""
-    clause, position = _operators(statement, *SUPERLATIVES)[0]
+def _phrase_from(clause: Clause, position: int) -> list[Term]:
+    return list(takewhile(lambda term: term.kind not in ("copula", "auxiliary"), clause.terms[position:]))
+
+
+def leaders(statement: Statement, stated: list[Condition], scope: set[int], table: Table) -> list[set[int]]:
+    """The rows that "the highest" stands for, where none is named. Rows that tie give several choices."""
+    claimed = _claimed(statement, table)
+    clause, position = claimed[0]
     term = clause.terms[position]
-    _guard_cut(term, table)
-    if term.negated:
-        raise Beyond(f'It is not clear what is not the "{term.text}".')
-    if len(table.everything) < 2:
-        return rows
-    column = _column(clause, position, table)
-    scores = {row: score for row in rows if (score := _score({row}, column, table)) is not None}
-    ranked = sorted(scores, key=lambda row: -_sign(term) * scores[row])
-    places = _places(statement, clause, position, 1)
-    return set(ranked[max(places.start, 0) : places.stop])
+    _guard_cut(term, statement, table)
+    if term.negated or len({c.terms[at].kind for c, at in claimed}) > 1:
+        raise Beyond(f'It is not clear what "{term.text}" ranks.')
+    if len(table.everything) < 2 or (table.is_cut and _names_the_result(clause, position, statement, table)):
+        return [scope]
+    # "The dearest job at A was B" ranks A's jobs, and "the dearest job was at A" ranks them all.
+    phrase = _phrase_from(clause, position)
+    phrase = phrase if len(phrase) < len(clause.terms[position:]) else []
+    narrowing = [c for c in stated if c.term.kind != "number" and any(c.term is other for other in phrase)]
+    column = column_of(clause, position, table, statement)
+    field = (row for row in scope if all(condition.holds(row) for condition in narrowing))
+    scores = {row: found for row in field if (found := score({row}, column, table)) is not None}
+    ranked = sorted(scores, key=lambda row: -sign(term) * scores[row])
+    is_quantified = bool(statement.of(*QUANTIFIERS))
+    is_all = is_quantified and table.is_cut and _was_asked(term, table)
+    places = _places(statement, clause, position, len(ranked) if is_all else 1)
+    if len(places) == 1 and 0 <= places.start < len(ranked) and not is_quantified:
+        return [{row} for row in ranked if scores[row] == scores[ranked[places.start]]]
+    if places.stop > len(ranked) or (is_quantified and len(places) == 1):
+        raise Beyond(f'It is not clear which rows "{term.text}" stands for.')
+    return [set(ranked[max(places.start, 0) : places.stop])]
 
 
 def ranks(
@@ -101,19 +138,20 @@ def ranks(
         passed += max(map(len, source.subjects.values()), default=0)
     if statement.of("next") and source is statement and statement.previous:
         passed = max(map(len, statement.previous.subjects.values()), default=0)
-    for clause, position in _operators(source, *SUPERLATIVES):
+    for clause, position in _claimed(source, table):
         term = clause.terms[position]
-        _guard_cut(term, table)
-        if len(table.everything) < 2 and not term.negated:
+        _guard_cut(term, source, table)
+        if len(table.everything) < 2 and not term.negated and not asks_how_many(clause.terms, position, table):
             continue
-        column = _column(clause, position, table, source)
+        column = column_of(clause, position, table, source)
         places = _places(statement, clause, position, len(subjects))
         places = range(places.start + passed, places.stop + passed)
         # "The dearest of the idle pumps" ranks only those. A detail in another clause does not narrow it.
-        narrowing = [c for c in stated if c.term.kind != "number" and any(c.term is other for other in clause.terms)]
+        following = _phrase_from(clause, position)
+        narrowing = [c for c in stated if c.term.kind != "number" and any(c.term is other for other in following)]
         field = {row for row in table.everything if all(condition.holds(row) for condition in narrowing)}
         for terms in subjects:
-            spans = list(_standings(terms, _ranked(terms, statement, table), field, column, _sign(term), table))
+            spans = list(_standings(terms, _ranked(terms, statement, table), field, column, sign(term), table))
             if any(span.start < places.stop and places.start < span.stop for span in spans) == term.negated:
                 name, label = ", ".join(t.text for t in terms), table.columns[column].label.lower()
                 place = f"is in place {spans[0].start + 1}" if spans else "has no value"
@@ -126,13 +164,17 @@ def _ranked(terms: tuple[Term, ...], statement: Statement, table: Table) -> list
     neighbours = [pair for clause in statement.clauses for pair in pairwise(clause.terms)]
     owners = [term for term, after in neighbours if after.text == "s"]
     settings = [term for before, term in neighbours if before.kind == "preposition"]
-    free = [term for term in terms if term not in owners]
+    # In "North had the lowest scheduled cost", only the scheduled costs are ranked.
+    described = [
+        term for clause, position in statement.places(*SUPERLATIVES) for term in counted(clause.terms, position)
+    ]
+    free = [term for term in terms if term not in owners and term not in described]
     by_noun = [term for term in free if nouns & term.rows.keys()]
     return by_noun or [term for term in free if term not in settings] or free or list(terms)
 
 
 def _standings(
-    terms: tuple[Term, ...], candidates: list[Term], field: set[int], column: int, sign: int, table: Table
+    terms: tuple[Term, ...], candidates: list[Term], field: set[int], column: int, way: int, table: Table
 ) -> Iterator[range]:
     """The places that a subject shares, in each ranking that could be meant: by one group, within the other."""
     for ranked in candidates:
@@ -141,76 +183,10 @@ def _standings(
         groups: dict[object, set[int]] = {}
         for row in within - rows_of([ranked]):
             groups.setdefault(table.cell(row, by), set()).add(row)
-        own = _score(rows_of([ranked]) & within, column, table)
-        others = [score for rows in groups.values() if (score := _score(rows, column, table)) is not None]
+        # The records that have no value are no rival to those that have.
+        groups.pop(None, None)
+        own = score(rows_of([ranked]) & within, column, table)
+        others = [found for rows in groups.values() if (found := score(rows, column, table)) is not None]
         if own is not None and (others or len(terms) == 1):
-            ahead = sum(sign * score > sign * own for score in others)
+            ahead = sum(way * other > way * own for other in others)
             yield range(ahead, ahead + others.count(own) + 1)
-
-
-def gap(statement: Statement) -> Term | None:
-    """The "$5" of "$5 more than B"."""
-    for clause, position in _operators(statement, "more", "less") if statement.rival else []:
-        if position and clause.terms[position - 1].kind == "number":
-            return clause.terms[position - 1]
-    return None
-
-
-def comparisons(statement: Statement, table: Table) -> Iterator[str]:
-    if statement.of("ordinal") and not statement.of(*SUPERLATIVES):
-        raise Beyond(f'It is not clear what "{statement.of("ordinal")[0].text}" is a ranking of.')
-    for clause, position in _operators(statement, *COMPARATIVES, "rose", "fell"):
-        term = clause.terms[position]
-        sets_sign = term.kind in ("more", "less") and position and clause.terms[position - 1].kind == "number"
-        if sets_sign and not statement.rival and not clause.of("than") and clause.terms[position + 1 :]:
-            continue
-        for mine, theirs in _sides(statement, clause, position, table):
-            if mine is None or theirs is None:
-                yield f'The result lacks a value for "{clause.text}".'
-            elif ((mine > theirs) - (mine < theirs) == _sign(term)) == (term.negated != (term.kind == "differs")):
-                yield f'"{term.text}" is the wrong comparison in "{clause.text}".'
-            elif (amount := gap(statement)) and amount.quantity:
-                unit = table.units[_column(clause, position, table)]
-                if not (amount.quantity.fits_unit(unit) and amount.quantity.covers(abs(mine - theirs))):
-                    yield f'The difference is not "{amount.text}".'
-
-
-def _each(statement: Statement, table: Table) -> list[set[int]]:
-    selections = [table.everything]
-    for terms in statement.subjects.values():
-        selections = [rows & rows_of([term]) for rows in selections for term in terms]
-    return selections
-
-
-def _sides(
-    statement: Statement, clause: Clause, position: int, table: Table
-) -> list[tuple[float | None, float | None]]:
-    """The pairs of values that a comparison sets side by side."""
-    term, own = clause.terms[position], _each(statement, table)
-    after = clause.terms[position + 1 :]
-    cut = position + 1 + next((place for place, other in enumerate(after) if other.kind == "than"), 0)
-    unclear = Beyond(f'It is not clear what "{term.text}" compares in "{clause.text}".')
-    if not statement.subjects and len(table.everything) != 1:
-        raise unclear
-    column = _column(Clause(clause.terms[:cut]) if not statement.rival else clause, position, table)
-    scores = [_score(rows, column, table) for rows in own]
-    if statement.rival:
-        return [(score, _score(rows, column, table)) for score in scores for rows in _each(statement.rival, table)]
-    if term.kind in ("rose", "fell") and len(own) == 2 and (times := table.of_kind("bucket", "date", "time")):
-        earlier, later = sorted(own, key=lambda rows: _score(rows, times[0], table) or 0)
-        return [(_score(later, column, table), _score(earlier, column, table))]
-    if term.kind in ("same", "differs") and len(own) > 1:
-        return [(scores[0], score) for score in scores[1:]]
-    rest = Clause(clause.terms[cut:])
-    others = [score for row in table.everything.difference(*own) if (score := _score({row}, column, table)) is not None]
-    if rest.of("other") and others and term.kind in COMPARATIVES:
-        return [(score, other) for score in scores for other in others]
-    if rest.of("mean") and others and term.kind in COMPARATIVES:
-        return [(score, fmean([*others, *(s for s in scores if s is not None)])) for score in scores]
-    like = [other for other in table.of_kind("number") if other != column and table.units[other] == table.units[column]]
-    named = [
-        other for other in like if any(word.key in table.labels[other] - table.labels[column] for word in rest.terms)
-    ]
-    if len(named) == 1 and term.kind in COMPARATIVES:
-        return [(score, _score(rows, named[0], table)) for score, rows in zip(scores, own, strict=True)]
-    raise unclear

@@ -1,104 +1,172 @@
-"""Whether the rows bear out a statement: its values, counts, totals, rankings and comparisons."""
+"""Whether the rows bear out a statement: its values and totals here, and its counts, ranks and comparisons beside."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from statistics import fmean, median
 
 from edge_copilot.formatting import format_number
-from edge_copilot.verifier import rankings
-from edge_copilot.verifier.conditions import Beyond, Condition, conditions
-from edge_copilot.verifier.lexer import Term
-from edge_copilot.verifier.statements import Statement, counted
-from edge_copilot.verifier.syntax import SUPERLATIVES
+from edge_copilot.verifier import comparisons, counts, limits, rankings
+from edge_copilot.verifier.conditions import Beyond, Condition, conditions, is_of_the_rest
+from edge_copilot.verifier.statements import Statement, rows_of
+from edge_copilot.verifier.syntax import QUANTIFIERS, SUPERLATIVES
 from edge_copilot.verifier.table import Table
 
 _AGGREGATES: dict[str, Callable[[list[float]], float]] = {"mean": fmean, "median": median, "total": sum}
+_MOST_READINGS = 200
 
 
 def objections(statement: Statement, table: Table) -> list[str]:
     """Raises `Beyond` where the rows cannot say either way."""
     stated = [condition for clause in statement.clauses for condition in conditions(clause, table)]
-    gap = rankings.gap(statement)
-    stated = [condition for condition in stated if condition.term is not gap]
-    found = list(_named(statement, stated, table) if statement.subjects else _unnamed(statement, stated, table))
-    return found or list(rankings.comparisons(statement, table))
+    if beyond_reach := limits.objections(statement, stated, table):
+        return beyond_reach
+    if statement.subjects:
+        found = list(_named(statement, stated, table))
+    elif table.is_single:
+        found = list(_single(statement, stated, table))
+    else:
+        found = [reason for each in _one_by_one(stated, table) for reason in _unnamed(statement, each, table)]
+    return found or list(comparisons.objections(statement, table))
+
+
+def _amounts(stated: list[Condition]) -> list[Condition]:
+    return [condition for condition in stated if condition.term.kind == "number"]
+
+
+def _one_by_one(stated: list[Condition], table: Table) -> Iterator[list[Condition]]:
+    """ "There were jobs at A and B" must be true of A, and of B."""
+    alike: dict[object, list[Condition]] = {}
+    for condition in stated:
+        is_listed = condition.term.kind == "cell" and not condition.term.negated
+        is_listed = is_listed and table.columns[condition.columns[0]].kind != "text"
+        alike.setdefault(tuple(condition.columns) if is_listed else id(condition), []).append(condition)
+    readings = list(islice(product(*alike.values()), _MOST_READINGS + 1))
+    if len(readings) > _MOST_READINGS:
+        raise Beyond("The sentence lists too many things to check.")
+    return map(list, readings)
 
 
 def _named(statement: Statement, stated: list[Condition], table: Table) -> Iterator[str]:
     if statement.of("range"):
         raise Beyond("A range cannot be checked against named rows.")
     subjects = list(product(*statement.subjects.values()))
-    selections = [rankings.rows_of(terms) for terms in subjects]
-    everyone = set().union(*selections)
-    amounts = [condition for condition in stated if condition.term.kind == "number"]
+    everyone, amounts = set().union(*statement.selections), _amounts(stated)
     # "A and B cost $1 and $2" gives each its own.
-    paired = len(subjects) == len(amounts) > 1 and len({tuple(amount.columns) for amount in amounts}) == 1
-    for place, (terms, rows) in enumerate(zip(subjects, selections, strict=True)):
-        name = ", ".join(term.text for term in terms)
+    # Where "two cost over $1:" leads the list, that amount is everyone's.
+    start = (
+        statement.terms.index(statement.of("subject")[0]) if statement.of("count") and statement.of("subject") else 0
+    )
+    own = [amount for amount in amounts if any(amount.term is term for term in statement.terms[start:])]
+    paired = len(subjects) == len(own) > 1 and len({tuple(amount.columns) for amount in own}) == 1
+    together = len(subjects) > 1 and not paired and statement.of(*_AGGREGATES) and not statement.of("each")
+    for place, terms in enumerate(subjects):
+        name, rows = ", ".join(term.text for term in terms), rows_of(terms)
         if not rows:
             yield f"The result has no row for {name}."
             continue
-        own = [c for c in stated if not paired or c.term.kind != "number" or c is amounts[place]]
         if any(term.negated for term in terms):
             # "The dearest is not A", "neither A nor B": rare, and easy to misread.
             raise Beyond(f'The result cannot confirm what is denied of "{name}".')
-        for condition in own:
-            together = len(subjects) > 1 and not paired and statement.of(*_AGGREGATES)
-            if not (
-                _holds(condition, rows, statement, table)
-                or (together and _holds(condition, everyone, statement, table))
-            ):
+        for condition in (c for c in stated if not paired or c not in own or c is own[place]):
+            if not any(_holds(condition, each, statement, table) for each in (rows, everyone)[: 1 + bool(together)]):
                 yield _mismatch(condition, rows, name, table)
     if statement.of(*SUPERLATIVES, "next"):
         yield from rankings.ranks(statement, subjects, stated, table)
-    elif statement.of("count", "only", "all"):
-        alike = {row for row in table.everything if all(condition.holds(row) for condition in stated)}
-        bare_only = statement.of("only") and not statement.of("count") and not (amounts and len(alike) <= len(everyone))
-        if bare_only and alike - everyone:
-            yield f"That is also true of {table.name(min(alike - everyone))}."
-        yield from _counts(statement, alike, table)
+        yield from counts.objections(statement.without("count"), [], table.everything, table)
+        miscounts = (t for t in statement.of("count") if t.quantity and not t.quantity.covers(len(subjects)))
+        yield from (f'"{term.text}" is not the number of those that are named.' for term in miscounts)
+    elif statement.of("only") and not statement.of("count"):
+        yield from counts.sole(statement, stated, table)
+    else:
+        # An amount that is the subjects' own does not pick the rows that they are a share of.
+        is_detail = paired or statement.of("share", "majority", "population")
+        picking = [condition for condition in stated if not (is_detail and condition in own)]
+        yield from counts.objections(statement, picking, table.everything, table)
+
+
+def _single(statement: Statement, stated: list[Condition], table: Table) -> Iterator[str]:
+    """A result that is one number."""
+    value, amounts = table.value or 0, _amounts(stated)
+    shown = format_number(value, table.units[0] or "")
+    for term in statement.of(*SUPERLATIVES, "only", "range", "majority", "pair", "other"):
+        if term.kind != "majority" or table.units[0] != "%":
+            raise Beyond(f'The result is only the number {shown}, so it does not show "{term.text}".')
+    share = 100 - value if is_of_the_rest(statement.terms, table) else value
+    for term in statement.of("majority", "all") if table.units[0] == "%" else ():
+        is_whole = term.kind == "all" and (amounts or statement.of("majority"))
+        if not is_whole and counts.SHARES[term.kind].covers(share) == term.negated:
+            yield f'"{term.text}" is wrong: the result is {shown}.'
+    denied = statement.of("none") or any(c.term.negated and c.term.kind == "word" for c in stated)
+    if denied and (share or amounts):
+        yield f"The result is {shown}, not none."
+    elif not (denied or amounts) and (not share or (statement.of("all") and table.units[0] != "%")):
+        raise Beyond(f"The result says only that the number is {shown}.")
+    for condition in amounts:
+        if not condition.holds(0):
+            yield _mismatch(condition, {0}, "", table)
 
 
 def _unnamed(statement: Statement, stated: list[Condition], table: Table) -> Iterator[str]:
     scope = set(table.everything)
-    if statement.of("other") and statement.previous and statement.previous.subjects:
-        scope -= {
-            row
-            for terms in statement.previous.subjects.values()
-            for t in terms
-            for rows in t.rows.values()
-            for row in rows
-        }
-    amounts = [condition for condition in stated if condition.term.kind == "number"]
-    chosen = {row for row in scope if all(condition.holds(row) for condition in stated if condition not in amounts)}
+    if statement.of("other") and statement.previous:
+        scope -= statement.previous.rows or set().union(*statement.previous.selections)
     if statement.of("range"):
-        yield from _range(amounts, chosen, table)
-        return
-    if statement.of(*SUPERLATIVES):
-        chosen = rankings.leaders(statement, chosen, table)
-    elif table.value is not None and statement.of("none"):
-        yield from [f"The result is {format_number(table.value)}, not none."] if table.value else []
-        return
-    elif table.value is not None and not amounts and (statement.of("all", "majority") or not table.value):
-        raise Beyond(f"The result says only that the number is {format_number(table.value)}.")
-    elif statement.of("count", "none", "majority", "some", "all") and table.value is None:
+        yield from _range(_amounts(stated), _meeting(stated, scope), table)
+    elif any(counts.asks_how_many(c.terms, at, table) for c, at in statement.places("highest", "lowest")) and not (
+        table.tallies or table.is_total
+    ):
+        yield from counts.commonest(statement, stated, table)
+    elif statement.of(*SUPERLATIVES):
+        found = [
+            list(_among(statement, stated, rows, table)) for rows in rankings.leaders(statement, stated, scope, table)
+        ]
+        yield from min(found, key=len)
+    else:
+        reasons = list(_among(statement, stated, scope, table))
+        # "A had two jobs, one in May" counts among those two.
+        earlier = statement
+        while reasons and earlier.continues and earlier.previous and statement.of("count"):
+            earlier = earlier.previous
+            if earlier.rows and not list(_among(statement, stated, earlier.rows, table)):
+                reasons = []
+        yield from reasons
+
+
+def _meeting(stated: list[Condition], scope: set[int]) -> set[int]:
+    return {row for row in scope if all(c.holds(row) for c in stated if c.term.kind != "number")}
+
+
+def _among(statement: Statement, stated: list[Condition], scope: set[int], table: Table) -> Iterator[str]:
+    amounts, chosen = _amounts(stated), _meeting(stated, scope)
+    statement.rows = chosen
+    if statement.of(*QUANTIFIERS):
         # "The five pumps cost $9" is their total.
         as_one = statement.of(*_AGGREGATES) or any(
-            a.text == "the" and b.kind == "count" for a, b in pairwise(statement.terms)
+            a.text.casefold() == "the" and b.kind == "count" for a, b in pairwise(statement.terms)
         )
-        summed = [c for c in amounts if as_one and _holds(c, chosen, statement, table)]
-        alike = {row for row in chosen if all(c.holds(row) for c in amounts if c not in summed)}
-        yield from _counts(statement, alike, table, scope)
+        as_one = (as_one and not statement.of("each")) or (statement.of("share", "majority") and table.is_total)
+        summed = [c for c in amounts if as_one and _holds(c, chosen, statement, table) and len(chosen) > 1]
+        picking = [condition for condition in stated if condition not in summed]
+        statement.rows = {row for row in scope if all(condition.holds(row) for condition in picking)}
+        yield from counts.objections(statement, picking, scope, table)
         return
-    plural = any(term.key in table.nouns and term.text.endswith("s") for term in statement.of("word"))
-    general = plural and not amounts and any(table.columns[c.columns[0]].kind in ("category", "bool") for c in stated)
-    if not table.everything and table.value is None and any(clause.content for clause in statement.clauses):
+    if not table.everything and any(clause.content for clause in statement.clauses):
         raise Beyond(f"The result has no {table.result.noun}.")
-    if stated and (
-        (not chosen and table.everything) or (general and chosen != scope and not statement.of(*SUPERLATIVES))
-    ):
+    nouns = [term for term in statement.of("word") if term.key in table.nouns]
+    plural = any(term.text.endswith("s") for term in nouns)
+    is_trait = any(table.columns[c.columns[0]].kind in ("category", "bool") for c in stated)
+    general = bool(statement.of("size", "population")) or (plural and not amounts and is_trait)
+    if stated and (not chosen or (general and chosen != scope)):
         yield f'"{statement.clauses[0].text}" is true of {len(chosen)} of the {len(scope)} {table.result.noun}.'
+        return
+    yield from counts.objections(statement, stated, scope, table)
+    if statement.of("only"):
+        yield from counts.sole(statement, stated, table)
+    # "A job at A cost $9" needs only one such job.
+    is_one = nouns and not (plural or table.is_total or statement.of(*_AGGREGATES, "size"))
+    if is_one and (fitting := {row for row in chosen if all(amount.holds(row) for amount in amounts)}):
+        statement.rows = fitting
         return
     for condition in amounts:
         if not _holds(condition, chosen, statement, table):
@@ -119,8 +187,6 @@ def _holds(condition: Condition, rows: set[int], statement: Statement, table: Ta
     quantity = condition.term.quantity
     if condition.term.kind != "number" or quantity is None:
         return all(map(condition.holds, rows))
-    if table.value is not None and len(rows) != 1:
-        return quantity.covers(table.value) != condition.term.negated
     clause = next(clause for clause in statement.clauses if any(term is condition.term for term in clause.terms))
     asked = clause.of(*_AGGREGATES) or statement.of(*_AGGREGATES)
     kind = next((kind for kind in _AGGREGATES if any(term.kind == kind for term in asked)), None)
@@ -128,17 +194,20 @@ def _holds(condition: Condition, rows: set[int], statement: Statement, table: Ta
     misnamed = (
         kind in ("mean", "median") and len(rows) == 1 and all(table.columns[c].additive for c in condition.columns)
     )
-    if rows and all(map(condition.holds, rows)) and not misnamed and (len(rows) == 1 or kind != "total"):
+    # Of a table of totals, "there were 7 jobs" is about all of it, even if each row has 7.
+    is_sum = kind == "total" or (table.is_total and not statement.subjects and not statement.of("each", "all", "size"))
+    is_sum = is_sum and not all(table.aggregates[column] not in ("total", None) for column in condition.columns)
+    if rows and all(map(condition.holds, rows)) and not misnamed and (len(rows) == 1 or not is_sum):
         return True
-    if len(rows) < 2 or (statement.of("all") and not kind) or condition.term.negated:
+    distributes = statement.of("each") or any(term.text.casefold() != "all" for term in statement.of("all"))
+    if len(rows) < 2 or ((distributes or statement.of("all")) and not kind and not is_sum) or condition.term.negated:
         return False
     for column in condition.columns:
         values = [value for row in rows if (value := table.number(row, column)) is not None]
         # Averages of groups cannot be averaged or added.
-        raw = not any(heading.role == "group" for heading in table.columns)
-        usable = table.columns[column].additive or (raw and kind is not None)
+        usable = table.columns[column].additive or (not table.is_total and kind is not None)
         stated = replace(quantity, unit=quantity.unit or table.units[column])
-        if values and usable and stated.covers(_AGGREGATES[kind or "total"](values)):
+        if values and usable and not distributes and stated.covers(_AGGREGATES[kind or "total"](values)):
             return True
     return False
 
@@ -150,30 +219,3 @@ def _mismatch(condition: Condition, rows: set[int], name: str, table: Table) -> 
     row = min(rows)
     facts = " and ".join(table.describe(row, column) for column in condition.columns)
     return f"{said} is wrong{f' for {name}' if (name := name or table.name(row)) else ''}: the {facts}."
-
-
-def _counts(statement: Statement, alike: set[int], table: Table, scope: set[int] | None = None) -> Iterator[str]:
-    """`alike` are the rows of which the rest of the statement is true."""
-    scope = table.everything if scope is None else scope
-    for clause in statement.clauses:
-        for position, term in enumerate(clause.terms):
-            nouns = [word.key for word in counted(clause.terms, position) if word.key in table.nouns]
-            column = table.nouns[nouns[-1]] if nouns else None
-            have, of = (
-                len(rows if column is None else {table.cell(r, column) for r in rows} - {None})
-                for rows in (alike, scope)
-            )
-            truths = {
-                "all": have == of > 0 or bool(statement.subjects and not nouns),
-                "none": not have,
-                "some": have > 0,
-                "majority": have > of / 2,
-            }
-            if term.kind in ("count", "population"):
-                truths[term.kind] = _counts_right(term, of if term.kind == "population" else have)
-            if truths.get(term.kind, not term.negated) == term.negated:
-                yield f'"{term.text}" is wrong in "{clause.text}": the result has {have:,} of {of:,}.'
-
-
-def _counts_right(term: Term, actual: int) -> bool:
-    return term.quantity is not None and term.quantity.covers(actual)

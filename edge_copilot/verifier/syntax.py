@@ -10,6 +10,7 @@ from edge_copilot.verifier.values import Moment, Quantity
 JOINTS = ("and", "pause", "turn", "because", "so")
 SUPERLATIVES = ("highest", "lowest", "newest", "oldest")
 COMPARATIVES = ("more", "less", "same", "differs", "later", "earlier")
+QUANTIFIERS = ("count", "pair", "all", "some", "none", "majority", "share")
 GLUE = ("filler", "pronoun", "copula", "auxiliary", "preposition", "than", "not", "reason", "neutral")
 
 
@@ -50,6 +51,17 @@ def is_past(word: str) -> bool:
     return (word.endswith("ed") and not word.endswith("eed")) or word in english.IRREGULAR_PAST
 
 
+def tells(clause: Clause) -> bool:
+    """Whether it is in the past tense."""
+    helpers = [t.text.casefold() for t in clause.terms if t.kind in ("copula", "auxiliary") or t.text in english.MODALS]
+    if helpers:
+        return helpers[0] in english.PAST_HELPERS
+    return any(is_past(term.text) for term in clause.terms[:1]) or any(
+        is_past(term.text) and before.kind in ("word", "pronoun", "id")
+        for before, term in zip(clause.terms, clause.terms[1:], strict=False)
+    )
+
+
 def content(text: str) -> list[Term]:
     return [term for clause in clauses(lex(text)) for term in clause.content]
 
@@ -70,7 +82,12 @@ def clauses(terms: list[Term]) -> list[Clause]:
     hedged = doubted = False
     for clause in found:
         # "Under §4" compares nothing.
-        if clause.of("section") and clause.terms[0].kind == "less":
+        if (
+            clause.terms[:1]
+            and clause.terms[0].text == "under"
+            and clause.of("section", "id")
+            and not clause.of("number")
+        ):
             clause.terms[0].kind = "preposition"
         _scope(clause, tentative=(hedged and "because" in clause.joints) or (doubted and clause.opener == "or"))
         doubted = any(term.tentative for term in clause.terms[-1:])
@@ -87,9 +104,16 @@ def tagged(terms: list[Term]) -> list[Term]:
     position = 0
     while position < len(terms):
         length, term = _bounded(terms, words, position) or _operator(terms[position], words, position)
-        found.append(term)
+        # "It is off" says something, where "it was lifted off" has a mere particle.
+        is_state = words[position] in english.STATES and length == 1 and follows_copula(found)
+        found.append(replace(term, kind="word") if is_state else term)
         position += length
     return found
+
+
+def follows_copula(before: list[Term]) -> bool:
+    """Whether these end in "is", "is not" or "is still"."""
+    return next((t.kind for t in reversed(before) if not (t.is_adverb or t.kind == "filler")), "") == "copula"
 
 
 def _words(terms: list[Term]) -> list[str]:

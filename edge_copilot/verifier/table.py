@@ -1,33 +1,28 @@
-"""A result's rows, indexed so that a sentence's words can be traced to cells and columns."""
+"""A result's rows and columns, and the words that speak of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
 
 from edge_copilot.formatting import format_cell, local_time
 from edge_copilot.query.result import Cell, Result
 from edge_copilot.verifier import english
+from edge_copilot.verifier.background import Background
 from edge_copilot.verifier.lexer import Term, id_key, lex
 from edge_copilot.verifier.syntax import GLUE, JOINTS, SUPERLATIVES, content, tagged
-from edge_copilot.verifier.values import Moment
+from edge_copilot.verifier.values import Moment, Quantity
 
-# Longer text is prose, and is checked as a passage.
-_MAX_PHRASE = 8
-_MAX_PHRASE_TEXT = 80
 _MAX_ZONE_ROWS = 1000
-
-
-@dataclass
-class _Entry:
-    rows: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
-    inverted: bool = False
-    # Set for a value that is also an everyday word, such as grade "A" or the surname "Price".
-    spelling: str | None = None
+_AGGREGATES = ("total", "mean", "median", "highest", "lowest")
 
 
 def label_words(text: str) -> set[str]:
     return {term.key for term in lex(text.replace("_", " ")) if term.text[0].isalnum() and not _is_glue(term)}
+
+
+def _head(label: str) -> str:
+    """The noun that a label names: the "type" of "pump type", and the "piece" of "piece of equipment"."""
+    words = lex(label.replace("_", " ").partition(" of ")[0])
+    return words[-1].key if words else ""
 
 
 def _is_glue(term: Term) -> bool:
@@ -35,17 +30,31 @@ def _is_glue(term: Term) -> bool:
 
 
 class Table:
-    def __init__(self, result: Result) -> None:
-        self.result = result
+    def __init__(self, result: Result, background: Background) -> None:
+        self.result, self.background = result, background
         self.columns = result.columns
         self.everything = set(range(len(result.rows)))
         self.identity = [place for place, column in enumerate(self.columns) if column.role in ("key", "group")]
-        # A top-one has a value too, but is still a row about something.
-        self.value = None if self.identity and len(result.rows) == 1 else result.value
+        self.measures = [place for place, column in enumerate(self.columns) if column.role == "measure"]
+        # Whether its rows are totals of records, and whether it is just one number.
+        self.is_total = bool(self.measures) and not any(column.role == "key" for column in self.columns)
+        self.is_single = self.is_total and not self.identity and result.value is not None
+        self.value = result.value
         self.units = [self._unit(column.unit) for column in self.columns]
         self.labels = [self._label(place) for place in range(len(self.columns))]
+        numbers = self.of_kind("number")
+        # The columns that can be added up, those of them that count something, and those that are "A minus B".
+        self.sums = [place for place in numbers if self.columns[place].additive]
+        self.tallies = [place for place in numbers if not self.units[place] and self._is_tally(place)]
+        self.differences = {place for place in numbers if english.root("minus") in self.labels[place]}
+        self.aggregates = [self._aggregate(place) for place in range(len(self.columns))]
+        is_of_things = self.is_total and any(self.columns[place].kind == "id" for place in self.identity[:1])
+        records = background.records or ("" if is_of_things else result.noun)
+        # The noun for the records that were listed or totalled.
+        self.records = {_head(records)} - {""}
+        self.record_stems = {english.stem(word) for word in records.casefold().split()}
         self.nouns = self._nouns()
-        self._quoted = quoted = {quotation.text for quotation in result.quotations}
+        quoted = {quotation.text for quotation in result.quotations}
         # The reading of a search repeats the question, whose words are no evidence.
         self.is_search = any(cell in quoted for row in result.rows for cell in row) or bool(quoted and not self.columns)
         self.context = [] if self.is_search else [*content(result.reading), *content(result.title)]
@@ -59,9 +68,10 @@ class Table:
             for side in pair
             for term in side
         ]
-        self.context += self.filter_names
-        self._phrases: dict[tuple[str, ...], _Entry] = {}
-        self._index()
+        self.filters = {words: content(words) for words in background.filters}
+        self.context += [*self.filter_names, *(term for terms in self.filters.values() for term in terms)]
+        self.idle_words = {term.key for words in background.idle_words for term in content(words)}
+        self.field_names = {english.root(name) for name in background.field_names}
 
     def of_kind(self, *kinds: str) -> list[int]:
         return [place for place, column in enumerate(self.columns) if column.kind in kinds]
@@ -99,7 +109,26 @@ class Table:
     def is_cut(self) -> bool:
         """Whether the question asked for a top N, so that other rows exist."""
         sized = any(term.quantity and term.quantity.value == len(self.everything) for term in self.context)
-        return sized and any(term.kind in SUPERLATIVES for term in self.context)
+        return self.background.is_cut or (sized and any(term.kind in SUPERLATIVES for term in self.context))
+
+    def is_tallied(self, noun: Term) -> bool:
+        """Whether a column holds counts of this noun. "Inspectors" are not its "inspections"."""
+        own = english.stem(noun.text.casefold())
+        if any(own == english.stem(self.columns[place].label.casefold()) for place in self.identity):
+            return False
+        return noun.key not in english.GENERIC_LABELS and any(noun.key in self.labels[place] for place in self.tallies)
+
+    def names_records(self, term: Term) -> bool:
+        return term.kind == "word" and (term.key in self.nouns or term.key in self.records)
+
+    def is_name(self, cell: Term) -> bool:
+        """False for a row's inspector, who does not stand for that row."""
+        return any(self.labels[place] & {english.root("name"), english.root("title")} for place in cell.rows)
+
+    def totals(self, quantity: Quantity) -> list[float]:
+        """The wholes that an amount could be."""
+        columns = [place for place in self.sums if self.units[place] == quantity.unit and place in self.measures]
+        return [sum(self.number(row, place) or 0 for row in self.everything) for place in columns if not self.is_cut]
 
     @cached_property
     def citable(self) -> set[str]:
@@ -130,107 +159,24 @@ class Table:
         if column.kind == "time":
             times = (local_time(str(row[place]), self.result.timezone) for row in self.result.rows[:_MAX_ZONE_ROWS])
             words |= label_words(" ".join({f"{time:%Z}" for time in times if time}))
+        words = words.union(*(english.SPOKEN_OF.get(word, ()) for word in words))
         return words | label_words(unit or "")
+
+    def _is_tally(self, place: int) -> bool:
+        column = self.columns[place]
+        return column.additive or column.label.casefold().startswith("number of") or column.label.endswith("s")
+
+    def _aggregate(self, place: int) -> str | None:
+        kinds = [term.kind for term in tagged(lex(self.columns[place].label))[:1]]
+        is_named = self.is_total and place in self.measures and kinds and kinds[0] in _AGGREGATES
+        return kinds[0] if is_named else None
 
     def _nouns(self) -> dict[str, int | None]:
         """What can be counted: the column whose values a noun names, or None for the rows themselves."""
-        nouns: dict[str, int | None] = dict.fromkeys(label_words(self.result.noun))
+        own = label_words(self.result.noun) if " of " in self.result.noun else {_head(self.result.noun)}
+        nouns: dict[str, int | None] = {} if self.is_total and self.records & own else dict.fromkeys(own)
         for place in reversed(self.of_kind("id", "category", "bucket")):
-            nouns.update(dict.fromkeys(self.labels[place], place))
-        if any(column.role == "key" for column in self.columns):
-            nouns.update(dict.fromkeys(label_words(self.result.noun)))
-        return nouns
-
-    def _index(self) -> None:
-        aliases: list[tuple[tuple[str, ...], int, set[int], bool, str | None]] = []
-        for place in self.of_kind("id", "category", "text"):
-            holders: dict[str, set[int]] = defaultdict(set)
-            for row in self.everything:
-                if (cell := self.cell(row, place)) is not None and len(str(cell)) <= _MAX_PHRASE_TEXT:
-                    holders[str(cell)].add(row)
-            # "Idle (awaiting parts)" is also "idle", and "awaiting parts".
-            for value in list(holders) if self.columns[place].kind == "category" else []:
-                for piece in value.removesuffix(")").split(" (") if value.endswith(")") else []:
-                    holders[piece] |= holders[value]
-            for value, rows in holders.items():
-                name = self.result.names.get(value)
-                if value in self._quoted:
-                    continue
-                for terms in map(lex, filter(None, (value, name))):
-                    if 0 < len(terms) <= _MAX_PHRASE:
-                        plain_word = len(terms) == 1 and (terms[0].text.casefold(),) in english.ROLES
-                        entry = _Entry(spelling=terms[0].text if plain_word else None)
-                        self._phrases.setdefault(_keys(terms), entry).rows[place] |= rows
-                        aliases += [(keys, place, rows, *how) for keys, *how in self._aliases(terms, place)]  # type: ignore[misc]
-        exact = set(self._phrases)
-        claimed: dict[tuple[str, ...], set[int]] = defaultdict(set)
-        for keys, place, rows, inverted, spelling in aliases:
-            if keys not in exact:
-                self._phrases.setdefault(keys, _Entry(inverted=inverted, spelling=spelling)).rows[place] |= rows
-                claimed[keys].add(id(rows))
-        # A short form that fits two values names neither.
-        for keys in (keys for keys, owners in claimed.items() if len(owners) > 1):
-            del self._phrases[keys]
-
-    def _aliases(self, terms: list[Term], place: int) -> Iterable[tuple[tuple[str, ...], bool, str | None]]:
-        """Short forms of a value, each with whether it means the opposite and any spelling that it must have."""
-        kind = self.columns[place].kind
-        if kind == "category" and len(terms) > 1 and english.ROLES.get((terms[0].text.casefold(),)) == "not":
-            yield _keys(terms[1:]), True, None
-        if (
-            kind != "category"
-            and len(terms) == 2
-            and all(term.text.istitle() and term.kind == "word" for term in terms)
-        ):
-            yield from (((term.key,), False, term.text) for term in tagged(terms) if term.kind == "word")
-        if kind == "id" and len(terms) == 1 and len(parts := terms[0].key.split()) == 2 and parts[1].isdecimal():
-            digits = terms[0].text[len(terms[0].text.rstrip("0123456789")) :]
-            if digits.startswith("0"):
-                yield (parts[1],), False, digits
-            yield (f"{parts[0][0]} {parts[1]}",), False, None
-            yield from (((word, parts[1]), False, None) for word in label_words(self.columns[place].label))
-
-    def link(self, terms: list[Term]) -> list[Term]:
-        """Replace each run of terms that spells a cell's value with one term for that cell."""
-        keys = _keys(terms)
-        found: list[Term] = []
-        position = 0
-        while position < len(terms):
-            length, entry = english.longest(self._phrases, keys, position, _MAX_PHRASE) or (1, None)
-            parts = terms[position : position + length]
-            if entry is None or entry.spelling not in (None, parts[0].text):
-                found.append(terms[position])
-                position += 1
-                continue
-            text, key = " ".join(part.text for part in parts), " ".join(keys[position : position + length])
-            found.append(Term("cell", text, key, rows=dict(entry.rows), parts=parts, inverted=entry.inverted))
-            position += length
-        return found
-
-
-def _keys(terms: list[Term]) -> tuple[str, ...]:
-    return tuple(term.key for term in terms)
-
-
-def with_short_ids(terms: list[Term], ids: set[str]) -> list[Term]:
-    """Read "pump 7" as PUMP-007, and "pumps 7 and 9" as two ids, where the result has ids of that kind."""
-    prefixes = {english.root(parts[0]): parts[0] for parts in map(str.split, ids) if len(parts) == 2}
-    found: list[Term] = []
-    listing: str | None = None
-    for position, term in enumerate(terms):
-        before = found[-1] if found else None
-        after = (terms[position + 1].text.casefold(),) if position + 1 < len(terms) else ()
-        bare = term.kind == "number" and term.text.isdecimal() and after not in english.UNITS
-        if bare and before and before.kind == "word" and before.key in prefixes:
-            prefix = prefixes[before.key]
-            listing = prefix if before.text.casefold() != prefix else None
-            found[-1] = Term("id", f"{before.text} {term.text}", id_key(f"{prefix} {term.text}"))
-        elif bare and listing:
-            found.append(Term("id", term.text, id_key(f"{listing} {term.text}")))
-        else:
-            if len(term.parts) == 2 and term.parts[0].key in prefixes and term.parts[0].text.endswith("s"):
-                listing = prefixes[term.parts[0].key]
-            elif english.ROLES.get((term.text,)) != "and" and term.text != ",":
-                listing = None
-            found.append(term)
-    return found
+            nouns[_head(self.columns[place].label)] = place
+        if len(self.identity) == 1 and self.is_total:
+            nouns = dict.fromkeys(english.GROUPINGS, self.identity[0]) | nouns
+        return nouns if self.is_total else nouns | dict.fromkeys(own)

@@ -2,12 +2,14 @@
 
 import operator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 _COMPARE = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 # "About" forgives this much, and no rounding may move a number by more than the second.
 _ABOUT = 0.05
 _ROUNDING = 0.12
+# The first and last day of a period. Either end may be open.
+Days = tuple[date | None, date | None]
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,22 @@ class Moment:
         pairs = [(mine, theirs) for mine, theirs in zip(self.parts, actual.parts, strict=True) if mine is not None]
         stated, found = [mine for mine, _ in pairs], [theirs for _, theirs in pairs if theirs is not None]
         return len(found) == len(stated) and bool(_COMPARE.get(self.bound, operator.eq)(found, stated))
+
+    def is_exactly(self, days: Days) -> bool:
+        """Whether it names that period and no more: "May" for 1 to 31 May."""
+        start, end = days
+        if not (start and end) or self.bound != "=" or self.minute is not None or (end - start).days > 366:
+            return False
+        outside = (start - timedelta(1), end + timedelta(1))
+        return all(map(self._has, (start, end))) and not any(map(self._has, outside)) and start.year == end.year
+
+    def is_within(self, days: Days) -> bool:
+        """Whether it stops short of the days on either side of a period."""
+        start, end = days
+        return not ((start and self._has(start - timedelta(1))) or (end and self._has(end + timedelta(1))))
+
+    def _has(self, day: date) -> bool:
+        return self.covers(Moment(day.year, (day.month + 2) // 3, day.month, day.day))
 
     def follows_from(self, source: "Moment") -> bool:
         """The same date, with no limit put on it that the source does not allow."""

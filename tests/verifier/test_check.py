@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 from edge_bench.verifier import MAX_REFUSED, MIN_CAUGHT, score
-from edge_bench.verifier_cases import cases, freestyle, model_written
+from edge_bench.verifier_cases import about_the_demo, cases, freestyle
 from hypothesis import given
 from hypothesis import strategies as st
 from verifier import results
@@ -330,10 +330,10 @@ def test_the_generated_benchmark_meets_its_targets():
     assert found.caught_share >= MIN_CAUGHT and found.refused_share <= MAX_REFUSED, found.mistakes
 
 
-@pytest.mark.parametrize(("sentences", "caught", "refused"), [(freestyle, 1, 0.14), (model_written, 1, 0.09)])
-def test_the_labelled_sets_score_as_documented(sentences, caught, refused):
-    found = score(sentences())
-    assert found.caught_share >= caught and found.refused_share <= refused, found.mistakes
+@pytest.mark.parametrize(("name", "refused"), [("freestyle", 0.07), ("tables", MAX_REFUSED), ("model", 0.07)])
+def test_the_labelled_sets_score_as_documented(name, refused):
+    found = score(freestyle() if name == "freestyle" else about_the_demo(name))
+    assert found.caught_share == 1 and found.refused_share <= refused, found.mistakes
 
 
 def test_one_rows_cause_cannot_be_given_to_another():
