@@ -50,6 +50,8 @@ def run(folder: Path, wells: int, years: float, stages: list[str], cpu: bool) ->
     needed = {*stages, *([] if (folder / "home").exists() else ["import"])}
     if "new-device" in needed and ("import" in needed or not (folder / "remote").exists()):
         needed.add("first-push")
+    if "indexed-search" in needed and ({"import", "search"} & needed or not (folder / "home" / "vectors.db").exists()):
+        needed.add("index")
     results: dict[str, Figures] = json.loads(kept.read_text()) if kept.exists() else {}
     for stage in (stage for stage in STAGES if stage in needed):
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:

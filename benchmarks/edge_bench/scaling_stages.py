@@ -105,6 +105,23 @@ def rules(folder: Path, clock: Clock) -> Figures:
     return figures | {f"{name}, ms": times[plan] for name, plan in groups["breaches"].items()}
 
 
+def unindexed_search(folder: Path, clock: Clock) -> Figures:
+    _drop_vectors(folder)
+    return search(folder, clock)
+
+
+def indexing(folder: Path, clock: Clock) -> Figures:
+    """With the small embedding model alone."""
+    _drop_vectors(folder)
+    with _warm(folder) as copilot:
+        return {"seconds": _seconds(clock, copilot.searcher.fill_vectors)}
+
+
+def _drop_vectors(folder: Path) -> None:
+    for file in (folder / "home").glob("vectors*"):
+        file.unlink()
+
+
 def search(folder: Path, clock: Clock) -> Figures:
     with _warm(folder) as copilot:
         actions: dict[str, Action] = {query: partial(copilot.search, query, today=TODAY) for query in SEARCHES}
@@ -182,10 +199,12 @@ STAGES: dict[str, Callable[[Path, Clock], Figures]] = {
     "unchanged-import": importing_again,
     "questions": questions,
     "rules": rules,
-    "search": search,
+    "search": unindexed_search,
     "one-off-ask": one_off,
     "first-push": first_push,
     "new-device": new_device,
     "app": app,
     "record": recording,
+    "index": indexing,
+    "indexed-search": search,
 }

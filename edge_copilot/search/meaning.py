@@ -32,9 +32,9 @@ class Meaning:
             for own, other in zip(found, large.similarities(query, texts, 0), strict=True)
         ]
 
-    def nearest(self, query: str, count: int) -> list[list[list[int]]]:
+    def nearest(self, query: str, count: int, among: list[int] | None) -> list[list[list[int]]]:
         """For each model, the pieces that hold each of the sentences that it finds nearest."""
-        return [store.nearest(query, count) for store in (self.small, self._filled_large(query)) if store]
+        return [store.nearest(query, count, among) for store in (self.small, self._filled_large(query)) if store]
 
     def fill(
         self, rules: Sequence[str], stored: Stored, progress: Callable[[int, int], None] | None, thorough: bool

@@ -79,8 +79,11 @@ class Searcher:
             worth |= {section: _section_worth(section) for section in sections(admitted, names)}
         if not (scope.documents or scope.labels):
             allowed = self._stored.allowed(names, assets or scope.assets, clock.horizon)
+            among = self._stored.pieces_of(assets or scope.assets)
+            if among is not None:
+                holding = [{number: holders[number] for number in among if number in holders} for holders in holding]
             numbers = newest(by_score(holding, weights, allowed), allowed, max(limit, PER_SCORE))
-            numbers += self._near(glossed, allowed, limit, narrowed=bool(within or scope.assets))
+            numbers += self._near(glossed, allowed, limit, among, narrowed=bool(within or scope.assets))
             records = self._stored.read(set(numbers), clock.horizon).values()
             worth |= dict.fromkeys(records, _RECORD_WORTH["records" if within else scope.seeks(text)])
         share = 1 if self.method == "meaning" else MEANING
@@ -132,9 +135,9 @@ class Searcher:
         scope = read_scope(text, self._handbook(today), self.session, self.session.clock(today).now)
         return text, scope, lexicon.terms(scope.rest, mended)
 
-    def _near(self, query: str, allowed: Allowed, limit: int, narrowed: bool) -> list[int]:
+    def _near(self, query: str, allowed: Allowed, limit: int, among: list[int] | None, narrowed: bool) -> list[int]:
         """The pieces that hold the sentences nearest in meaning."""
-        found = self._meaning.nearest(query, NEAREST * (25 if narrowed else 1)) if self._meaning else []
+        found = self._meaning.nearest(query, NEAREST * (25 if narrowed else 1), among) if self._meaning else []
         return [number for groups in found for number in newest(groups, allowed, limit)]
 
     def _trust(self, text: str, known: Collection[str] = ()) -> float:

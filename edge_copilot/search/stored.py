@@ -29,6 +29,7 @@ class Item(NamedTuple):
     at: str
 
 
+_FEW_PIECES = 1000
 # Given an item's number, the item if a search may return it.
 Allowed = Callable[[int], Item | None]
 
@@ -99,6 +100,21 @@ class Stored:
         wanted = " AND ".join(f"({words})" for words in either)
         sql = "SELECT json_group_array(rowid) FROM searched_words WHERE searched_words MATCH :wanted"
         return list(json.loads(self.session.fetch(sql, {"wanted": wanted})[0][0]))
+
+    def pieces_of(self, assets: Collection[str]) -> list[int] | None:
+        """These assets' pieces in order, if they are so few that a search should start from them."""
+        items = {number for asset in assets for number in self._by_folder.get(asset, ())}
+        if not assets or sum(self.items[number].parts for number in items) > _FEW_PIECES:
+            return None
+        return [number * MAX_PARTS + part for number in sorted(items) for part in range(self.items[number].parts)]
+
+    @cached_property
+    def _by_folder(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for number, item in self.items.items():
+            for folder in item.folder.split("/"):
+                found[folder].append(number)
+        return found
 
     def allowed(self, names: Collection[str], assets: Collection[str], horizon: str) -> Allowed:
         """Admits the items recorded by `horizon`. Where names or assets are given, an item must match one of each."""

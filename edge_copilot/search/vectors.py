@@ -32,6 +32,7 @@ MIGRATIONS = [
 _READING = 2
 _ITEMS_PER_STEP, _TEXTS_PER_STEP = 100, 64
 _MOST_REMEMBERED = 20_000
+_AMONG = " AND piece IN (SELECT value FROM json_each(?2))"
 _BY_DIGEST = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
 
 
@@ -61,8 +62,8 @@ class VectorStore:
             for group in texts
         ]
 
-    def nearest(self, query: str, count: int) -> list[list[int]]:
-        """For each of the sentences nearest in meaning, the pieces that hold it."""
+    def nearest(self, query: str, count: int, among: list[int] | None = None) -> list[list[int]]:
+        """For each of the sentences nearest in meaning, the pieces that hold it: all of them, or those `among` some."""
         if self._placed.filled != (filled := self._filled()):
             rows = self._read("SELECT * FROM vectors v WHERE EXISTS (SELECT 1 FROM places p WHERE p.digest = v.digest)")
             self._placed = _Placed(filled, [digest for digest, _ in rows], *_packed(rows))
@@ -72,8 +73,9 @@ class VectorStore:
         # Unlike `@`, einsum widens the bytes a few at a time.
         cosines = np.einsum("ij,j->i", matrix, self.vector(query), dtype=np.float32) / lengths
         closest = [digests[row] for row in np.argsort(-cosines)[:count]]
-        sql = "SELECT (SELECT json_group_array(piece) FROM places WHERE digest = j.value) FROM json_each(?) j"
-        return [json.loads(pieces) for (pieces,) in self._read(sql, json.dumps(closest))]
+        narrow, lists = ("", [closest]) if among is None else (_AMONG, [closest, among])
+        sql = f"SELECT (SELECT json_group_array(piece) FROM places WHERE digest = j.value{narrow}) FROM json_each(?1) j"
+        return [json.loads(pieces) for (pieces,) in self._read(sql, *map(json.dumps, lists))]
 
     def vector(self, text: str) -> Vectors:
         if text not in self._remembered:

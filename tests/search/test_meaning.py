@@ -6,6 +6,7 @@ from edge_bench import recall
 from edge_models.library import embedding_model
 from needs import need_embedder
 
+from edge_copilot.search import stored
 from edge_copilot.search.searcher import Passage, Searcher
 
 
@@ -72,3 +73,13 @@ def test_the_benchmark_counts_hits_and_misses(demo):
     tally = recall.measure(Searcher(demo.session, "keywords"), queries, None)
     assert tally.outcomes["clean"] == [False, True, True, True]
     assert recall.garbled("wellhead pressure", random.Random(0)).split() != ["wellhead", "pressure"]
+
+
+def test_a_search_that_starts_from_one_assets_pieces_finds_what_one_from_all_would(copilot, monkeypatch):
+    need_embedder()
+    searcher, queries = Searcher(copilot.session), ("oil on the ground", "waste manifest", "pump repair")
+    searcher.fill_vectors()
+    narrowed = [searcher.search(query, within=["WELL-0005"]) for query in queries]
+    assert any(narrowed) and searcher._stored.pieces_of(["WELL-0005"])
+    monkeypatch.setattr(stored, "_FEW_PIECES", 0)
+    assert narrowed == [searcher.search(query, within=["WELL-0005"]) for query in queries]
