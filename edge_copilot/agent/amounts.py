@@ -66,7 +66,9 @@ class Amounts:
     @staticmethod
     def _bounds(item: Mention, declared: Field) -> list[p.Bound]:
         unit = item.sense.unit or declared.unit
-        return [p.Bound(bound.op, converted(bound.value, unit, declared) or 0) for bound in item.bounds]
+        # Which way "or better" runs is for the pack to say.
+        ways = dict.fromkeys(declared.least, "<=") | dict.fromkeys(declared.most, ">=")
+        return [p.Bound(ways.get(b.op, b.op), converted(b.value, unit, declared) or 0) for b in item.bounds]
 
     def _of_rule(self, item: Mention) -> bool:
         """A question may spell out a rule's own value, or put another limit in its place."""

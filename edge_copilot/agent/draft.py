@@ -53,7 +53,7 @@ class Draft:
     def _is_idle(self, item: Mention) -> bool:
         """Whether a sort of place, group or period is named, and then plays no part."""
         if item.kind == "bucket":
-            return not (item.by or item.asked or item.rank or item is self.subject.head)
+            return self.pack.inferred and not (item.by or item.asked or item.rank or item is self.subject.head)
         topic = self.pack.topics[item.sense.topic] if item.kind == "topic" else None
         if not topic or not topic.entity or topic.name in (self.topic.name, self.pack.assets.topic, self.pack.people):
             return False

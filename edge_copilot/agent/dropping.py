@@ -21,6 +21,8 @@ def may_narrow(span: Span, spans: list[Span], tokens: list[Token], text: str, pa
     following = {o.sense.kind for o in spans if o.start == span.end and not o.sense.role}
     if "topic" in following and tokens[span.end].gap == "-":
         return True
+    if any(o.end == span.end and o.start < span.start and o.sense.kind == "onward" for o in spans):
+        return True
     if span.start and (tokens[span.start - 1].word, tokens[span.start].word) == ("many", "times"):
         return True
     # Nobody has checked an inferred pack's words against the filler.
@@ -44,20 +46,31 @@ def may_narrow(span: Span, spans: list[Span], tokens: list[Token], text: str, pa
     return "topic" in following and bool(kinds & {"filter", "field"})
 
 
-def is_verb_here(span: Span, spans: list[Span], tokens: list[Token]) -> bool:
-    """In "which firm operates the most", the verb is no part of the value "Operational"."""
-    sense = span.sense
-    if (
-        sense.kind not in ("field", "filter")
-        or span.end > span.start + 1
-        or not (sense.inflected or sense.cost >= PARTIAL)
-    ):
+def is_misplaced(span: Span, spans: list[Span], tokens: list[Token]) -> bool:
+    """Whether a word of the pack stands where only its everyday sense can."""
+    sense, key = span.sense, tokens[span.start].key
+    # The "site" of "on-site" names no sites.
+    if sense.kind == "topic" and not sense.role and tokens[span.start].gap == "-":
+        return any(o.end == span.start and o.sense.kind in ("join", "filler") for o in spans)
+    if sense.kind not in ("field", "filter") or span.end > span.start + 1:
         return False
-    after_noun = any(o.end == span.start and o.sense.kind in ("topic", "field") for o in spans)
+    before = {o.sense.kind for o in spans if o.end == span.start}
+    weak = sense.inflected or sense.cost >= PARTIAL
+    # The second word of "meter reading" is not the value "Read".
+    if "field" in before and sense.kind == "filter" and sense.inflected and key in listed("nouns", "rows"):
+        return True
     article = any(token.word in ENGLISH["articles"].split() for token in tokens[span.end :][:1])
+    plain = key in listed("verbs", "empty") | listed("verbs", "tying")
+    # "Earned an A" is not about the points earned.
+    valued = {
+        o.sense.field for o in spans if o.start == span.end + 1 and o.sense.kind == "filter" and o.sense.cost < PARTIAL
+    }
+    if plain and article and sense.kind == "field" and valued and sense.field not in valued:
+        return not any(o.start == span.end + 1 and o.sense.kind == "quantity" for o in spans)
+    # In "which firm operates the most", the verb is no part of the value "Operational".
     governs = article or any(o.start == span.end and o.sense.kind == "compare" for o in spans)
-    plain = tokens[span.start].key in listed("verbs", "empty") and (sense.kind == "filter" or article)
-    return after_noun and governs and (plain or isinstance(sense.condition, p.Matches))
+    verb = (plain and (sense.kind == "filter" or article)) or isinstance(sense.condition, p.Matches)
+    return weak and governs and verb and not before.isdisjoint(("topic", "field"))
 
 
 def only_describes(span: Span, unknown: set[int], tokens: list[Token], text: str) -> bool:

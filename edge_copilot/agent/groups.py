@@ -37,6 +37,9 @@ class Groups(Draft):
         # "Who runs the team at Hull?" is answered by that team's row.
         whose = "who" in flags and self.topic.entity and self.topic.name != self.pack.assets.topic and not measure
         listed = self._singled_out() or whose or any(item.newest for item in self.items)
+        # "What grade did it get in 2024?" is answered by that thing's records.
+        one = self.pack.inferred and self._one_asset() and head is not None and head.asked and not head.plural
+        listed = listed or (one and not (measure or self.request.direction or "count" in flags))
         if head and head is not measure and head not in wanted and not self._is_record(head):
             alone = (
                 head.kind in ("field", "bucket")

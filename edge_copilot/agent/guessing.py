@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from edge_copilot.agent.kindred import KINDRED, listed
+from edge_copilot.agent.kindred import KINDRED, is_visit_word, listed, says_present
 from edge_copilot.agent.lexicon import Lexicon
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.lookups import Lookups
@@ -17,15 +17,14 @@ from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, keys
 from edge_copilot.query.periods import Period
 from edge_copilot.query.plan import During, Matches
-from edge_copilot.words import stem
+from edge_copilot.words import root, stem
 
 # What it costs to take a word for one of a list, and to go by its place alone.
 LISTED, PLACED = 0.3, 0.9
 _NAMING = ("topic", "field", "filter", "entity", "record", "set")
-_TOWARDS, _PARTICLES = (KINDRED["verbs"][name].split() for name in ("towards", "particles"))
+_TOWARDS, _PLACING, _PARTICLES = (KINDRED["verbs"][name].split() for name in ("towards", "placing", "particles"))
 _NOTHING = Sense("")
 _BRACKETS, _LONGEST_GLOSS = re.compile(r"\([^()]+\)"), 3
-_PREMISES = listed("nouns", "premises") | listed("nouns", "any_premises")
 
 
 def with_guesses(linked: Linked, lexicon: Lexicon) -> Linked:
@@ -52,9 +51,13 @@ class _Guesser:
     def spans(self) -> Iterator[Span]:
         lookups = Lookups(self.lexicon.session, self.linked.text, self.tokens, self.linked.spans)
         yield from (*lookups.values(self.path), *lookups.names(self.path), *self._overdue())
+        # What a text is said to mention is taken as it stands.
+        quoted = {
+            i for h in self.linked.hints if h.sense.kind == "mention" for i in range(h.end, h.end + _LONGEST_GLOSS)
+        }
         for place, span in enumerate(self.path):
             token = self.tokens[span.end - 1]
-            if token.kind != "word":
+            if token.kind != "word" or span.start in quoted:
                 continue
             if span.sense.kind == "unknown":
                 meant = [
@@ -67,14 +70,16 @@ class _Guesser:
                     yield Span(span.start, span.end, Sense("filler", cost=cost), guess="")
             elif span.sense.kind == "filler" and span.end == span.start + 1:
                 yield from self._records(span)
-            elif is_stray(span) and token.word.endswith("s") and token.key in _PREMISES:
+            elif is_stray(span) and token.word.endswith("s") and token.key in listed("nouns", "any_premises"):
                 yield from self._things(place)
 
     def _kindred(self, place: int) -> list[Span]:
         """Before a noun, a word says which records are meant, which a field's name alone would not."""
         found, after = self.lexicon.loose.of_word(self.tokens, self.path[place].start), self._sense(place + 1)
         describes = after.kind == "topic" and not after.role and self._sense(place - 1).kind != "which"
-        return [span for span in found if not (describes and span.sense.kind == "field")]
+        describes = describes and self._sense(place - 1).kind not in ("filter", "unknown")
+        records = any(self._records(self.path[place]))
+        return [span for span in found if not ((describes or records) and span.sense.kind == "field")]
 
     def _idle(self, place: int, token: Token, means_more: bool) -> float:
         """What it costs to pass over a word, or 0 if it can't be."""
@@ -82,8 +87,11 @@ class _Guesser:
         previous = self.tokens[self.path[place].start - 1].word if place else ""
         if self._is_glossed(place):
             return LISTED
-        if token.key in listed("verbs", "empty") and self._follows_subject(place):
+        tying = token.key in listed("verbs", "tying") and self._ties(place)
+        if (tying or token.key in listed("verbs", "empty")) and self._follows_subject(place):
             return PLACED if means_more else LISTED
+        if says_present(token.word) and self._has_object(place):
+            return PLACED
         if token.key in listed("nouns", "holdings") and self._is_whole_phrase(place):
             return LISTED
         if token.word in _PARTICLES and any(s.sense.kind in ("filler", "unknown") for s in self.path[:place]):
@@ -122,6 +130,14 @@ class _Guesser:
         if before.role == "at":
             return self._word(place - 1) == "to"
         return before.kind in (*_NAMING, "filler", "join", "not", "who", "period", "now", "ever", "unknown", "newest")
+
+    def _ties(self, place: int) -> bool:
+        """Whether a verb has an object: after it, or put first as in "how many kilns does Acme own"."""
+        words = [token.word for token in self.tokens[: self.path[place].start]]
+        later = any(span.sense.kind in (*_NAMING, "quantity") for span in self.path[place + 1 :])
+        named = self._sense(place + 2).kind in ("filter", "entity", "period", "filler")
+        placed = self._word(place + 1) in _PLACING and named
+        return (later and not placed) or not set(words).isdisjoint(KINDRED["verbs"]["inverting"].split())
 
     def _is_glossed(self, place: int) -> bool:
         """Whether a value or a field says the same in other words: "urgent (class C)", "class C (urgent)"."""
@@ -185,9 +201,9 @@ class _Guesser:
         return self._word(place + 1) in _TOWARDS and not sorts
 
     def _records(self, span: Span) -> Iterator[Span]:
-        key = self.tokens[span.start].key
+        key, word = self.tokens[span.start].key, self.tokens[span.start].word
         for name, topic in self.pack.topics.items():
-            visits = key in listed("nouns", "visits") and is_visit(self.pack, name)
+            visits = is_visit_word(word) and is_visit(self.pack, name)
             if not topic.entity and (visits or key in listed("nouns", "rows")):
                 yield Span(
                     span.start, span.end, Sense("topic", name, cost=LISTED + PLACED * (not visits)), guess=topic.nouns
@@ -203,12 +219,12 @@ class _Guesser:
         key, own = self.tokens[span.end - 1].key, keys(topic.noun)[-1]
         machines = listed("nouns", "equipment") | listed("nouns", "any_equipment")
         broad = listed("nouns", "any_equipment" if own in machines else "any_premises")
-        vague = own not in listed("nouns", "equipment") | listed("nouns", "premises")
-        particular = machines if own in machines else machines | listed("nouns", "premises")
-        if key in broad or (vague and key in particular and not self._names_a_few(key)):
+        # A narrower noun may be only some of them, unless nothing told what they are and no record has the word.
+        narrower = key in machines | listed("nouns", "premises")
+        if key in broad or (narrower and own in listed("nouns", "unnamed") and not self._is_written(key)):
             yield Span(span.start, span.end, Sense("topic", topic.name, cost=LISTED), guess=topic.nouns)
 
-    def _names_a_few(self, key: str) -> bool:
-        """If only some things have "school" in their name, the schools are not all of them."""
-        names = list(self.lexicon.session.names.get(self.pack.assets.topic, {}).values())
-        return 0 < sum(key in name.lower() for name in names) < len(names) / 3
+    def _is_written(self, key: str) -> bool:
+        names = self.lexicon.session.names.get(self.pack.assets.topic, {}).values()
+        letters = root(key)
+        return any(stem(word) == key for word in self.lexicon.words) or any(letters in name.lower() for name in names)

@@ -53,3 +53,13 @@ def takes_sides(word: str) -> bool:
 
 def says_present(word: str) -> bool:
     return not meanings(word).isdisjoint(meanings(KINDRED["presence"]))
+
+
+def is_visit_word(word: str) -> bool:
+    return not meanings(word).isdisjoint(meanings(KINDRED["visit"])) or stem(word) in listed("nouns", "visits")
+
+
+def is_generic(word: str) -> bool:
+    """Whether a word could be said of any record or thing, and so is never guessed to pick out some."""
+    lists = (("nouns", "rows"), ("nouns", "any_premises"), ("nouns", "any_equipment"), ("verbs", "empty"))
+    return is_visit_word(word) or any(stem(word) in listed(*each) for each in lists)

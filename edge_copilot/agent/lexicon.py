@@ -41,6 +41,12 @@ def own_fields(pack: Pack, topic: Topic) -> Iterator[Field]:
             yield field
 
 
+def _may_share(part: Sense, known: Sense, words: str) -> bool:
+    """Whether a part of a heading or a value may be said in words that already mean something."""
+    valued = part.kind == "field" and known.kind == "filter" and known.field not in ("", part.field)
+    return valued or known.kind in HINTS or (known.kind == "filler" and words in STATES)
+
+
 class Lexicon(Phrasebook):
     """Good for as long as its session is."""
 
@@ -144,7 +150,7 @@ class Lexicon(Phrasebook):
         free = [
             (words, sense)
             for words, sense in (*titles, *self._parts)
-            if all(known.kind in (*HINTS, "filler" * (words in STATES)) for known in self.senses_of(words))
+            if all(_may_share(sense, known, words) for known in self.senses_of(words))
         ]
         for words, sense in free:
             self.add([words], replace(sense, cost=PARTIAL - 0.1 * self._is_of_the_whole(words, sense)))

@@ -13,13 +13,14 @@ from edge_copilot.agent.dates import PeriodReader
 from edge_copilot.agent.dropping import (
     codes_kept_whole,
     dates_first,
-    is_verb_here,
+    is_misplaced,
     may_narrow,
     names_kept_whole,
     only_describes,
     plainest_first,
     with_filler_last,
 )
+from edge_copilot.agent.kindred import is_generic
 from edge_copilot.agent.lexicon import Lexicon
 from edge_copilot.agent.lookups import Lookups
 from edge_copilot.agent.owners import with_owned_values
@@ -125,16 +126,19 @@ class Linker:
         spans += spelt_out(tokens, unknown, self.lexicon.codes)
         spans = [span for span in spans if not may_narrow(span, spans, tokens, text, self.pack)]
         spans = [span for span in spans if not only_describes(span, unknown, tokens, text)]
-        if self.pack.inferred:
-            spans = [span for span in spans if not is_verb_here(span, spans, tokens)]
-            lookups, loose = Lookups(self.session, text, tokens, spans), self.lexicon.loose
-            spans = [*spans, *lookups.records(), *lookups.house_numbers(), *loose.of_several(tokens, spans)]
-            spans = plainest_first([*spans, *self._dating_verbs(tokens, spans)], self.pack)
-            spans = dates_first(names_kept_whole(spans, tokens, text), self.pack)
-        spans = codes_kept_whole(spans, tokens)
+        spans = codes_kept_whole(self._widened(text, tokens, spans) if self.pack.inferred else spans, tokens)
         single = {span.start for span in spans if span.end == span.start + 1}
         spans += [Span(i, i + 1, Sense("unknown", cost=UNKNOWN)) for i in range(len(tokens)) if i not in single]
         return Linked(text, tokens, with_filler_last(spans, self.pack.inferred), hints)
+
+    def _widened(self, text: str, tokens: list[Token], spans: list[Span]) -> list[Span]:
+        """With the senses that someone writing the pack would have added, and without those they would have seen to."""
+        spans = [span for span in spans if not is_misplaced(span, spans, tokens)]
+        lookups = Lookups(self.session, text, tokens, spans)
+        loosely = [_whole_words_first(tokens, span) for span in self.lexicon.loose.of_several(tokens, spans)]
+        spans = [*spans, *lookups.records(), *lookups.house_numbers(), *loosely]
+        spans = plainest_first([*spans, *self._dating_verbs(tokens, spans)], self.pack)
+        return dates_first(names_kept_whole(spans, tokens, text), self.pack)
 
     def _in_their_own_form(self, spans: list[Span]) -> list[Span]:
         """A word that means one thing as written isn't another's stem: "corrective" is not "corrected"."""
@@ -314,6 +318,8 @@ class Linker:
                 if end - 1 in plain:
                     break
                 said, new = tokens[start:end], not known.issuperset(range(start, end))
+                if self.pack.inferred and len(said) == 1 and is_generic(said[0].word):
+                    continue
                 for (topic, field), values in self.lexicon.descriptions.items() if new or len(said) > 1 else ():
                     if any(value.issuperset(token.key for token in said) for value in values):
                         words = " ".join(token.word for token in said)

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from edge_copilot.agent.kindred import meanings, opposites, takes_sides
+from edge_copilot.agent.kindred import is_generic, meanings, opposites, takes_sides
+from edge_copilot.agent.names import PARTIAL
 from edge_copilot.agent.senses import ASKING, SPAN_COST, Sense, Span
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, phrases
@@ -59,6 +60,9 @@ class _Match:
     def enough(self) -> bool:
         """A heading may be half said, unless the rest could turn it round."""
         phrase = self.phrase
+        # Another word for a part of a value is two guesses at once.
+        if phrase.sense.kind == "filter" and phrase.sense.cost >= PARTIAL and self.cost > LOOSE:
+            return False
         if self.widened:
             return not self.unsaid and self.cost == LOOSE
         if not (phrase.yes_or_no or phrase.sense.kind == "field"):
@@ -97,7 +101,9 @@ class LoosePhrases:
         return [match for phrase in found if (match := _Match(phrase, phrase.words).after(word))]
 
     def of_word(self, tokens: list[Token], index: int, kinds: tuple[str, ...] = _KINDS) -> list[Span]:
-        matches = [match for match in self._begun(tokens[index].word) if match.phrase.sense.kind in kinds]
+        word = tokens[index].word
+        kinds = tuple(kind for kind in kinds if kind != "filter" or not is_generic(word))
+        matches = [match for match in self._begun(word) if match.phrase.sense.kind in kinds]
         return _best([match.span(index, index + 1) for match in matches if match.enough])
 
     def of_several(self, tokens: list[Token], spans: list[Span]) -> Iterator[Span]:

@@ -145,8 +145,9 @@ class Operators(Step):
 
     def _rate(self, index: int, item: Mention) -> None:
         """The "failure rate" is the share of the records that failed."""
-        part = self._at(index - 1)
-        if part.kind != "filter" or not item.tight or self.pack.topics[part.sense.topic].entity:
+        after = self._at(index + 1)
+        part = after if after.kind == "filter" and "of" in after.lead else self._at(index - 1)
+        if part.kind != "filter" or not (item.tight or part is after) or self.pack.topics[part.sense.topic].entity:
             raise Unread(item.text)
         self._share_of_its_topic(part)
         self._drop(item)
@@ -287,14 +288,29 @@ class Operators(Step):
                 raise Unread(item.text)
             request.direction = role
             request.flags |= {"ranked", "versus"} if role != item.sense.role else {"ranked"}
+            # "Most faults" counts them, where "the biggest faults" are measured.
+            numerous = item.text.lower().split()[-1] in ENGLISH["numerous"].split()
+            target = self._tallied(index + 1, target) if numerous and self.pack.inferred else target
             if target:
                 target.rank = role
-                # "Most faults" counts them, where "the biggest faults" are measured.
-                if item.text.lower().split()[-1] in ("most", "least", "fewest", "more", "fewer", "less"):
+                if numerous:
                     request.flags.add("numerous")
                 elif item.text.lower() in ENGLISH["sizing"].split():
                     request.flags.add("sized")
         self._drop(item)
+
+    def _tallied(self, index: int, noun: Mention | None) -> Mention | None:
+        """What there is most of. A value stands for its records, but not a word that was only found in their text."""
+        item = noun or self._at(index)
+        if item.kind != "filter" or self.pack.topics[item.sense.topic].entity:
+            return noun
+        named = any((other.kind, other.sense.topic) == ("topic", item.sense.topic) for other in self.items)
+        if isinstance(item.sense.condition, p.Matches) and not (named or is_happening(item.text)):
+            raise Unread(item.text)
+        if noun is None and item.tight and not named:
+            item.sense = replace(item.sense, role="noun")
+            return item
+        return noun
 
     def _negations(self) -> None:
         for index, item in self._each("not"):

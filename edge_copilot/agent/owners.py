@@ -55,6 +55,11 @@ def with_owned_values(spans: list[Span], text: str, tokens: list[Token], pack: P
         if any((topic, rival.sense.field) == (field.sense.topic, field.sense.field) for rival in rivals)
     }
     dropped |= {s for s in spans if s.sense.kind == "filter" and s.sense.cost >= PARTIAL and (s.start, s.end) in labels}
+    # Nor is it a value in "which county has".
+    asking = {span.end for span in spans if span.sense.kind in ("which", "each") and pack.inferred}
+    nouns = {span.start for span in spans if span.sense.kind in ("topic", "field", "filter")}
+    asked = {(f.start, f.end) for f in fields if f.start in asking and f.end not in nouns and not _is_number(f, pack)}
+    dropped |= {span for span in spans if span.sense.kind == "filter" and (span.start, span.end) in asked}
     amounts = {span.end for span in spans if span.sense.kind == "quantity" and span.sense.unit}
     for (start, end, topic), rivals in values.items():
         # A word for an extent is that in "40 ft high", and a value in "high risk".

@@ -112,10 +112,11 @@ class Phrases(Step):
         return bool(vague and had and entities and all(sense.kind in ("period", "visual") for sense in later))
 
     def _plural_values(self) -> None:
-        """A value in the plural names its records: "failures", "follow-ups"."""
+        """A value in the plural names its records, and so does one that is measured: "failures", "the mean fine"."""
         for index, item in self._each("filter") if self.pack.inferred else ():
             following = self._at(index + 1)
-            if item.plural and not (following.tight and following.kind in NOUNS):
+            measured = self._at(index - 1).kind in ("total", "rank") and self.pack.topics[item.sense.topic].amount
+            if (item.plural or (measured and item.tight)) and not (following.tight and following.kind in NOUNS):
                 self.request.cost += 0.1 * (item.sense.role != "noun")
                 item.sense = replace(item.sense, role="noun")
 
@@ -134,7 +135,9 @@ class Phrases(Step):
             if item.sense.role == "all" and kinds and kinds.type == "category" and "pause" in item.lead:
                 # ", all job types" narrows nothing, and groups nothing.
                 self.items.pop(index + 1)
-            if item.sense.role == "all":
+            if item.text.lower() == ENGLISH["always"] and self._at(index + 1).kind == "field" and index:
+                narrowing = [self._at(index + 1)]
+            elif item.sense.role == "all":
                 # "All jobs were late" and "have always passed", but not "all late jobs".
                 lead = item.lead if item.text.lower() == ENGLISH["always"] else set()
                 narrowing = [

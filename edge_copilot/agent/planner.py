@@ -155,7 +155,8 @@ class Planner:
             for i, s in enumerate(path)
             if s.sense.kind in ("rank", "newest") or (s.sense.kind == "field" and s.sense.role in ("most", "least"))
         ]
-        for rank in ranks:
+        # "Their first check" is one for each of them.
+        for rank in (i for i in ranks if not i or linked.said(path[i - 1]).lower() != ENGLISH["leaning"]["each"]):
             first = self._phrase_start(path, rank)
             last = next((i for i in range(rank + 1, len(path)) if self._ends_phrase(path, i)), len(path))
             outside = [

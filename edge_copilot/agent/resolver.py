@@ -145,7 +145,7 @@ class Resolver:
     def _read(self, linked: Linked) -> Readings:
         """Words are guessed at only where those that are known make no sound plan."""
         readings = self.planner.read(linked)
-        sound = readings.found and not any(map(is_stray, readings.found[0].path))
+        sound = readings.found and not any(is_stray(s) and s.sense.role == "noun" for s in readings.found[0].path)
         if sound or (guessed := with_guesses(linked, self.lexicon)) is linked:
             return readings
         return Readings(self.planner.read(guessed).found or readings.found, readings.unplaced)

@@ -8,6 +8,7 @@ from edge_copilot.agent.tokens import ENGLISH
 class ThingsAndRecords(Step):
     def settle(self) -> None:
         self._dated_once()
+        self._many_in_a_row()
         self._times_visited()
         if self.pack.inferred and not any(item.newest or item.kind in ("period", "bucket") for item in self.items):
             self._as_they_are()
@@ -23,6 +24,16 @@ class ThingsAndRecords(Step):
             for item in self.items:
                 if item.newest == "most" and item.sense.topic == self.pack.assets.topic:
                     item.newest = ""
+
+    def _many_in_a_row(self) -> None:
+        """Where a column says how many each row stands for, "how many goats" is its sum."""
+        for index, item in self._each("filter") if self.pack.inferred else ():
+            topic = self.pack.topics[item.sense.topic]
+            tally = topic.amount and topic.fields[topic.amount].title.lower() in ENGLISH["tallies"].split()
+            if tally and item.plural and (item.total == "count" or item.rank):
+                amount = Sense("field", topic.name, topic.amount, role="implied")
+                self.items.insert(index + 1, Mention(amount, item.text, item.start, total="sum", rank=item.rank))
+                item.total = item.rank = ""
 
     def _times_visited(self) -> None:
         """With no records named, "how many times" counts the visits."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from edge_copilot.agent.kindred import is_generic
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, phrases, tokenise
@@ -44,7 +45,8 @@ def _parts(tokens: list[Token]) -> Iterator[list[Token]]:
         for end in range(start + 1, min(start + LONGEST_PART, len(tokens)) + 1):
             if tokens[end - 1].kind != "word":
                 break
-            if _JOINS.isdisjoint((first.word, tokens[end - 1].word)) and (len(first.word) > 2 or end > start + 1):
+            telling = end > start + 1 or (len(first.word) > 2 and not is_generic(first.word))
+            if telling and _JOINS.isdisjoint((first.word, tokens[end - 1].word)):
                 yield tokens[start:end]
 
 
@@ -64,7 +66,7 @@ def spelt_out(tokens: list[Token], unknown: Iterable[int], codes: list[tuple[str
         words = [token.word for token in tokens[start : start + 1 + len(rest)]]
         # Two letters are found in too many words, so they must stand for a place.
         placed = start > 0 and tokens[start - 1].word in ENGLISH["placing"].split()
-        for code, sense in codes:
+        for code, sense in codes if not any(map(is_generic, words)) else ():
             if (placed or len(code) > 2) and _shortens(code.lower(), words):
                 yield Span(start, start + len(words), replace(sense, cost=SPELT_OUT), spelt=code)
 
