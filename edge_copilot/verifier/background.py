@@ -22,6 +22,11 @@ class Background:
     periods: list[Days] = field(default_factory=list)
     # Each condition that a count cannot leave unsaid, in words: "not running".
     filters: list[str] = field(default_factory=list)
+    # The plural of each thing that the question named one of, and words for all of them, such as "fleet".
+    named: list[str] = field(default_factory=list)
+    everywhere: tuple[str, ...] = ()
+    # The values that the result's fields can have. Such a word always says something.
+    values: list[str] = field(default_factory=list)
     # The plural of the records that were listed or totalled, and words that say nothing more about them.
     records: str = ""
     idle_words: tuple[str, ...] = ()
@@ -50,8 +55,9 @@ def background(result: Result, pack: Pack | None) -> Background:
 def _add_pack(found: Background, result: Result, plan: p.Plan, pack: Pack) -> None:
     topic = pack.topic(plan.topic)
     conditions = (*plan.where, *plan.then, *(plan.measure.where if plan.measure else ()))
-    found.records, found.idle_words = topic.nouns, (*topic.about, *pack.filler)
-    found.field_names = [each.title for each in topic.fields.values() if " " not in each.title]
+    found.records, found.idle_words = topic.nouns, (*topic.about, *pack.filler, pack.topic(pack.assets.topic).nouns)
+    found.everywhere = pack.filler if conditions else ()
+    found.field_names = [each.title for each in topic.fields.values() if " " not in each.title and not each.link]
     found.filters = [said for condition in conditions if (said := _in_words(condition, topic, pack))]
     paths = [column.name for column in result.columns if column.name in topic.fields]
     measured = plan.measure.field if plan.measure else ""
@@ -59,6 +65,9 @@ def _add_pack(found: Background, result: Result, plan: p.Plan, pack: Pack) -> No
     fields = [pack.field(topic.name, path) for path in paths]
     if measured and (whole := fields[-1].part_of):
         found.whole = pack.field(topic.name, whole).title
+    found.values = [value for each in fields for value in each.values if "_" not in value]
+    links = (pack.field(topic.name, c.field).link for c in conditions if isinstance(c, p.Compare) and c.op == "=")
+    found.named = [pack.topic(link).nouns for link in links if link]
     related = [leaf.topic for leaf in _leaves(conditions) if isinstance(leaf, p.Has)]
     topics = [pack.topic(name) for name in (*filter(None, (f.link for f in fields)), *related, topic.name)]
     # Of two meanings, the later and narrower one stands.
@@ -110,6 +119,8 @@ def _in_words(condition: p.Condition, topic: Topic, pack: Pack) -> str:
             return f"{'' if value else 'not '}{pack.field(topic.name, path).title}"
         case p.Compare(path, "=", str(value)) if pack.field(topic.name, path).type == "category":
             return value.replace("_", " ")
+        case p.OneOf(path, values) if pack.field(topic.name, path).type == "category":
+            return " or ".join(map(str, values)).replace("_", " ")
         case p.Compare(_, op, int(value) | float(value)) if op != "=":
             return f"{op} {value}"
     return ""

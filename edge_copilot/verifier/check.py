@@ -97,7 +97,7 @@ class _Checker:
         if reasons and plain != written and self._has_prose and not self._is_contradicted:
             self._last = last
             as_written = self._against(written, before)
-            return as_written if not as_written or self._table.result.quotations else reasons
+            return as_written if not as_written or self._table.is_search else reasons
         return reasons
 
     def _against(self, words: list[Term], before: Retelling | None) -> list[str]:
@@ -167,4 +167,4 @@ class _Checker:
         subjects = [term for named in statement.subjects.values() for term in named]
         about_one = len(subjects) == 1 and not self._table.is_search and not clause.of("cell")
         reasons = told.against_clause(clause, spelt_out(subjects) if about_one else [])
-        return [reason if reason and self._has_prose else why for reason in reasons]
+        return [reason if reason and self._has_prose and not self._table.is_total else why for reason in reasons]

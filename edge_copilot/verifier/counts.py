@@ -81,8 +81,8 @@ def _share_of_measure(
     term, phrase = terms[position], counted(terms, position)
     named = [column for column in table.sums if any(word.key in table.labels[column] for word in phrase)]
     columns = named or [column for column in table.sums if column in table.measures]
-    of_records = any(word.key in table.records and word.text.endswith("s") for word in phrase)
-    if len(columns) != 1 or (of_records and columns[0] not in table.tallies):
+    of_records = any(is_countable(word, table) and not table.is_tallied(word) for word in phrase)
+    if len(columns) != 1 or of_records:
         raise Beyond(f'The result has no total that "{term.text}" could be a share of.')
     # In "a third of the North's cost", the whole is the North's.
     wholes = [word for word in phrase if word.kind == "subject"] if len(statement.subjects) > 1 else []
@@ -129,5 +129,11 @@ def asks_how_many(terms: list[Term], position: int, table: Table) -> bool:
     following = [term for term in terms[position + 1 :] if term.kind not in ("cell", "subject")][:3]
     if [term.text for term in following[:2]] == ["number", "of"] or [t.text for t in following[:1]] == ["count"]:
         return True
-    is_plural = any(table.names_records(term) and term.text.endswith("s") for term in following[:1])
+    is_plural = any(is_countable(term, table) for term in following[:1])
     return word in english.BY_NUMBER or (word in english.BEFORE_A_PLURAL and is_plural)
+
+
+def is_countable(term: Term, table: Table) -> bool:
+    """True of "pumps", and not of the "hours" or "parts" that a column measures."""
+    is_measured = any(table.units[column] and term.key in table.labels[column] for column in table.of_kind("number"))
+    return term.kind == "word" and term.text.endswith("s") and (table.names_records(term) or not is_measured)

@@ -129,6 +129,7 @@ PERIOD_WORDS = _IDIOMS["periods"]
 REWORDINGS = _phrases("rewordings")
 UNITS = _phrases("units")
 ROLES = _phrases("roles")
+RANKING = {" ".join(phrase) for phrase, role in ROLES.items() if role in ("highest", "lowest")}
 BOUNDS = _phrases("bounds")
 TRAILING_BOUNDS = _phrases("trailing_bounds")
 DATE_BOUNDS = _phrases("date_bounds")

@@ -117,7 +117,7 @@ def lex(sentence: str) -> list[Term]:
 
 def _expanded(text: str) -> str:
     text = re.sub("|".join(english.CONTRACTIONS), lambda m: english.CONTRACTIONS[m[0].lower()], text, flags=re.I | re.A)
-    return re.sub(r"n't\b", " not", text)
+    return re.sub(r"\b(it|that|there|what)'s\b", r"\1 is", re.sub(r"n't\b", " not", text), flags=re.I)
 
 
 def _term(token: re.Match[str]) -> Term:

@@ -32,7 +32,8 @@ def _unchecked_denials(statement: Statement, table: Table) -> Iterator[str]:
     for clause, position in statement.places("not"):
         denied = next((term for term in clause.terms[position:] if term.negated), None)
         is_of_several = denied and denied.kind == "number" and not statement.subjects and len(table.everything) > 1
-        if denied is None or denied.kind in _UNTESTED or (is_of_several and not statement.of(*QUANTIFIERS)):
+        is_counted = any(term.kind in QUANTIFIERS for term in clause.terms[:position])
+        if denied is None or denied.kind in _UNTESTED or (is_of_several and not is_counted):
             yield f'The result cannot confirm what is denied in "{clause.text}".'
 
 
@@ -40,7 +41,14 @@ def _wider_than_asked(statement: Statement, amounts: list[Condition], table: Tab
     """Rows that were filtered or cut say nothing of the records that were left out."""
     if table.background.periods and (always := [t for t in statement.terms if t.text.casefold() in english.TIMELESS]):
         yield f'The result covers only part of the time, so it does not show "{always[0].text}".'
-    totals = bool(amounts) and table.is_total and not statement.subjects and not statement.of(*SUPERLATIVES)
+    words = {term.text.casefold() for term in statement.of("word")}
+    others = words.intersection(table.background.named) - {table.result.noun}
+    if table.background.named or (statement.of(*SUPERLATIVES) and not statement.of("context")):
+        others |= words.intersection(table.background.everywhere)
+    if others:
+        yield f'The result does not cover all of "{min(others)}".'
+    is_sum = table.is_total or statement.of("total", "mean", "median")
+    totals = bool(amounts and is_sum) and not statement.subjects and not statement.of(*SUPERLATIVES)
     if not (statement.of(*_SWEEPING) or totals):
         return
     is_within = statement.is_partitive and bool(table.everything) and not table.is_single
@@ -51,10 +59,13 @@ def _wider_than_asked(statement: Statement, amounts: list[Condition], table: Tab
     names_records = any(map(table.names_records, statement.terms))
     is_general = (names_records or statement.of("none")) and not statement.subjects
     if is_general and not is_within and not is_of_the_rest(statement.terms, table):
-        said = spelt_out(statement.sentence)
-        for words, terms in table.filters.items():
-            if not all(any(matches(mine, term) or matches(term, mine) for mine in said) for term in terms):
-                yield f'That leaves out the result\'s condition "{words}".'
+        # A cell such as "reportable" may be spelt with a word that is otherwise idle.
+        cells = (term for term in statement.sentence if len(term.parts) == 1)
+        said = [*spelt_out(statement.sentence), *cells]
+        for condition, terms in table.filters.items():
+            found = [any(matches(mine, term) or matches(term, mine) for mine in said) for term in terms]
+            if not (any(found) if " or " in condition else all(found)):
+                yield f'That leaves out the result\'s condition "{condition}".'
 
 
 def _of_another_aggregate(statement: Statement, amounts: list[Condition], table: Table) -> Iterator[str]:

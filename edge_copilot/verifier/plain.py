@@ -25,6 +25,7 @@ class Plain:
         self._cells = cells
         glossary = dict.fromkeys(english.ASIDES, ("",)) | table.background.glossary
         self._known = {term.key for term in table.context}.union(table.nouns, table.records, *table.labels)
+        self._measured = set[str]().union(*(table.labels[c] for c in table.of_kind("number"))) - table.records
         self._meanings = {_phrase_keys(phrase): meant for phrase, meant in glossary.items() if self._holds(meant[0])}
 
     def _holds(self, wording: str) -> bool:
@@ -42,7 +43,10 @@ class Plain:
             length, meant = english.longest(self._meanings, keys, position, _LONGEST_PHRASE) or (0, ())
             kept = max(self._cells.length_at(terms, position), self._is_understood(terms, position))
             is_unit = position and terms[position - 1].quantity and (terms[position].text,) in english.UNITS
-            if length > kept and not is_unit:
+            # In "the largest share", the ranking has its column already.
+            is_directed = terms[position].text.casefold() in english.RANKING and length == 1
+            is_directed = is_directed and any(term.key in self._measured for term in terms[position + 1 : position + 2])
+            if length > kept and not (is_unit or is_directed):
                 is_plural = terms[position + length - 1].text.endswith("s")
                 found += lex(meant[-1] if is_plural else meant[0])
             else:

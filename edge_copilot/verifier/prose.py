@@ -19,7 +19,9 @@ class Prose:
         result = table.result
         self.passages: list[Passage] = []
         quoted = {quotation.text for quotation in result.quotations}
-        cells = list(table.prose.items())[:_MAX_CELL_PASSAGES]
+        # The 7 of "Block 7" is no amount.
+        names = set(result.names.values())
+        cells = [(text, rows) for text, rows in table.prose.items() if text not in names][:_MAX_CELL_PASSAGES]
         # A headline that runs sentences and cells together would let a claim join them, and it holds nothing new.
         runs_on = any(_is_prose(text) and text.rstrip(".") in result.headline for text in (*quoted, *dict(cells)))
         # So does one that code wrote from a plan's rows.

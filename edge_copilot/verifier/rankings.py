@@ -5,7 +5,7 @@ from itertools import pairwise, takewhile
 
 from edge_copilot.verifier import english
 from edge_copilot.verifier.conditions import Beyond, Condition, columns_meant
-from edge_copilot.verifier.counts import asks_how_many
+from edge_copilot.verifier.counts import asks_how_many, is_countable
 from edge_copilot.verifier.lexer import Term
 from edge_copilot.verifier.senses import counted
 from edge_copilot.verifier.statements import Statement, rows_of
@@ -28,7 +28,7 @@ def column_of(clause: Clause, position: int, table: Table, statement: Statement 
     if units := english.OPERATOR_UNITS.get(term.text.casefold()):
         candidates = [column for column in candidates if table.units[column] in units]
     if term.kind not in _TEMPORAL and asks_how_many(clause.terms, position, table):
-        things = [t for t in counted(clause.terms, position) if table.names_records(t) and t.text.endswith("s")]
+        things = [t for t in counted(clause.terms, position) if is_countable(t, table)]
         candidates = [c for c in candidates if c in table.tallies and all(map(table.is_tallied, things))]
     columns = columns_meant(clause.terms, position, candidates, table)
     if len(columns) > 1 and statement:

@@ -97,6 +97,9 @@ def _single(statement: Statement, stated: list[Condition], table: Table) -> Iter
         is_whole = term.kind == "all" and (amounts or statement.of("majority"))
         if not is_whole and counts.SHARES[term.kind].covers(share) == term.negated:
             yield f'"{term.text}" is wrong: the result is {shown}.'
+    is_each = statement.of("each") or any(term.text.casefold() != "all" for term in statement.of("all"))
+    if is_each and amounts and not statement.of("mean"):
+        raise Beyond(f"The result is one number, {shown}, so it does not show what is true of each.")
     denied = statement.of("none") or any(c.term.negated and c.term.kind == "word" for c in stated)
     if denied and (share or amounts):
         yield f"The result is {shown}, not none."
@@ -146,6 +149,8 @@ def _among(statement: Statement, stated: list[Condition], scope: set[int], table
             a.text.casefold() == "the" and b.kind == "count" for a, b in pairwise(statement.terms)
         )
         as_one = (as_one and not statement.of("each")) or (statement.of("share", "majority") and table.is_total)
+        # So is the 9 of "9 jobs at three sites".
+        as_one = as_one or (table.is_total and [t.kind for t in statement.of("number", "count")] == ["number", "count"])
         summed = [c for c in amounts if as_one and _holds(c, chosen, statement, table) and len(chosen) > 1]
         picking = [condition for condition in stated if condition not in summed]
         statement.rows = {row for row in scope if all(condition.holds(row) for condition in picking)}

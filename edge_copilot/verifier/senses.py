@@ -147,6 +147,8 @@ def _sense(terms: list[Term], position: int, table: Table) -> str:
         return _OF_TWO[term.kind] if not any(other.kind == "than" for other in terms) else term.kind
     if term.kind in SUPERLATIVES and table.is_single and term.kind in table.aggregates:
         return "context"
+    if term.kind == "neutral" and term.text.casefold() in table.values:
+        return "word"
     labelled = [column for column, words in enumerate(table.labels) if term.key in words]
     if term.kind == "newest" and len(table.everything) == 1 and any(_LAST in words for words in table.labels):
         return "context"

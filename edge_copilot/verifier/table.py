@@ -1,6 +1,7 @@
 """A result's rows and columns, and the words that speak of them."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 from edge_copilot.formatting import format_cell, local_time
@@ -68,7 +69,8 @@ class Table:
             for side in pair
             for term in side
         ]
-        self.filters = {words: content(words) for words in background.filters}
+        self.values = {value.casefold() for value in background.values}
+        self.filters = {words: self._said_by(words) for words in background.filters}
         self.context += [*self.filter_names, *(term for terms in self.filters.values() for term in terms)]
         self.idle_words = {term.key for words in background.idle_words for term in content(words)}
         self.field_names = {english.root(name) for name in background.field_names}
@@ -146,6 +148,11 @@ class Table:
                 if isinstance(cell := self.cell(row, place), str):
                     found[cell].add(row)
         return found
+
+    def _said_by(self, words: str) -> list[Term]:
+        """With any value that is also an idle word, such as "manual"."""
+        idle = [term for term in tagged(lex(words)) if term.kind == "neutral" and term.text in self.values]
+        return content(words) + [replace(term, kind="word") for term in idle]
 
     @staticmethod
     def _unit(unit: str | None) -> str | None:
