@@ -2,6 +2,7 @@
 
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.packs import Pack
 from edge_copilot.query.session import Session
 
 _ABOUT_RECORDS = ("record", "set", "newest", "share", "visual", "ever")
@@ -39,6 +40,29 @@ def asks_what_is_said(linked: Linked) -> bool:
     named = {span.end for span in [*linked.hints, *linked.spans] if span.sense.kind in ("source", "document")}
     says = any(token.word in ENGLISH["saying"].split() for index, token in enumerate(linked.tokens) if index in named)
     return says and linked.tokens[0].word == "what"
+
+
+def asks_what_is_named(linked: Linked, pack: Pack) -> bool:
+    """Whether values are asked for, and no record or thing that has them: "which lots are in the recall?"."""
+    senses = [span.sense for span in linked.likeliest() if span.sense.kind not in ("filler", "join")]
+    kinds = [sense.kind for sense in senses]
+    if kinds[:2] != ["which", "field"] or {"topic", "entity", "record", "now", "period"} & set(kinds):
+        return False
+    field = pack.field(senses[1].topic, senses[1].field)
+    return field.type == "text" and not (field.link or field.explains or field.long)
+
+
+def is_any_such_case(linked: Linked) -> bool:
+    """Whether it is about any such record, and so about what is laid down: "what class is a 12 kg load?"."""
+    path = linked.likeliest()
+    asks = any(span.sense.kind == "which" for span in (*path[:1], *path[-3:]))
+    present = any(token.word in ENGLISH["is_or_would_be"].split() for token in linked.tokens)
+    particular = any(span.sense.kind in ("entity", "record", "period", "set") for span in path)
+    instance = any(
+        first.sense.role == "a" and amount.sense.kind == "quantity" and amount.sense.unit and noun.sense.kind == "topic"
+        for first, amount, noun in zip(path, path[1:], path[2:], strict=False)
+    )
+    return asks and present and instance and not particular
 
 
 def _names_records(linked: Linked, session: Session) -> bool:

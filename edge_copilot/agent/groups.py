@@ -4,7 +4,8 @@ from edge_copilot.agent.conditions import bare
 from edge_copilot.agent.draft import Draft
 from edge_copilot.agent.mentions import Mention, Unread
 from edge_copilot.agent.scopes import link_to
-from edge_copilot.agent.subject import declared
+from edge_copilot.agent.subject import declared, is_scale
+from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.query import plan as p
 
 _DRAWS_GROUPS = ("bar", "stacked_bar", "heatmap")
@@ -25,8 +26,12 @@ class Groups(Draft):
             if item not in self.paths:
                 raise Unread(item.text)
             if self._type(item) in ("date", "time"):
+                # "By rating" is not by the rating's date.
+                if self.pack.inferred and set(keys(item.text)).isdisjoint(keys(ENGLISH["date_words"])):
+                    raise Unread(item.text)
                 return p.Group(self.paths.pop(item), "day")
-            return p.Group(self.paths.pop(item)) if self._type(item) not in ("number", "lat", "lon") else None
+            sorts = self._type(item) not in ("number", "lat", "lon") or is_scale(item, self.request, self.pack)
+            return p.Group(self.paths.pop(item)) if sorts else None
         topic = self.pack.topics[item.sense.topic]
         link = link_to(self.pack, self.topic, topic.name) if topic.entity else None
         return p.Group(link) if link and link != "id" else None
@@ -39,6 +44,7 @@ class Groups(Draft):
         listed = self._singled_out() or whose or any(item.newest for item in self.items)
         # "What grade did it get in 2024?" is answered by that thing's records.
         one = self.pack.inferred and self._one_asset() and head is not None and head.asked and not head.plural
+        one = one or ("who" in flags and any(item.kind == "set" for item in self.scopes.root.members))
         listed = listed or (one and not (measure or self.request.direction or "count" in flags))
         if head and head is not measure and head not in wanted and not self._is_record(head):
             alone = (

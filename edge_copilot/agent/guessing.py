@@ -79,6 +79,8 @@ class _Guesser:
         describes = after.kind == "topic" and not after.role and self._sense(place - 1).kind != "which"
         describes = describes and self._sense(place - 1).kind not in ("filter", "unknown")
         records = any(self._records(self.path[place]))
+        if self.tokens[self.path[place].start].key in listed("verbs", "tying") and self._ties(place):
+            found = [span for span in found if span.sense.kind != "filter"]
         return [span for span in found if not ((describes or records) and span.sense.kind == "field")]
 
     def _idle(self, place: int, token: Token, means_more: bool) -> float:
@@ -219,6 +221,7 @@ class _Guesser:
         key, own = self.tokens[span.end - 1].key, keys(topic.noun)[-1]
         machines = listed("nouns", "equipment") | listed("nouns", "any_equipment")
         broad = listed("nouns", "any_equipment" if own in machines else "any_premises")
+        broad |= listed("nouns", "any_equipment") if own not in broad | listed("nouns", "premises") else set()
         # A narrower noun may be only some of them, unless nothing told what they are and no record has the word.
         narrower = key in machines | listed("nouns", "premises")
         if key in broad or (narrower and own in listed("nouns", "unnamed") and not self._is_written(key)):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from edge_copilot.agent.conditions import present
 from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread, is_happening, is_periodic
 from edge_copilot.agent.senses import Sense
-from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.packs import Topic
 from edge_copilot.query import plan as p
 
@@ -181,6 +181,8 @@ class Operators(Step):
         elif noun and (noun.kind == "unit" or self._is_number(noun)):
             self.request.cost += 0.5 * self._is_measured(noun)
             self.request.flags |= {"much", "many"}
+        elif noun and self._names_only_sorts(noun):
+            raise Unread(noun.text)
         elif noun:
             noun.total = "count"
         elif item.kind == "times" and (kind := self._kind_of_records(index)):
@@ -212,6 +214,13 @@ class Operators(Step):
         if declared.type == "number":
             return self._is_measured(noun) and noun.plural and not declared.additive
         return is_happening(noun.text)
+
+    def _names_only_sorts(self, noun: Mention) -> bool:
+        """The number of permits is not the number of values of "permit type"."""
+        declared, sorts = self._field(noun), set(keys(ENGLISH["sort_words"]))
+        if not (declared and self.pack.inferred) or "distinct" in self.request.flags:
+            return False
+        return keys(declared.title)[-1] in sorts and sorts.isdisjoint(keys(noun.text))
 
     def _kind_of_records(self, index: int) -> tuple[Mention, Mention] | None:
         """The only noun of a ranking by how common, and the field that says what kind each of its records is."""

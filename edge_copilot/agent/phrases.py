@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
+from edge_copilot.agent.kindred import listed
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread
 from edge_copilot.agent.senses import Sense, Span
@@ -55,9 +56,10 @@ class Phrases(Step):
             after_article = span.start and linked.tokens[span.start - 1].word in ENGLISH["articles"].split()
             describes = any(each.sense.kind in NOUNS or each.sense.role == "noun" for each in following)
             if sense.kind == "filter" and sense.inflected and not (sense.field or sense.role):
-                # Nor has a state an object, as "runs" has in "the team that runs Hull".
-                governs = span.start and any(each.sense.kind == "entity" for each in following)
-                request.cost += 2 * bool((after_article and not describes) or governs)
+                request.cost += 2 * bool(after_article and not describes)
+            # Nor has a state an object, as "runs" has in "the team that runs Hull".
+            if sense.kind == "filter" and not (sense.field or sense.role) and linked.said(span).endswith("s"):
+                request.cost += 2 * bool(span.start and any(each.sense.kind == "entity" for each in following))
             if _excepts(linked, path, span):
                 sense = Sense("not", role="except")
             if sense.kind in ("join", "filler"):
@@ -260,6 +262,11 @@ class Phrases(Step):
             # Of "working stalls" or "paid in fines", the first word says which tally is meant.
             tallies = mine.additive and declared.additive and sense.topic == item.sense.topic and self.pack.inferred
             if tallies and mine != declared and not (later or other.plural or joined - {"at"}) and item.plural:
+                self.request.cost += 0.4
+                return True
+            # The second word of "lobby score" says only what sort of number the first is.
+            aspect = self.pack.inferred and keys(item.text) in [(key,) for key in listed("nouns", "aspects")]
+            if aspect and item.tight and not later and mine.type == "number" and mine != declared:
                 self.request.cost += 0.4
                 return True
             return (

@@ -27,6 +27,15 @@ def declared(item: Mention, pack: Pack) -> Field | None:
     return pack.topics[item.sense.topic].fields[item.sense.field] if item.kind == "field" else None
 
 
+def is_scale(item: Mention, request: Request, pack: Pack) -> bool:
+    """Whether a number is a grade to group by, as in "how many by rating", and not something to rank by."""
+    field = declared(item, pack)
+    plain = field is not None and field.type == "number" and not (field.additive or field.unit)
+    ranks = request.direction or "sort" in request.flags or item.total or item.bounds
+    counts = item.by == "each" or any(other.total for other in request.mentions) or request.flags & {"count", "split"}
+    return bool(pack.inferred and plain and item.by and counts and not ranks)
+
+
 def phrase_of(items: list[Mention], item: Mention) -> list[Mention]:
     """The run of words with nothing between them that holds this one."""
     first = last = items.index(item)
@@ -264,7 +273,7 @@ class SubjectFinder:
             item
             for item in items
             if (field := declared(item, self.pack)) and not item.bounds and (field.type == "number" or item.rank)
-            if field.type in ("number", "date", "time")
+            if field.type in ("number", "date", "time") and not is_scale(item, self.request, self.pack)
         ]
         if len(counted) > 1:
             raise Unread(counted[1].text)

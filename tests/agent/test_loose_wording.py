@@ -58,6 +58,13 @@ PLANS = {
     "how many ovens by inspector": "checks distinct oven by inspector",
     "how many times have we been to V03": "checks where oven = V03 count",
     # Shapes
+    "how many checks by score": "checks count by score",
+    "how many ovens have always scored above 62": (
+        "ovens where has checks (score > 62) and not has checks (not score > 62) count"
+    ),
+    "which town has the highest rate of failures": (
+        "checks where not oven.town missing share (result = Fail) by oven.town order desc top 1"
+    ),
     "pass rate in Hull": "checks where oven.town = Hull share (result = Pass)",
     "how many of each fuel type": "ovens count by fuel_type",
     "checks that took longer than an hour": "checks where duration > 60",
@@ -98,6 +105,9 @@ def test_a_question_gets_its_plan(ask, question, plan):
         "how many ovens switched to gas",
         "how many ovens appealed wiring defects",
         "how many emergency checks were there",
+        "how many ovens are operating in Hull",
+        "how many bakeries are there",
+        "how many ovens passed their first check",
         "how many customers are in Hull",
         "how many buildings have ovens",
         "how many ovens have more than 3 chimneys",

@@ -45,6 +45,11 @@ PLANS = {
     "jobs not in CB-21 or CB-22": "jobs where not area in (CB-21, CB-22)",
     "jobs with no contractor before 2025": "jobs where contractor missing and at during ..<2025",
     "count jobs at all wells but well 3": "jobs where well != WELL-0003 count",
+    "notes on all wells but well 3 written in 2025": f"notes where well != WELL-0003 and {Y} show text",
+    "the team that runs GM-01": "teams where has areas (id = GM-01)",
+    "who is in charge of the well with the highest parts cost": (
+        "wells where id among (jobs sum parts_cost by well order desc top 1) show supervisor"
+    ),
     "GM-01 wells, everything but R100s": "wells where area = GM-01 and well_type != R100",
     "all wells that are down but had a spill": "wells where producing = false and has spills",
     "how many jobs at wells with a pumpjack": "jobs where has equipment (equipment = pump_jack) via well count",
@@ -292,3 +297,7 @@ def test_any_words_get_an_answer_and_change_no_record(copilot, words):
     except InputError as error:
         assert "R-0123456789" in str(error)
     assert copilot.store.generation == generation
+
+
+def test_that_no_note_of_the_period_gives_a_reason_is_no_answer_to_why(ask):
+    assert ask("why was well 3 shut in during 2019").status == "clarify"
