@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from edge_copilot.inference.tables import nouns_in, thing_in
+from edge_copilot.inference.tables import nouns_in
+from edge_copilot.inference.vocabulary import thing_in
 from edge_copilot.intake import Column, Sheet
 from edge_copilot.packs import Pack
 from edge_copilot.store.sheets import column_names, slug, source_for

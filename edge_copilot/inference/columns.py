@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from edge_copilot.inference.headings import Heading, explained, read_heading
-from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, singular, words_of
+from edge_copilot.inference.vocabulary import ENGLISH, EVENTS, THINGS, UNITS, singular, thing_in, words_of
 from edge_copilot.packs.schema import ColumnType
 
 Role = Literal[
@@ -48,6 +48,9 @@ class Column:
     def heading(self) -> Heading:
         heading = read_heading(self.header, self.numeric)
         heading = explained(heading, self.meaning, self.numeric) if self.meaning else heading
+        if self.kind in ("date", "time") or "year" in heading.words:
+            said = [ENGLISH["in_dates"].get(word, word) for word in heading.words]
+            heading = heading if tuple(said) == heading.words else heading.reworded(*said)
         if heading.words[0] == "no" and self.kind == "integer" and max(self.counts, default=0) > 1:
             heading = heading.reworded("number", "of", *heading.words[1:])
         return replace(heading, unit=UNITS.get(self.unit.lower(), self.unit)) if self.unit else heading
@@ -100,21 +103,38 @@ class Column:
 
     @property
     def event(self) -> str:
-        nouns = [_DONE.get(noun, noun) for noun in self.nouns] if self.kind in ("date", "time") else self.nouns
+        nouns = self.nouns
+        if self.kind in ("date", "time"):
+            nouns = [_DONE.get(noun, noun) for noun in nouns if noun not in words_of("opening")]
         return next((noun for noun in reversed(nouns) if noun in EVENTS), "")
+
+    @property
+    def of_event(self) -> bool:
+        """An "inspection type" is the visit's own, where a "sample site" is where the visit was."""
+        later = self.nouns[self.nouns.index(self.event) + 1 :] if self.event in self.nouns else []
+        return bool(self.event) and not (thing_in(later) and self.role in ("id", "name", "category", "address"))
 
     @property
     def names_people(self) -> bool:
         return self.heading.has("person") or self.heading.words[-1] == "by"
 
     @property
+    def unit_said(self) -> str:
+        """Its unit, which may be all that its header says."""
+        return self.heading.unit or UNITS.get(self.heading.label, "")
+
+    @property
     def counts_things(self) -> bool:
         return self.nouns[-1] != self.heading.words[-1]
 
     @property
+    def is_own_name(self) -> bool:
+        return self.role == "name" and not self.name_part and not self.heading.has("party")
+
+    @property
     def name_part(self) -> str:
         """Whether it is a person's given or family name."""
-        named = self.kind == "text" and not {"name", "surname", "forename"}.isdisjoint(self.heading.words[-1:])
+        named = self.kind == "text" and not {"name", "surname", "forename"}.isdisjoint(self.heading.words)
         return next((part for part in ("given_name", "family_name") if named and self.heading.has(part)), "")
 
     @property
@@ -177,6 +197,8 @@ class Column:
         # An "inspection number" of 1, 2 or 3 says which attempt it was.
         if self.event and heading.words[-1] == "number" and self.distinct <= self.filled / 50:
             return "category" if self._within(0, 20, 1) else "id"
+        if heading.words == ("number",) and self._within(0, 20, 1) and self._repeats():
+            return "number"
         if self._named_as_id() or (self.thing and self.nouns == list(heading.words) == [self.thing]):
             return "category" if self._is_a_code() else "id"
         if heading.ends("place") or heading.ends("person") or (heading.has("place") and heading.ends("id")):
@@ -192,7 +214,7 @@ class Column:
     def _is_a_code(self) -> bool:
         """A defect code or a class id says what sort, where a site code says which one."""
         if self.heading.words[-1] == "id":
-            return self._repeats() and not words_of("aspects").isdisjoint(self.nouns[-2:-1])
+            return self._repeats() and not {*words_of("aspects"), "level"}.isdisjoint(self.nouns[-2:-1])
         return self.heading.ends("kind") and self._repeats() and not THINGS.intersection(self.nouns[-2:])
 
     def _repeats(self) -> bool:

@@ -5,11 +5,13 @@ from typing import Any
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.fields import (
     Declared,
+    age_in,
     date_from_year,
     declare,
     detections_of,
     field_name,
     is_money,
+    is_size,
     measured_in,
     parameters_in,
     position_in,
@@ -176,7 +178,7 @@ class Declaring:
         names = [
             c
             for c in [*own, *table.having("name")]
-            if not c.name_part and c.distinct >= 0.3 * table.size and c.filled > table.size / 2
+            if (c in own or c.is_own_name) and c.distinct >= 0.3 * table.size and c.filled > table.size / 2
         ]
         # The name of the building that several lifts share is no lift's name.
         names = [c for c in names if c.thing in ("", *synonyms_of_thing(table.noun)) or c.distinct >= 0.9 * table.size]
@@ -206,6 +208,8 @@ class Declaring:
             return
         field = declare(column, table, self.phrasing)
         fields |= years_in(name, field, column, fields) if column.role == "year" else {name: field}
+        if column.role == "date" and table.part != "records":
+            fields |= age_in(name, column, fields)
         if column.role == "point":
             field["hidden"] = True
             if not table.having("lat") and "latitude" not in fields:
@@ -255,7 +259,8 @@ class Declaring:
         if table.part in ("things", "entities"):
             topic["entity"] = True
         topic["words"] = ", ".join(words)
-        event = table.columns[table.time].event if table.time and table.part == "things" else ""
+        dated = table.columns.get(table.time) if table.part == "things" else None
+        event = dated.event or "assessment" * dated.heading.has("gradings") if dated else ""
         if (verbs := said_of_event(event or table.noun).get("verbs")) and not table.repeats_noun:
             topic["verbs"] = verbs
         if table.time and table.columns[table.time].heading.has("starting"):
@@ -277,7 +282,9 @@ class Declaring:
             topic["text"] = named[max(texts, key=lambda column: column.filled * column.mean_words)]
         numbers = [column for column in named if column.role == "number"]
         amounts = numbers if len(numbers) == 1 else list(filter(is_money, numbers))
-        if table.part == "records" and amounts:
+        if table.part != "records":
+            amounts = sizes if len(sizes := list(filter(is_size, numbers))) == 1 else []
+        if amounts:
             topic["amount"] = named[amounts[0]]
         return topic
 

@@ -1,6 +1,8 @@
 """How a column is declared as a field."""
 
 import json
+import re
+from collections import Counter
 from statistics import median
 from typing import Any
 
@@ -43,7 +45,7 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     field: Declared = {"column": column.name, "type": kind, "label": column.heading.label}
     words = phrasing.field_words(column, table)
     if role == "number":
-        field |= _of_number(column)
+        field |= _of_number(column, table)
     elif role in ("year", "date", "time"):
         field |= _ranks(column)
     elif role == "category" and column.names_people:
@@ -59,7 +61,7 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     return field
 
 
-def _of_number(column: Column) -> Declared:
+def _of_number(column: Column, table: Table) -> Declared:
     heading = column.heading
     unit = heading.unit or next((word for word in heading.words if measure_of(word) == "duration"), "")
     field: Declared = {"unit": unit} if unit else {}
@@ -67,7 +69,8 @@ def _of_number(column: Column) -> Declared:
     noun = -2 if len(heading.words) > 1 and heading.words[-1].endswith(("ed", "en")) else -1
     counted = column.kind == "integer" and not heading.unit and column.nouns[noun] != heading.words[noun]
     summed = counted or heading.has("counting") or is_money(column) or heading.has("adding")
-    if summed and not heading.has("merit") and heading.unit != "%":
+    deducted = table.noun in words_of("findings") and "point" in column.nouns
+    if deducted or (summed and not heading.has("merit") and heading.unit != "%"):
         field["additive"] = True
     # The number of spans makes nothing longer.
     return field | ({} if heading.words[0] == "number" or counted else _ranks(column))
@@ -77,7 +80,14 @@ def is_money(column: Column) -> bool:
     return column.role == "number" and (column.heading.has("money") or column.heading.unit in ("USD", "EUR", "GBP"))
 
 
+def is_size(column: Column) -> bool:
+    sized = column.heading.ends("size") or measure_of(column.unit_said) in words_of("size")
+    return column.role == "number" and sized
+
+
 def _ranks(column: Column) -> Declared:
+    if column.role != "number" and column.heading.has("making"):
+        return dict(ENGLISH["recency"])
     if ranks := [ENGLISH["ranks"][word] for word in column.heading.words if word in ENGLISH["ranks"]]:
         return dict(ranks[-1])
     if column.role != "number" or not column.heading.has("merit"):
@@ -100,7 +110,7 @@ def position_in(name: str, column: Column) -> dict[str, Declared]:
 def years_in(name: str, field: Declared, column: Column, taken: Declared) -> dict[str, Declared]:
     """A year as a number, and as a date for "built before 1950". Zero stands for none."""
     words = field["words"].split(", ")
-    verbs = [word for word in words if "year" not in spelt_out(word.split())]
+    verbs = [word for word in words if "year" not in spelt_out(word.split()) and not column.heading.has("reckoning")]
     if "year" not in field["label"].split():
         field = field | {"label": f"{field['label']} year"}
         name = field_name(field["label"], taken)
@@ -119,9 +129,14 @@ def years_in(name: str, field: Declared, column: Column, taken: Declared) -> dic
             "sql": year_as_date(name),
         }
         found[field_name(verbs[0], taken | found)] = dated
-    if column.heading.has("making") and "age" not in taken:
-        found["age"] = {"type": "number", **ENGLISH["age"], "sql": f"substr(:now, 1, 4) - t.{quoted(name)}"}
-    return found
+    return found | age_in(name, column, taken)
+
+
+def age_in(name: str, column: Column, taken: Declared) -> dict[str, Declared]:
+    """In whole years of the calendar, from the year or the day of making."""
+    if not column.heading.has("making") or "age" in taken:
+        return {}
+    return {"age": {"type": "number", **ENGLISH["age"], "sql": f"substr(:now, 1, 4) - substr(t.{quoted(name)}, 1, 4)"}}
 
 
 def parameters_in(table: Table, fields: dict[str, Declared]) -> dict[str, Declared]:
@@ -132,19 +147,27 @@ def parameters_in(table: Table, fields: dict[str, Declared]) -> dict[str, Declar
     if not what or not value or what.known or what.kind != "text" or what.distinct > MOST_PARAMETERS:
         return {}
     units = next((c.values for c in table.own if c.heading.ends("units")), [None] * table.size)
+    firsts = Counter(map(_first_part, what.counts))
     found: dict[str, Declared] = {}
     for text in {str(text).casefold(): text for text in what.values if text}.values():
         own = {unit for said, unit in zip(what.values, units, strict=True) if said == text and unit}
+        # What follows a bracket or a dash says how it was measured, as in "Nitrate-N".
+        first = _first_part(text)
+        called = dict.fromkeys([text.replace(",", " "), *[first] * (len(first) > 2 and firsts[first.casefold()] == 1)])
         literal = text.replace("'", "''").replace(";", "' || char(59) || '")
         found[field_name(text, fields | found)] = {
             "type": "number",
             "label": text,
             **({"unit": str(own.pop())} if len(own) == 1 else {}),
-            "words": ", ".join(f"{text.replace(',', ' ')} {after}".strip() for after in ("", value.heading.label)),
+            "words": ", ".join(f"{said} {after}".strip() for said in called for after in ("", value.heading.label)),
             "expected": f"{names[what.name]} = {json.dumps(text)}",
             "sql": f"iif(t.{quoted(names[what.name])} = '{literal}', t.{quoted(names[value.name])}, NULL)",
         }
     return found
+
+
+def _first_part(text: str) -> str:
+    return re.split(r"[-(,]| as ", text)[0].strip()
 
 
 def measured_in(measured: Column, table: Table, phrasing: Phrasing, taken: Declared) -> dict[str, Declared]:

@@ -57,9 +57,11 @@ def read_heading(header: str, measures: bool = False) -> Heading:
             text, unit = text.replace(match[0], " "), UNITS.get(inside, unit) if measures else ""
     unit = unit or next((UNITS[sign] for sign in ("%", "$", "€", "£") if measures and sign in text), "")
     written = split(text)
+    if measures and written and (parts := _parted(written[-1]))[-1] in UNITS:
+        written[-1:] = parts
     for length in (2, 1) if measures and not unit else ():
         # In "late 45 days" the days are part of the name.
-        named = len(written) > length and not written[-length - 1].isdigit()
+        named = len(written) > length and not written[-length - 1].isdigit() and written[-1] not in THINGS
         if named and (unit := UNITS.get(" ".join(written[-length:]), "")):
             written = written[: -length - (written[-length - 1] == "in" and len(written) > length + 1)]
             break
@@ -102,7 +104,9 @@ def without_prefixes(headings: list[Heading]) -> list[Heading]:
 
 
 def split(text: str) -> list[str]:
-    return _WORD.findall(_CAMEL.sub(" ", text.replace("#", " number ").replace("'", "")).lower())
+    for sign, said in ENGLISH["signs"].items():
+        text = text.replace(sign, f" {said} ")
+    return _WORD.findall(_CAMEL.sub(" ", text.replace("'", "")).lower())
 
 
 def spelt_out(written: list[str]) -> list[str]:
@@ -119,15 +123,18 @@ def spelt_out(written: list[str]) -> list[str]:
 def _known() -> frozenset[str]:
     lists = [*ENGLISH["roles"].values(), *ENGLISH["synonyms"], ENGLISH["weak"], ENGLISH["aspects"]]
     common = {word for text in lists for phrase in phrases(text) for word in phrase.split()}
+    common |= {spelling for spelling in UNITS if len(spelling) == 3}
     return frozenset({*common, *THINGS, *EVENTS, *_SHORT, *_SHORT.values(), *ENGLISH["ranks"], "last", "first"})
 
 
 @cache
 def _parted(word: str) -> tuple[str, ...]:
     """Words that were run together, as in INSPDATE."""
-    if word[-1].isdigit() and word[:-1] in ("zip", "addr", "address"):
+    if word[-1].isdigit() and word[:-1] in ("zip", "addr", "address", "line"):
         return (word[:-1],) if word[-1] in "15" else (word[:-1], word[-1])
-    if not (5 <= len(word) <= LONGEST_RUN and word.isalpha() and word.isascii()) or word in _known() or is_word(word):
+    if not (5 <= len(word) <= LONGEST_RUN and word.isalpha() and word.isascii()) or word in _known():
+        return (word,)
+    if is_word(word) or (len(word) > 6 and in_dictionary(word)):
         return (word,)
     best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0, ())}
     for end in range(2, len(word) + 1):

@@ -13,8 +13,8 @@ from edge_copilot.inference.questions import questions_for
 from edge_copilot.inference.splitting import move_new_details
 from edge_copilot.inference.structure import arrange
 from edge_copilot.inference.summary import SAY, summarise
-from edge_copilot.inference.tables import Table, event_in, nouns_in, thing_in
-from edge_copilot.inference.vocabulary import ENGLISH
+from edge_copilot.inference.tables import Table, event_in, nouns_in
+from edge_copilot.inference.vocabulary import ENGLISH, thing_in
 from edge_copilot.inference.writing import COMMENTS, extended, new_pack, with_examples
 from edge_copilot.intake import SHEET_SUFFIXES, Sheet
 from edge_copilot.packs import Source

@@ -41,14 +41,16 @@ def _people(columns: list[Column]) -> Iterator[tuple[str, Column, Column]]:
             people[tuple(word for word in column.heading.words if word not in shared)][column.name_part] = column
     for whose, parts in people.items():
         if len(parts) == 2:
-            yield " ".join([*whose, "name"]), parts["given_name"], parts["family_name"]
+            named = any(column.is_own_name for column in columns)
+            yield " ".join([*(whose or ["person"] * named), "name"]), parts["given_name"], parts["family_name"]
 
 
 def _addresses(columns: list[Column]) -> Iterator[tuple[str, Column, Column]]:
     numbers = [
         column
-        for column in columns
-        if set(column.heading.words) <= words_of("house_number") and column.heading.words != ("number",)
+        for column, after in zip(columns, [*columns[1:], *columns[-1:]], strict=True)
+        if set(column.heading.words) <= words_of("house_number")
+        if column.heading.words != ("number",) or after.heading.has("street")
         if column.mean_words < 1.3 and sum(text[0].isdigit() for text in column.sample) > 0.8 * len(column.sample)
     ]
     streets = [c for c in columns if c.heading.has("street") and c.kind == "text" and c not in numbers]

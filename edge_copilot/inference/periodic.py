@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from edge_copilot.documents.quantities import MONTHS
 from edge_copilot.inference.columns import Column
-from edge_copilot.inference.tables import Link, Table, event_in, thing_in
-from edge_copilot.inference.vocabulary import words_of
+from edge_copilot.inference.tables import Link, Table, event_in
+from edge_copilot.inference.vocabulary import thing_in, words_of
 from edge_copilot.store.sheets import YEARLY_VALUE, year_column
 
 _MONTH = "|".join(dict.fromkeys([*MONTHS, "sept", *(month[:3] for month in MONTHS)]))

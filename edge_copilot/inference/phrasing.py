@@ -1,22 +1,29 @@
-"""What people may call a topic or a field."""
+"""Which of the names that a topic or a field might have it is given."""
 
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import combinations, pairwise, takewhile
 
 from edge_copilot.agent import tokens
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import keys, phrases
+from edge_copilot.inference.column_names import (
+    Phrase,
+    as_written,
+    core_of,
+    shorter_names,
+    swapped,
+    whole_names,
+    with_nouns,
+)
 from edge_copilot.inference.columns import Column, spells_out
 from edge_copilot.inference.headings import split
-from edge_copilot.inference.tables import Table, event_in, thing_in
+from edge_copilot.inference.table_names import nouns_of_file, nouns_of_records, nouns_of_things, other_nouns_of_things
+from edge_copilot.inference.tables import Table
 from edge_copilot.inference.vocabulary import (
     ENGLISH,
     EVENTS,
     THINGS,
-    TITLED_EVENTS,
-    measure_of,
     said_of_event,
     singular,
     synonyms_of_thing,
@@ -24,9 +31,7 @@ from edge_copilot.inference.vocabulary import (
 )
 
 Key = tuple[str, ...]
-Phrase = tuple[str, ...]
 MOST_SHARING, MOST_PHRASES, LONGEST_VALUE = 4, 40, 4
-_SYNONYMS = [[tuple(phrase.split()) for phrase in phrases(group)] for group in ENGLISH["synonyms"]]
 
 
 @cache
@@ -37,128 +42,8 @@ def _operators() -> frozenset[Key]:
     return frozenset(keys(phrase) for text in lists for phrase in phrases(text))
 
 
-def _swapped(phrase: Phrase) -> Iterator[Phrase]:
-    for group in _SYNONYMS:
-        for said in group:
-            for start in range(len(phrase)):
-                if phrase[start : start + len(said)] == said:
-                    yield from ((*phrase[:start], *other, *phrase[start + len(said) :]) for other in group)
-
-
-def _as_written(phrase: Phrase, column: Column) -> Iterator[Phrase]:
-    """With an abbreviation that the header uses, since those who keep the file say it too."""
-    text = f" {' '.join(phrase)} "
-    for short in column.heading.spaced:
-        whole = f" {ENGLISH['abbreviations'].get(short)} "
-        if whole in text and len(short) > 2 and not is_word(short):
-            yield tuple(text.replace(whole, f" {short} ").split())
-
-
-def whole_names(column: Column) -> list[Phrase]:
-    heading, words = column.heading, column.heading.words
-    names = [words, heading.written, (*heading.aside, *heading.main)]
-    if len(words) > 2 and words[1] == "of":
-        names.append((*words[2:], words[0]))
-    return list(dict.fromkeys(name for name in names if name))
-
-
-def _core(column: Column, table: Table) -> Phrase:
-    """The words that tell it from the table's other columns: "condition", for a bridge's "overall bridge condition"."""
-    empty = words_of("weak") | words_of("chief")
-    own = synonyms_of_thing(table.noun) if column.role == "category" else []
-    core = tuple(word for word in column.heading.words if word not in empty and word not in own)
-    return core if column.role in ("number", "category") else ()
-
-
-def _shorter(column: Column, table: Table) -> Iterator[Phrase]:
-    """Fewer words, or other words, that may still name a column."""
-    heading, words, weak = column.heading, column.heading.words, words_of("weak")
-    if column.role == "bool" and not words_of("denying").isdisjoint(words):
-        return
-    bare = tuple(word for word in words if singular(word) not in (table.noun, *THINGS))
-    strong = tuple(word for word in bare if word not in weak and not word.isdigit())
-    yield from (bare, strong, heading.main)
-    if len(heading.written) > 1:
-        yield from ((word,) for word in heading.written if len(word) > 5 and word not in words)
-    if column.role == "bool":
-        yield tuple(
-            word for word in strong if singular(word) not in phrases(said_of_event(table.noun).get("words", ""))
-        )
-    if len(words) > 1 and heading.ends("spelling") and column.role == "category":
-        yield words[:-1]
-    if len(strong) > 1 and strong[-1] in words_of("gradings"):
-        yield from ((*strong[:-1], word) for word in phrases(ENGLISH["gradings"]))
-    if len(words) > 2 and singular(words[-2]) in (table.noun, *THINGS):
-        yield words[-2:]
-    if strong and strong[-1] in words_of("aspects") and table.part == "things" and len(strong) == 1:
-        yield from ((*noun.split(), *strong) for noun in synonyms_of_thing(table.noun))
-    for word in (*words, measure_of(heading.unit)):
-        asking = ENGLISH["asking"].get(word, "") if column.role == "number" else ""
-        yield from (tuple(phrase.split()) for phrase in phrases(asking))
-    if heading.has("merit"):
-        yield from ((word,) for word in phrases(ENGLISH["merit_words"].get(column.role, "")))
-    if column.role == "name" and column.thing:
-        yield (column.thing,)
-    if (measure := measure_of(heading.unit)) and measure not in words:
-        yield from ((*strong, measure), (measure,))
-    if column.role == "bool":
-        return
-    if len(words) in (2, 3) and words[-1] in words_of("aspects") | {"date", "number" * (column.role == "number")}:
-        yield (words[-1], "of", *words[:-1])
-    if column.role in ("date", "time", "year"):
-        verbs = tuple(ENGLISH["date_verbs"].get(word, word) for word in strong if word != "year")
-        yield from (verbs, tuple(word for word in verbs if word not in words_of("latest")))
-        yield tuple(word for word in words if word not in words_of("latest"))
-        yield verbs[-1:] * (verbs[-1:] != strong[-1:])
-        for said in (column.event, ENGLISH["date_verbs"].get(column.event)) if column.event else ():
-            for before in ((), ("last",)) if heading.has("latest") else ((),):
-                yield from ((*before, said), (*before, said, "date")) if said else ()
-        return
-    if (
-        column.role == "number"
-        and len(strong) == 1
-        and heading.has("counting")
-        and (counted := _counted(column, table))
-    ):
-        yield from ((*strong, counted), (counted, *strong))
-    if words[:2] == ("number", "of") and "/" in heading.text:
-        yield from ((word,) for word in strong)
-    main = [word for word in heading.main if word in strong]
-    head = main[: main.index("of")] if "of" in main else main
-    if head and not heading.ends("id"):
-        yield (head[-1],)
-        if len(head) > 1 and head[-1] in words_of("aspects") and not event_in([singular(head[-2])]):
-            yield tuple(head[:-1])
-    for order in (strong, (*(word for word in heading.aside if word in strong), *main)):
-        for length in range(2, len(order)) if len(order) <= 4 else (2,):
-            subsets = combinations(order, length) if len(order) <= 4 else pairwise(order)
-            yield from (subset for subset in subsets if not head or head[-1] in subset or len(order) > 2)
-
-
-def _counted(column: Column, table: Table) -> str:
-    """After the "number of valves", the "number stuck" is of valves."""
-    before = takewhile(lambda other: other is not column, table.columns.values())
-    plurals = [other.heading.words[-1] for other in before if other.role == "number" and other.counts_things]
-    return "" if column.counts_things or not plurals else plurals[-1]
-
-
-def _called(things: Table) -> Iterator[str]:
-    """The nouns that most things have in their name or their kind: "Freight Elevator", "Hill Street Pool"."""
-    for column in things.having("name", "category"):
-        counts: Counter[str] = Counter()
-        for text, count in column.counts.items() if column.role == "name" or column.heading.ends("aspects") else ():
-            counts.update(dict.fromkeys(THINGS.intersection(map(singular, split(str(text)))), count))
-        yield from sorted(noun for noun, count in counts.items() if count > things.size / 2)
-
-
-def _named_in_headers(table: Table) -> Iterator[str]:
-    """Rows that have a "report status" are reports. A visit's "violation type" does not make it a violation."""
-    for column in table.own:
-        noun, *rest = column.nouns
-        alike = (noun in words_of("findings")) == (table.noun in words_of("findings"))
-        telling = column.given == "key" or rest in (["type"], ["status"], ["category"])
-        if alike and telling and (noun in EVENTS or noun in TITLED_EVENTS):
-            yield noun
+def _key(name: Phrase) -> Key:
+    return keys(" ".join(name))
 
 
 class Phrasing:
@@ -174,59 +59,40 @@ class Phrasing:
             for text in column.counts
             if text.count(" ") < LONGEST_VALUE
         }
-        self._whole = {keys(" ".join(name)) for column, _ in columns for name in whole_names(column)}
-        self._cores = {(_core(c, table), None if c.role == "number" else table) for c, table in columns}
+        self._whole = {_key(name) for column, _ in columns for name in whole_names(column)}
+        self._cores = {(_key(core_of(c, table)), None if c.role == "number" else table) for c, table in columns}
         self._nouns = {keys(table.noun) for table in tables if table.part not in ("lookup", "range")}
         self._sharing = Counter(
             key
             for column, table in columns
             if column.name != table.key
-            for key in {keys(" ".join(name)) for name in _shorter(column, table)}
+            for key in set(map(_key, shorter_names(column, table)))
         )
 
     def _free(self, phrase: str) -> bool:
         key = keys(phrase)
         return bool(key) and not any(key in taken for taken in (self._values, self._whole, self._nouns, _operators()))
 
+    def _in_values(self, word: str) -> bool:
+        return any(keys(word)[0] in value for value in self._values)
+
     def filler(self) -> str:
         said = {key for phrase in (*self._values, *self._whole, *self._nouns) for key in phrase}
         return ", ".join(word for word in phrases(ENGLISH["collections"]) if keys(word)[0] not in said)
 
     def topic_words(self, table: Table) -> list[str]:
+        sure: list[str] = []
         if table.part == "entities":
-            guesses, sure = synonyms_of_thing(table.noun), []
+            guesses = list(synonyms_of_thing(table.noun))
         elif table.part == "things" and not said_of_event(table.noun) and table.noun not in EVENTS:
-            key = table.columns.get(table.key)
-            said = [table.noun, thing_in(table.title_nouns), thing_in(self.hints), thing_in(key.nouns) if key else ""]
-            said += [thing_in(c.nouns) for c in table.having("name")[:1] if c.distinct >= 0.9 * table.size]
-            said += [noun for noun in _called(table) if keys(noun) not in self._values]
-            guesses = [word for noun in said if noun for word in synonyms_of_thing(noun)] + phrases(
-                ENGLISH["any_thing"]
-            )
-            guesses += [table.columns[table.time].event] if table.time else []
-            guesses += [noun for noun in (key.nouns if key else ()) if noun in words_of("licence")]
-            held = key and not set(key.nouns).isdisjoint(phrases(ENGLISH["held"]))
-            guesses += phrases(ENGLISH["holders"]) if held else []
-            sure = [noun for noun in said if noun and keys(noun) not in self._values]
+            sure = [noun for noun in nouns_of_things(table, self.hints) if keys(noun) not in self._values]
+            guesses = list(other_nouns_of_things(table, [table.noun, *sure]))
+            guesses += [noun for noun in table.title_nouns if noun in THINGS and not self._in_values(noun)]
         else:
-            guesses, sure = phrases(said_of_event(table.noun).get("words", "")) * (not table.repeats_noun), []
-            guesses += _named_in_headers(table)
-            guesses += [table.columns[table.key].event] if table.key in table.columns else []
-            guesses += [table.columns[table.time].event] if table.time and not table.link_to("records") else []
-            # What is listed under a visit is what it found, unless another table has that.
-            found = any(other.noun in words_of("findings") for other in self.tables)
-            if table.link_to("records") and table.noun in words_of("listed") and not found:
-                guesses += phrases(ENGLISH["findings"])
-        shared = any(other.split_from is table and other.part == "records" for other in self.tables)
-        guesses += table.title_nouns[-1:] * (not (shared or table.split_from or thing_in(table.title_nouns[-1:])))
+            guesses = list(nouns_of_records(table, self.tables))
+        guesses += nouns_of_file(table, self.tables)
         before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
-        guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not any(keys(noun)[0] in v for v in self._values)]
-        # A test that has an acronym goes by that alone.
-        if table.noun in EVENTS and table.title_nouns[1:] == [table.noun] and not is_word(table.title_nouns[0]):
-            guesses.append(table.title_nouns[0])
-        if (above := table.link_to("records")) and (thing := thing_in(table.noun.split())):
-            guesses += [f"{thing} {noun}" for noun in (above.parent.noun, *phrases(ENGLISH["looks"]))]
-            guesses += phrases(ENGLISH["looks"]) * bool(table.link_to("entities"))
+        guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not self._in_values(noun)]
         guesses = [guess for guess in guesses if keys(guess) not in self._sharing or guess in EVENTS]
         words = list(dict.fromkeys([table.noun, *sure, *filter(self._free, guesses)]))
         self._nouns |= set(map(keys, words))
@@ -234,46 +100,56 @@ class Phrasing:
         return [*words, *[table.nouns] * irregular]
 
     def field_words(self, column: Column, table: Table) -> list[str]:
-        whole, weak = whole_names(column), words_of("weak")
+        whole = whole_names(column)
         if column.role == "category" and any(spells_out(other, column) for other in table.own):
             return list(dict.fromkeys(" ".join(name) for name in whole))
-        shorter = [name for name in _shorter(column, table) if self._sharing[keys(" ".join(name))] <= MOST_SHARING]
-        # "Violations" are those of the column that counts them all, and not the critical ones.
-        own = _core(column, table)
-        taken = {core for core, holder in self._cores if holder in (None, table)} - {own}
-        shorter = [name for name in shorter if not set(name) <= weak and name not in taken] + [own] * bool(own)
-        if len(own) == 1 and own[0] in words_of("gradings"):
-            shorter.append(("overall", *own))
-        shorter += [other for name in shorter for other in _as_written(name, column)]
-        others = [other for name in [*whole[:1], *shorter] for other in _swapped(name) if other not in taken]
-        others.sort(key=len)
-        guesses = filter(self._free, (" ".join(name) for name in [*shorter, *others]))
-        # "Check (min)" as written is the noun of its rows.
-        sure = [" ".join(name) for name in whole if name == whole[0] or name != (table.noun,)]
-        if column.role == "category" and len(whole[0]) == 1 and whole[0][0] in words_of("aspects"):
-            sure += [f"{table.noun} {whole[0][0]}", f"{whole[0][0]} of {table.noun}"]
-        elif column.role == "number" and len(whole[0]) == 1 and table.part == "records":
-            sure.append(f"{table.noun} {whole[0][0]}")
-        if column.heading.words[0] in words_of("present") and own:
-            sure += [" ".join(name) for name in (own, *_as_written(own, column))]
-        # As in "40 ft high", even where "High" is also a value.
-        sure += [
-            ENGLISH["extents"][word] for word in whole[0] if word in ENGLISH["extents"] and column.role == "number"
-        ]
-        words = list(dict.fromkeys([*sure, *guesses]))[:MOST_PHRASES]
+        words = list(dict.fromkeys([*_sure(column, table), *filter(self._free, self._guesses(column, table))]))
         # Alone, such a noun is what is counted.
-        return [word for word in words if not (names_findings(column, table) and singular(word) == column.event)]
+        counted = column.event if names_findings(column, table) else ""
+        return [word for word in words[:MOST_PHRASES] if singular(word) != counted]
+
+    def _guesses(self, column: Column, table: Table) -> Iterator[str]:
+        # "Violations" are those of the column that counts them all, and not the critical ones.
+        own = core_of(column, table)
+        taken = {core for core, holder in self._cores if holder in (None, table)} - {_key(own)}
+        shorter = [
+            name
+            for name in shorter_names(column, table)
+            if self._sharing[_key(name)] <= MOST_SHARING
+            if not set(name) <= words_of("weak") and _key(name) not in taken
+        ]
+        shorter += [own] * bool(own)
+        shorter += [other for name in shorter for other in as_written(name, column)]
+        others = [
+            other for name in [column.heading.words, *shorter] for other in swapped(name) if _key(other) not in taken
+        ]
+        return map(" ".join, [*shorter, *with_nouns(column, table), *sorted(others, key=len)])
 
     def qualifiers(self, column: Column, table: Table) -> list[str]:
         """The words of a header, which may stand apart from the rest: "chlorine at the deep end"."""
         strong = [word for word in column.heading.words if word not in words_of("weak") and word.isalpha()]
-        found = [" ".join(said) for word in strong for said in [(word,), *_swapped((word,))]] if len(strong) > 1 else []
+        found = [" ".join(said) for word in strong for said in [(word,), *swapped((word,))]] if len(strong) > 1 else []
         found = [word for word in found if column.role != "category" or keys(word) not in self._values]
         found += [word for word in split(column.group) if is_word(word) and keys(word) not in self._values]
         for role, listing in ENGLISH["verbs_of"].items():
             found += [verb for verb in phrases(listing) if column.heading.has(role) and keys(verb) not in self._sharing]
         nouns = {keys(noun) for noun in (*THINGS, *EVENTS)}
         return [word for word in dict.fromkeys(found) if keys(word) not in _operators() and keys(word) not in nouns]
+
+
+def _sure(column: Column, table: Table) -> list[str]:
+    """The names that a column has, whatever else they mean."""
+    words, own = column.heading.words, core_of(column, table)
+    # "Check (min)" as written is the noun of its rows.
+    sure = [" ".join(name) for name in whole_names(column) if name == words or name != (table.noun,)]
+    if column.role == "category" and len(words) == 1 and words[0] in words_of("aspects"):
+        sure += [f"{table.noun} {words[0]}", f"{words[0]} of {table.noun}"]
+    elif column.role == "number" and len(words) == 1 and table.part == "records":
+        sure.append(f"{table.noun} {words[0]}")
+    if words[0] in words_of("present") and own:
+        sure += [" ".join(name) for name in (own, *as_written(own, column))]
+    # As in "40 ft high", even where "High" is also a value.
+    return sure + [ENGLISH["extents"][word] for word in words if word in ENGLISH["extents"] and column.role == "number"]
 
 
 def names_findings(column: Column, table: Table) -> bool:

@@ -6,17 +6,20 @@ from edge_copilot.agent.spelling import is_word
 from edge_copilot.inference.columns import spells_out
 from edge_copilot.inference.links import drop_copies, find_links, link_by_visit, range_ends
 from edge_copilot.inference.periodic import split_periods
-from edge_copilot.inference.splitting import noun_of_things, split_parts, split_things, split_visits
+from edge_copilot.inference.splitting import split_parts, split_things
+from edge_copilot.inference.table_names import noun_of_things
 from edge_copilot.inference.tables import (
     Table,
     choose_key,
     event_in,
     ignore_row_numbers,
     main_date,
-    thing_in,
+    tell_counts_from_flags,
+    tell_house_numbers_from_ids,
     titled_event,
 )
-from edge_copilot.inference.vocabulary import ENGLISH, THINGS, is_visit, words_of
+from edge_copilot.inference.visits import split_visits
+from edge_copilot.inference.vocabulary import ENGLISH, THINGS, in_dictionary, is_visit, thing_in, words_of
 from edge_copilot.store.sheets import slug, year_column
 
 
@@ -25,7 +28,13 @@ def arrange(new: list[Table], known: list[Table], hints: list[str], taken: set[s
     for table in new:
         _describe(table)
     tables = [*known, *new]
-    told = [noun for table in new for column in table.own for noun in column.nouns if noun in ENGLISH["telltales"]]
+    told = [
+        noun
+        for table in new
+        for column in table.own
+        for noun in (*column.nouns, *column.heading.written)
+        if noun in ENGLISH["telltales"]
+    ]
     hints = [*(ENGLISH["telltales"][noun] for noun in told[:1]), *hints]
     find_links(tables)
     if not any(table.part == "things" for table in known):
@@ -54,6 +63,8 @@ def arrange(new: list[Table], known: list[Table], hints: list[str], taken: set[s
 
 def _describe(table: Table) -> None:
     ignore_row_numbers(table)
+    tell_counts_from_flags(table)
+    tell_house_numbers_from_ids(table)
     key, time = choose_key(table), main_date(table)
     table.key = key.name if key else ""
     table.time = time.name if time and not year_column(time.name) else ""
@@ -61,40 +72,40 @@ def _describe(table: Table) -> None:
         table.part, table.key = "range", ""
     titled = titled_event(table)
     table.noun = titled if titled not in ("", *words_of("vague")) else (time.event if time else "") or titled
-    # A form calls every row a submission, which says less than its own name does.
-    if (
-        key
-        and key.event
-        and not (key.given and table.noun)
-        and (key.event in words_of("findings") or not is_visit(table.noun))
-    ):
-        table.noun = event_in([table.noun, key.event])
+    # A form calls every row a submission, which says less than its own name does. A visit may have a job's number.
+    named = table.noun and key and (key.given or (is_visit(table.noun) and key.event not in words_of("findings")))
+    if table.keyed_event and not named:
+        table.noun = event_in([table.noun, table.keyed_event])
 
 
 def _lists_things(table: Table, tables: list[Table]) -> bool:
     """Whether each row is one thing, rather than one visit to a thing."""
     if table.part == "range" or any(link.parent.time and link.parent.noun for link in table.links):
         return False
-    key = table.columns.get(table.key)
+    key = None if table.keyed_event else table.columns.get(table.key)
     repeated = [c for c in table.having("id", "name") if not table.is_unique(c) and c.filled >= 0.8 * table.size]
-    thing = thing_in(table.title_nouns)
     if not table.time:
         named = any(table.is_unique(column) and column.thing for column in table.having("name"))
-        return bool(key and not key.event) or named or not any(c.role == "id" and c.thing for c in repeated)
+        return bool(key) or named or not any(column.role == "id" and column.thing for column in repeated)
+    if table.keyed_event:
+        return False
+    time, thing = table.columns[table.time], thing_in(table.title_nouns)
     # Its date says nothing of a visit, and the visits that belong to it are elsewhere.
     below = [other for other in tables if any(link.parent is table for link in other.links) and other.time]
     visited = any(other.noun and (other.noun not in words_of("findings") or not table.noun) for other in below)
-    plain_date = set(table.columns[table.time].heading.words) <= words_of("weak")
-    if visited and not (table.columns[table.time].event or (key and key.event) or (plain_date and table.noun)):
+    if visited and not time.event and not (set(time.heading.words) <= words_of("weak") and table.noun):
         return True
-    if key and key.thing and not key.event and table.columns[table.time].heading.has("latest"):
+    if time.heading.has("latest") and ((key and key.thing) or not titled_event(table)):
         return True
-    if titled_event(table) or (key and key.event):
+    if titled_event(table):
         return False
-    if key and key.thing:
-        return bool(thing) or table.columns[table.time].heading.has("latest") or not table.noun
-    if table.columns[table.time].heading.has("latest"):
+    if key and set(key.nouns) & set(table.title_nouns[-1:]) and not any(c.role == "id" for c in repeated):
         return True
+    if key and key.thing:
+        return bool(thing) or not table.noun
+    if not thing and not repeated and table.having("name"):
+        # Each row has a name of its own, and the file's name says what they are.
+        return any(in_dictionary(noun) and noun not in words_of("aspects") for noun in table.title_nouns[-1:])
     return bool(thing) and not any(c.thing == thing or c.distinct < 0.6 * table.size for c in repeated[:1])
 
 
@@ -103,12 +114,12 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
 
     def likelihood(table: Table) -> tuple[int, int]:
         key = table.columns.get(table.key)
-        named = bool(thing_in(table.title_nouns) or (key and key.thing))
-        named = named or bool(key and set(key.nouns) & set(table.title_nouns) and len(table.own) > 3)
+        titled = key and set(key.nouns) & set(table.title_nouns) and len(table.own) > 3
+        named = bool(thing_in(table.title_nouns) or (key and key.thing) or titled)
         placed = bool(table.having("lat", "address", "point"))
         linked = any(link.parent is table for other in new for link in other.links)
         aside = bool(
-            key and (key.event or key.heading.has("person") or key.heading.has("place") or key.heading.has("kind"))
+            table.keyed_event or (key and any(map(key.heading.has, ("person", "place", "kind"))) and not key.thing)
         )
         aside = aside or not words_of("person").isdisjoint(table.title_nouns)
         nesting = bool(key and linked and (key.given or table.time))
@@ -120,24 +131,30 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
     if best is None or (records and likelihood(best)[0] < 2):
         roots = sorted(records, key=lambda t: (any(link.parent in records for link in t.links), not t.time, -t.size))
         repeats = {noun for t in new if any(c.given == "parent" for c in t.own) for noun in t.title_nouns[-1:]}
-        for table in roots:
-            if things := split_things(table, hints, repeats):
-                return [things]
-        best = best if best and likelihood(best)[0] > 0 else roots[0] if roots else best or new[0]
+        found = next(filter(None, (split_things(table, hints, repeats) for table in roots)), None)
+        if found and found.split_from:
+            return [found]
+        best = found or (best if best and likelihood(best)[0] > 0 else roots[0] if roots else best or new[0])
     best.part = "things"
-    names = best.having("name")
     if best in listing:
         # A list with each thing's one inspection is a list of inspections too.
         best.time = best.time if best.time and best.columns[best.time].event and not records else ""
-        best.key = best.key or next((c.name for c in names if c.distinct == best.size), "")
-        own = [
-            noun for noun in best.title_nouns[-1:] if not event_in([noun]) and not any(map(year_column, best.columns))
-        ]
-        key = best.columns.get(best.key)
-        best.noun = noun_of_things(best.title_nouns, None if key and key.given else key, best.own, hints)
-        best.noun = own[0] if own and best.noun == "site" and "site" not in best.title_nouns else best.noun
+    if best in listing or (best.key and not best.noun):
+        _name_things(best, hints)
     best.noun = best.noun or thing_in(best.title_nouns) or next(iter(best.title_nouns[-1:]), "record")
     return []
+
+
+def _name_things(things: Table, hints: list[str]) -> None:
+    title = things.title_nouns
+    things.key = things.key or next((c.name for c in things.having("name") if c.distinct == things.size), "")
+    key = things.columns.get(things.key)
+    things.noun = noun_of_things(title, None if key and key.given else key, things.own, hints)
+    plain = (
+        title and in_dictionary(title[-1]) and not event_in(title[-1:]) and not any(map(year_column, things.columns))
+    )
+    if plain and things.noun == "site" and "site" not in title:
+        things.noun = title[-1]
 
 
 def _settle(table: Table, tables: list[Table]) -> None:
@@ -147,6 +164,10 @@ def _settle(table: Table, tables: list[Table]) -> None:
     things = [other.noun for other in tables if other.part == "things"]
     own = [noun for noun in table.title_nouns[-1:] if noun not in things and not (table.time and thing_in([noun]))]
     linked = any(link.parent is table for other in tables for link in other.links)
+    above = table.link_to("records")
+    if table.time and above and above.parent.time and table.columns[table.time].heading.has("side_date"):
+        # What was found on a visit is dated by that, and not by the day it was put right.
+        table.time = ""
     if linked and table.key and not table.time and not table.link_to("things") and not table.link_to("records"):
         named = [column for column in table.own if column.heading.ends("name") and column.name != table.key]
         table.part = "entities" if named and not table.noun else "lookup"
@@ -155,7 +176,10 @@ def _settle(table: Table, tables: list[Table]) -> None:
         repeated = any(column.given == "parent" for column in table.own) and len(table.title_nouns) == 2
         table.noun = " ".join(table.title_nouns) if repeated and all(map(is_word, table.title_nouns)) else own[0]
     elif not table.noun:
-        splits = any(link.parent.split_from is table for link in table.links)
+        key = table.columns.get(table.key)
+        splits = any(link.parent.split_from is table for link in table.links) and not (
+            key and set(own) & set(key.nouns)
+        )
         table.noun = "inspection" if table.time and (splits or not own) else own[0] if own and not splits else "record"
 
 

@@ -8,10 +8,7 @@ from typing import Any, Literal
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.headings import spelt_out, split
 from edge_copilot.inference.vocabulary import (
-    CALLED,
-    ENGLISH,
     EVENTS,
-    THINGS,
     TITLED_EVENTS,
     is_visit,
     plural,
@@ -70,6 +67,12 @@ class Table:
         return nouns_in(self.title)
 
     @property
+    def keyed_event(self) -> str:
+        """What happened, if its key is the id of that."""
+        key = self.columns.get(self.key)
+        return key.event if key and key.of_event else ""
+
+    @property
     def repeats_noun(self) -> bool:
         """Whether its noun ends with that of the visits that it belongs to, whose other words are not its own."""
         above = self.link_to("records")
@@ -102,18 +105,9 @@ class Table:
 
 
 def nouns_in(title: str) -> list[str]:
-    words = spelt_out(split(re.sub(r"\d+", " ", title)))
+    words = spelt_out(split(re.sub(r"\d+", " ", re.sub(r"(?i)\bnon[-_ ]c", "nonc", title))))
     nouns = [singular(word) for word in words if word not in words_of("file_noise") and len(word) > 1]
     return [noun for noun in nouns if noun.isascii()]
-
-
-def thing_in(nouns: list[str]) -> str:
-    """The last noun for a thing, which may be of two words."""
-    said = [
-        noun for end in range(len(nouns), 0, -1) for noun in (" ".join(nouns[max(0, end - 2) : end]), nouns[end - 1])
-    ]
-    named = next((noun for noun in said if noun in THINGS or noun in CALLED), "")
-    return named or next((ENGLISH["subjects"][noun] for noun in nouns if noun in ENGLISH["subjects"]), "")
 
 
 def event_in(nouns: list[str]) -> str:
@@ -127,7 +121,7 @@ def titled_event(table: Table) -> str:
     return nouns[-1] if nouns and nouns[-1] in TITLED_EVENTS else event_in(nouns)
 
 
-def main_date(table: Table) -> Column | None:
+def main_date(table: Table, among: list[Column] | None = None) -> Column | None:
     """The column that says when a row happened. Failing a date, a year will do."""
 
     def fit(column: Column) -> float:
@@ -142,7 +136,7 @@ def main_date(table: Table) -> Column | None:
     happened = bool(titled_event(table))
     dates = [
         column
-        for column in table.having("date", "time")
+        for column in (table.having("date", "time") if among is None else among)
         if (happened and column.distinct > 1) or not (column.heading.has("lasting") or column.heading.has("clerical"))
     ]
     return max(dates or years, key=fit, default=None)
@@ -169,6 +163,24 @@ def choose_key(table: Table) -> Column | None:
 
     ids = [column for column in table.having("id") if not column.given and (table.is_unique(column) or own(column))]
     return max(ids, key=fit, default=None)
+
+
+def tell_counts_from_flags(table: Table) -> None:
+    """Beside a count of "minor faults", "major faults" is a count too, though it never passes 1."""
+    counted = {
+        column.nouns[-1] for column in table.having("number") if column.kind == "integer" and len(column.nouns) > 1
+    }
+    for column in table.having("bool"):
+        if column.numeric and column.nouns[-1] in counted:
+            column.role = "number"
+
+
+def tell_house_numbers_from_ids(table: Table) -> None:
+    """Each street has its own number 1."""
+    streets = any(column.heading.has("street") for column in table.own)
+    for column in table.having("id"):
+        if streets and column.heading.words == ("house", "number"):
+            column.role = "text"
 
 
 def ignore_row_numbers(table: Table) -> None:

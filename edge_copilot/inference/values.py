@@ -90,7 +90,7 @@ def value_words(column: Column, code: Column | None) -> dict[str, list[str]]:
 
 
 def _decoded(column: Column) -> dict[str, list[str]]:
-    """The names of a column's values, if they are a well-known set of codes."""
+    """The names of a column's values, if they are a common set of codes."""
     for header, names in _code_sets():
         fits = (
             header & set(column.heading.words) if header else column.distinct > 1 and not column.heading.has("lettered")

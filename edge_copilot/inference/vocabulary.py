@@ -54,6 +54,15 @@ def singular(word: str) -> str:
     return word[:-1] if len(word) > 3 and re.search(r"[^siu]s$", word) else word
 
 
+def thing_in(nouns: list[str]) -> str:
+    """The last noun for a thing, which may be of two words."""
+    said = [
+        noun for end in range(len(nouns), 0, -1) for noun in (" ".join(nouns[max(0, end - 2) : end]), nouns[end - 1])
+    ]
+    named = next((noun for noun in said if noun in THINGS or noun in CALLED), "")
+    return named or next((ENGLISH["subjects"][noun] for noun in nouns if noun in ENGLISH["subjects"]), "")
+
+
 def synonyms_of_thing(noun: str) -> list[str]:
     last = noun.rpartition(" ")[2]
     return CALLED.get(noun) or list(dict.fromkeys([noun, *CALLED.get(last, [last])]))

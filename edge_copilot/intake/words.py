@@ -46,8 +46,8 @@ def _header_words(header: str) -> list[str]:
 
 
 def names_an_id(header: str) -> bool:
-    """As "permit no" does, and "permit fee" does not."""
-    found = _header_words(header) or [""]
+    """As "permit no" does, and neither "permit fee" nor "NO3" does."""
+    found = _header_words(re.sub(r"\bNO\d\b", "", header.replace("_", " "), flags=re.IGNORECASE)) or [""]
     return found[-1] in words("id_words") or found[0] == "id"
 
 

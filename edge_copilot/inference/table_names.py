@@ -1,0 +1,122 @@
+"""Guesses at what people call the rows of a table. `Phrasing` decides which of them it gets."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from edge_copilot.agent.spelling import is_word
+from edge_copilot.agent.tokens import phrases
+from edge_copilot.inference.columns import Column
+from edge_copilot.inference.headings import split
+from edge_copilot.inference.tables import Table, event_in
+from edge_copilot.inference.vocabulary import (
+    ENGLISH,
+    EVENTS,
+    THINGS,
+    TITLED_EVENTS,
+    in_dictionary,
+    said_of_event,
+    singular,
+    synonyms_of_thing,
+    thing_in,
+    words_of,
+)
+
+# The share of the things that must have a noun in their name for it to stand for them all.
+MOST = 0.7
+
+
+def noun_of_things(title: list[str], key: Column | None, details: list[Column], hints: list[str]) -> str:
+    """The one that answers use."""
+    most = key.distinct if key else max(column.filled for column in details)
+    columns = [
+        *([key] if key else []),
+        *(column for column in details if column.is_own_name and column.distinct >= most / 2),
+    ]
+    kinds = [column for column in details if column.role == "category"]
+    empty = words_of("weak") | words_of("id") | words_of("licence") | words_of("name") | words_of("unnaming")
+    unknown = [noun for column in columns for noun in column.nouns if noun not in empty and noun.isalpha()]
+    # The branches of a few chains are known by their addresses.
+    chains = [c.thing for c in details if c.heading.ends("name") and key and key.role == "address"]
+    placed = any(column.role in ("address", "lat") or column.names_place for column in details)
+    sorts = [column.nouns[0] for column in kinds if column.nouns[1:] == ["type"] and not placed]
+    options = [
+        *(noun for noun in [thing_in(title)] if " " in noun and noun.split()[-1] in unknown),
+        *(column.thing for column in columns if column.thing in title),
+        *(noun for noun in unknown if noun in title and in_dictionary(noun) and not event_in([noun])),
+        thing_in(title),
+        *(column.thing for column in columns),
+        *chains,
+        *(thing_in(column.nouns) for column in columns),
+        thing_in(hints),
+        *(column.thing for column in kinds if column.heading.ends("aspects")),
+        *(noun for noun in unknown if in_dictionary(noun) and len(noun) > 2 and not event_in([noun])),
+        *(noun for noun in sorts if noun not in empty and in_dictionary(noun) and not event_in([noun])),
+    ]
+    # Where only some of them are restaurants, that word must go on picking those.
+    partial = {text for column in kinds if column.distinct > 1 for text in column.texts} - set(title)
+    return next((noun for noun in options if noun and noun not in partial), "site")
+
+
+def nouns_of_things(things: Table, hints: list[str]) -> list[str]:
+    """Those that the files themselves use."""
+    key = things.columns.get(things.key)
+    names = [column for column in things.having("name")[:1] if column.distinct >= 0.9 * things.size]
+    said = [things.title_nouns, hints, *(column.nouns for column in [*[key] * bool(key), *names] if column)]
+    held = [noun for noun in (key.nouns if key else ()) if noun in words_of("held")]
+    return [noun for noun in (things.noun, *map(thing_in, said), *held, *_in_names(things)) if noun]
+
+
+def _in_names(things: Table) -> Iterator[str]:
+    """The nouns that most things have in their name or their kind: "Freight Elevator", "Hill Street Pool"."""
+    for column in things.having("name", "category"):
+        counts: Counter[str] = Counter()
+        for text, count in column.counts.items() if column.role == "name" or column.heading.ends("aspects") else ():
+            counts.update(dict.fromkeys(THINGS.intersection(map(singular, split(str(text)))), count))
+        yield from sorted(noun for noun, count in counts.items() if count > MOST * things.size)
+
+
+def other_nouns_of_things(things: Table, nouns: list[str]) -> Iterator[str]:
+    for noun in nouns:
+        yield from phrases(ENGLISH["holders"]) if noun in words_of("held") else synonyms_of_thing(noun)
+    yield from phrases(ENGLISH["any_thing"])
+    if things.time:
+        yield things.columns[things.time].event
+    if key := things.columns.get(things.key):
+        yield from (noun for noun in key.nouns if noun in words_of("licence"))
+    if things.noun == "site" and things.having("address"):
+        yield from synonyms_of_thing("address")[1:]
+    if any(column.heading.has("expiring") for column in things.having("date")):
+        yield from phrases(ENGLISH["held"])
+
+
+def nouns_of_records(table: Table, tables: list[Table]) -> Iterator[str]:
+    above, findings = table.link_to("records"), words_of("findings")
+    if not table.repeats_noun:
+        yield from phrases(said_of_event(table.noun).get("words", ""))
+    for column in table.own:
+        # Rows that have a "report status" are reports. A visit's "violation type" does not make it a violation.
+        noun, *rest = column.nouns
+        telling = column.given == "key" or rest in (["type"], ["status"], ["category"])
+        if telling and (noun in findings) == (table.noun in findings) and (noun in EVENTS or noun in TITLED_EVENTS):
+            yield noun
+        if column.name == table.key or (column.name == table.time and not above):
+            yield column.event
+        if column.name == table.key and not column.given and len(rest) == 1 and is_word(noun):
+            yield from {noun} - words_of("unnaming") - words_of("weak") - THINGS
+    # What is listed under a visit is what it found, unless another table has that.
+    if above and table.noun in words_of("listed") and not any(other.noun in findings for other in tables):
+        yield from phrases(ENGLISH["findings"])
+    if above and (thing := thing_in(table.noun.split())):
+        yield from (f"{thing} {noun}" for noun in (above.parent.noun, *phrases(ENGLISH["looks"])))
+        yield from phrases(ENGLISH["looks"]) if table.link_to("entities") else ()
+
+
+def nouns_of_file(table: Table, tables: list[Table]) -> Iterator[str]:
+    """A file that became one table is called by its name."""
+    title = table.title_nouns
+    shared = table.split_from or any(other.split_from is table and other.part == "records" for other in tables)
+    if title and not shared and not thing_in(title[-1:]):
+        yield title[-1]
+    # A test that has an acronym goes by that alone.
+    if table.noun in EVENTS and title[1:] == [table.noun] and not is_word(title[0]):
+        yield title[0]
