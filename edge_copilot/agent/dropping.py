@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import lru_cache
 
 from edge_copilot.agent.kindred import listed
 from edge_copilot.agent.lexicon import IGNORED, STATES
@@ -90,13 +91,17 @@ def plainest_first(spans: list[Span], pack: Pack) -> list[Span]:
     """Of "daily traffic" and "percent daily traffic", the first is the traffic, and a county's name is the county."""
     titles = {s: pack.field(s.sense.topic, s.sense.field).title for s in spans if s.sense.kind == "field"}
 
+    rivals: dict[tuple[int, int, str], set[str]] = defaultdict(set)
+    for span, title in titles.items():
+        rivals[span.start, span.end, span.sense.topic].add(title)
+
     def outdone(span: Span) -> bool:
-        place = span.start, span.end, span.sense.topic
-        return any((o.start, o.end, o.sense.topic) == place and _is_plainer(titles[o], titles[span]) for o in titles)
+        return any(_is_plainer(other, titles[span]) for other in rivals[span.start, span.end, span.sense.topic])
 
     return [_dearer(span, 0.15) if span in titles and outdone(span) else span for span in spans]
 
 
+@lru_cache(maxsize=4096)
 def _is_plainer(title: str, other: str) -> bool:
     coding, wording = (set(keys(ENGLISH[name])) for name in ("coding", "wording"))
     mine, theirs = set(keys(title)), set(keys(other))

@@ -34,6 +34,9 @@ class Groups(Draft):
             return p.Group(self.paths.pop(item)) if sorts else None
         topic = self.pack.topics[item.sense.topic]
         link = link_to(self.pack, self.topic, topic.name) if topic.entity else None
+        # A check with no faults has no group, so checks can be ranked by most faults, but not by fewest or averaged.
+        if self.pack.inferred and item is self.subject.head and self.request.direction == "most" and not link:
+            link = next((field.name for field in self.topic.fields.values() if field.link == topic.name), None)
         return p.Group(link) if link and link != "id" else None
 
     def _groups(self) -> list[p.Group]:

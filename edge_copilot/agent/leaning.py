@@ -70,6 +70,12 @@ class Leaning:
                 return True
         return False
 
+    @property
+    def _chooses(self) -> bool:
+        """Whether "which of the jobs" picks among records that nothing in the message picks out."""
+        among = tuple(self.words[:3]) == _WORDS["among"] and not self._has(*NAMES, "period", "filter", "ever", "my")
+        return among and any(span.start == 3 and not self._is_entities(span) for span in self.nouns)
+
     def _uncounted(self, span: Span) -> bool:
         topic = self.pack.topics[span.sense.topic]
         return topic.mass or bool(topic.rule and not topic.entity)
@@ -78,7 +84,7 @@ class Leaning:
     def leans(self) -> bool:
         if not self.telling or self._has("record"):
             return False
-        if self.swaps or self.points or self.definite or self.telling[0].sense.kind == "not":
+        if self.swaps or self.points or self.definite or self._chooses or self.telling[0].sense.kind == "not":
             return True
         if self.nouns:
             # "On which sites?" has no verb, and "which sites?" nothing else.

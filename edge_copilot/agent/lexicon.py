@@ -57,8 +57,8 @@ class Lexicon(Phrasebook):
             field.unit: () for topic in self.pack.topics.values() for field in topic.fields.values() if field.unit
         }
         self.units = {unit.lower(): unit for unit in declared} | spellings(self.pack.units)
-        # For each short text that describes records, the stems in each of its values.
-        self.descriptions: dict[tuple[str, str], list[frozenset[str]]] = {}
+        # For each short text that describes records, the values that have each stem.
+        self.descriptions: dict[tuple[str, str], dict[str, set[str]]] = {}
         self._names = Names(self, self.pack)
         self._parts: list[tuple[str, Sense]] = []
         self.codes: list[tuple[str, Sense]] = []
@@ -204,8 +204,11 @@ class Lexicon(Phrasebook):
         for role in ("most", "least", "more", "less"):
             self.add(getattr(field, role), replace(sense, role=role), exact=True)
         if field.describes:
-            self.descriptions[topic.name, field.name] = [frozenset(keys(value)) for value in stored]
-            self.words.update(token.word for value in stored for token in tokenise(value) if token.kind == "word")
+            having = self.descriptions[topic.name, field.name] = {}
+            for value in stored:
+                for token in tokenise(value):
+                    having.setdefault(token.key, set()).add(value)
+                    self.words.update([token.word] if token.kind == "word" else [])
         elif field.type == "category" and field.name != topic.card:
             # A value of a named thing can stand for it: "the supervisors".
             role = "noun" if topic.entity or field.nouns else ""

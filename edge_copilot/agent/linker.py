@@ -320,8 +320,8 @@ class Linker:
                 said, new = tokens[start:end], not known.issuperset(range(start, end))
                 if self.pack.inferred and len(said) == 1 and is_generic(said[0].word):
                     continue
-                for (topic, field), values in self.lexicon.descriptions.items() if new or len(said) > 1 else ():
-                    if any(value.issuperset(token.key for token in said) for value in values):
+                for (topic, field), having in self.lexicon.descriptions.items() if new or len(said) > 1 else ():
+                    if set.intersection(*(having.get(token.key, set()) for token in said)):
                         words = " ".join(token.word for token in said)
                         rank = [name for owner, name in self.lexicon.descriptions if owner == topic].index(field)
                         cost = (0.5 if new else min(0.2 + SPAN_COST * len(said), 1.0)) + 0.2 * rank

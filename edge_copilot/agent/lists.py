@@ -49,9 +49,8 @@ class Lists(Draft):
         if (request.direction and not ranked) or (request.limit and not ranked):
             raise Unread()
         if ranked:
-            top = request.limit or (
-                None if "sort" in self.flags or (head and head.plural and head.kind not in ("set", "field")) else 1
-            )
+            several = head and head.plural and head.kind not in ("set", "field") and "one" not in self.flags
+            top = request.limit or (None if "sort" in self.flags or several else 1)
             plan = replace(plan, order=p.Order(ranked, request.direction != "least"), top=top)
         elif request.by_date:
             plan = replace(plan, order=p.Order("at", request.by_date == "most"))

@@ -51,14 +51,17 @@ class Nesting:
         return before if follows or (linked and not parted and not before.negated and not scope.negated) else self.root
 
     def _tying(self, scope: Scope) -> Scope | None:
-        """The later records that link to a scope's and are what it is said of, as in "no routine citations"."""
+        """The later records that a scope is said of, as in "no routine citations"."""
         noun = modified(self.items, scope.members[-1])
         for other in self.all[1:] if self.pack.inferred else ():
             links = [field.link for field in other.topic.fields.values()]
             # A fridge is tied to a visit by the record that links to both, and not by being at the same clinic.
             part = any(field.link == scope.topic.name for field in part_links(self.pack, other.topic.name))
             between = part and self.root.topic.name in links and not self.root.topic.entity
-            if between or (scope.topic.name in links and noun in other.members):
+            # "Three faults at one check" are counted for each check.
+            within = scope.totals and any(field.link == other.topic.name for field in scope.topic.fields.values())
+            within = within and any({"at", "a"} <= member.lead for member in other.members)
+            if between or within or (scope.topic.name in links and noun in other.members):
                 return other
         return None
 

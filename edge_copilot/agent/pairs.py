@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.pointers import edited
+from edge_copilot.agent.pointers import POINTERS, edited
 from edge_copilot.agent.tokens import ENGLISH
 
 _PAIRED = ("topic", "field", "total", "rank", "unit", "count", "filter")
@@ -11,7 +11,8 @@ _PAIRED = ("topic", "field", "total", "rank", "unit", "count", "filter")
 
 def pointer_back(linked: Linked) -> str:
     """The word, if any, by which a question leans on the answer to the one before it."""
-    return next((token.word for token in linked.tokens if token.word in ENGLISH["pointing_back"].split()), "")
+    said = (linked.said(mark) for mark in POINTERS.marks(linked.tokens) if mark.sense.kind in ("thing", "things"))
+    return next((words for words in said if words.lower() not in ENGLISH["leaning"]["idle"].split()), "")
 
 
 def sharing(first: Linked, second: Linked) -> str:

@@ -37,13 +37,13 @@ class Phrases(Step):
 
     def _collect(self, linked: Linked, path: list[Span]) -> None:
         request, lead, tight = self.request, set[str](), False
-        for span in path:
+        for place, span in enumerate(path):
             sense = span.sense
             if sense.kind in ("unknown", "absent", "unrecorded", "document"):
                 raise Unread(linked.said(span))
             if linked.tokens[span.start].word in ENGLISH["past"].split():
                 request.flags.add("past")
-            following = path[path.index(span) + 1 :][:1]
+            following = path[place + 1 : place + 2]
             # In "which company …", a word that narrows nothing is the very thing asked for.
             asked = sense.kind == "filler" and sense.field and tight and self.items[-1].kind in ("which", "count")
             if asked and not any(each.sense.kind == "topic" or each.sense.role == "noun" for each in following):
@@ -66,6 +66,9 @@ class Phrases(Step):
                 if sense.role == "verb" and not self.items and not lead - {"pause"}:
                     request.flags.add("yes_no")
                 word = linked.tokens[span.start].word
+                # "Which of the jobs was the dearest" asks for one.
+                if word in ENGLISH["is_one"].split() and self.items[:1] and self.items[0].text.lower().endswith(" of"):
+                    request.flags.add("one")
                 inverted = word in ENGLISH["inverting"].split() and not self.items[1:]
                 marks = {sense.role, "did" * inverted, "is" * (word in ENGLISH["is_now"].split())}
                 marks |= {word} if word == "to" and self._at(len(self.items) - 1).kind == "quantity" else set()

@@ -206,8 +206,10 @@ class Planner:
                 return first
             if path[index].sense.role in ("pause", "of", "at") or path[index].sense.kind in _ASKS_AGAIN:
                 break
-        named = any(span.sense.kind == "topic" or span.sense.role == "noun" for span in path[rank + 1 : rank + 5])
-        return first if named else None
+        following = [span.sense for span in path[rank + 1 : rank + 5]]
+        # "The most faults per site" is a ratio, and picks no site.
+        named = any(sense.kind == "topic" or sense.role == "noun" for sense in following)
+        return first if named and not any(sense.kind == "each" for sense in following[:2]) else None
 
     @staticmethod
     def _ends_phrase(path: list[Span], index: int) -> bool:

@@ -125,7 +125,7 @@ class SubjectFinder:
             self.items.insert(0, Mention(Sense("topic", dated.via_topic), dated.text, -1, plural=True))
 
     def _lists_under(self, asked: Mention | None, visit: Mention) -> bool:
-        """Whether what is asked for is listed under the latest record: "the faults found at its last check"."""
+        """Whether what is asked for is listed under another record: "the faults found at its last check"."""
         topic = self.pack.topics[asked.sense.topic] if asked and asked.sense.topic else None
         linked = topic is not None and any(field.link == visit.sense.topic for field in topic.fields.values())
         return linked and self.pack.inferred and not self._is_entity(visit)
@@ -291,6 +291,7 @@ class SubjectFinder:
         others = [item for item in records if item is not head and not (item.by and self._is_entity(item))]
         others.sort(key=lambda item: (not (item.rank or item.by), self._is_entity(item)))
         grouped = head is None or head.kind in ("field", "bucket") or self._is_entity(head)
+        grouped = grouped or (head is not None and any(o.rank and self._lists_under(o, head) for o in others))
         wanted = (
             self.request.direction or flags & {"count", "much", "each"} or any(f.startswith("overall") for f in flags)
         )

@@ -30,7 +30,7 @@ class Totals(Draft):
         if item and item.total == "share":
             return self._share(item)
         if item and item.total == "count" and item.kind == "field":
-            if self._type(item) in ("date", "time") and "distinct" not in flags:
+            if item not in self.paths or (self._type(item) in ("date", "time") and "distinct" not in flags):
                 raise Unread(item.text)
             return p.Measure("distinct", self.paths.pop(item)) if not self.scopes.root.totals else p.Measure("count")
         if item is None or field is None:

@@ -57,6 +57,8 @@ PLANS = {
     ),
     "how many ovens by inspector": "checks distinct oven by inspector",
     "how many times have we been to V03": "checks where oven = V03 count",
+    "which check had the most defects": "defects where has checks count by check order desc top 1",
+    "ovens with more than 1 defect at one check": "ovens where has checks (has defects with count > 1)",
     # Shapes
     "how many checks by score": "checks count by score",
     "how many ovens have always scored above 62": (
@@ -106,6 +108,7 @@ def test_a_question_gets_its_plan(ask, question, plan):
         "how many ovens appealed wiring defects",
         "how many emergency checks were there",
         "how many ovens are operating in Hull",
+        "which town has the most defects per oven",
         "how many bakeries are there",
         "how many ovens passed their first check",
         "how many customers are in Hull",
