@@ -9,6 +9,7 @@ from typing import Any
 from edge_copilot.agent.tokens import phrases
 from edge_copilot.documents.quantities import MONTHS
 from edge_copilot.inference.columns import MOST_CATEGORIES, Column
+from edge_copilot.inference.groups import Groups
 from edge_copilot.inference.headings import spelt_out
 from edge_copilot.inference.phrasing import Phrasing, names_findings
 from edge_copilot.inference.tables import Table
@@ -20,6 +21,7 @@ from edge_copilot.store.sheets import slug
 
 Declared = dict[str, Any]
 LONGEST_NAME, MOST_PARAMETERS = 48, 40
+STOCK_DRIFT = 0.3
 _TYPES = {"year": "number", "id": "text", "name": "text", "address": "text", "prose": "text", "point": "text"}
 
 
@@ -70,10 +72,18 @@ def _of_number(column: Column, table: Table) -> Declared:
     counted = column.kind == "integer" and not heading.unit and column.nouns[noun] != heading.words[noun]
     summed = counted or heading.has("counting") or is_money(column) or heading.has("adding")
     deducted = table.noun in words_of("findings") and "point" in column.nouns
-    if deducted or (summed and not heading.has("merit") and heading.unit != "%"):
+    if deducted or (summed and not heading.has("merit") and heading.unit != "%" and not _is_a_stock(column, table)):
         field["additive"] = True
     # The number of spans makes nothing longer.
     return field | ({} if heading.words[0] == "number" or counted else _ranks(column))
+
+
+def _is_a_stock(column: Column, table: Table) -> bool:
+    """The same pupils are counted again at each visit, so their number hardly changes and is not to be added up."""
+    link = table.link_to("things")
+    if not link or is_money(column) or column.distinct < 10 or table.known or table.by_year:
+        return False
+    return Groups(table, list(link.pairs)).drift(column) < STOCK_DRIFT
 
 
 def is_money(column: Column) -> bool:

@@ -42,6 +42,13 @@ class Groups:
             return False
         return True if expected >= 2 else None
 
+    def drift(self, column: Column) -> float:
+        """How much a number changes within a group, as a share of how much it differs between any two rows."""
+        values = column.values
+        both = [(values[a], values[b]) for a, b in self._pairs if values[a] is not None and values[b] is not None]
+        across = sum(abs(one - other) for (one, _), (_, other) in zip(both, reversed(both), strict=True))
+        return sum(abs(one - other) for one, other in both) / across if across and len(both) > FEW_ROWS else 1.0
+
     def table_of(self, columns: list[Column], noun: str, made_key: str) -> Table:
         """A table with one row for each group, to which the flat one then links."""
         flat, rows = self.table, list(self.last.values())

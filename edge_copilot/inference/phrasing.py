@@ -24,6 +24,7 @@ from edge_copilot.inference.vocabulary import (
     ENGLISH,
     EVENTS,
     THINGS,
+    is_visit,
     said_of_event,
     singular,
     synonyms_of_thing,
@@ -65,7 +66,7 @@ class Phrasing:
         self._sharing = Counter(
             key
             for column, table in columns
-            if column.name != table.key
+            if column.name != table.key and not any(list(link.pairs) == [column.name] for link in table.links)
             for key in set(map(_key, shorter_names(column, table)))
         )
 
@@ -90,6 +91,10 @@ class Phrasing:
             guesses += [noun for noun in table.title_nouns if noun in THINGS and not self._in_values(noun)]
         else:
             guesses = list(nouns_of_records(table, self.tables))
+            if is_visit(table.noun) and not table.link_to("records"):
+                # A value such as "Sanitary Survey" keeps its word, but nothing takes the commonest two from a visit.
+                sure = [noun for noun in phrases(ENGLISH["visits"]) if keys(noun) not in self._nouns | self._values]
+                guesses += [noun for noun in EVENTS if is_visit(noun) and not self._in_values(noun)]
         guesses += nouns_of_file(table, self.tables)
         before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
         guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not self._in_values(noun)]

@@ -71,7 +71,8 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
 
 
 def _in_title(column: Column, table: Table) -> bool:
-    return column.nouns[-1] in table.title_nouns and not column.heading.has("kind")
+    subject = [noun for noun in column.nouns if noun not in words_of("id")]
+    return not set(subject[-1:]).isdisjoint(table.title_nouns) and not column.heading.has("kind")
 
 
 def _is_vague(column: Column, table: Table) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.inference.columns import spells_out
+from edge_copilot.inference.headings import split
 from edge_copilot.inference.links import drop_copies, find_links, link_by_visit, range_ends
 from edge_copilot.inference.periodic import split_periods
 from edge_copilot.inference.splitting import split_parts, split_things
@@ -177,10 +178,19 @@ def _settle(table: Table, tables: list[Table]) -> None:
         table.noun = " ".join(table.title_nouns) if repeated and all(map(is_word, table.title_nouns)) else own[0]
     elif not table.noun:
         key = table.columns.get(table.key)
-        splits = any(link.parent.split_from is table for link in table.links) and not (
-            key and set(own) & set(key.nouns)
-        )
-        table.noun = "inspection" if table.time and (splits or not own) else own[0] if own and not splits else "record"
+        keyed = key and set(own) & set(key.nouns)
+        splits = not keyed and any(link.parent.split_from is table for link in table.links)
+        visits = table.time and (splits or not own or not in_dictionary(own[0]) or _tells_of_visits(table))
+        table.noun = "inspection" if visits else own[0] if own and not splits else "record"
+
+
+def _tells_of_visits(table: Table) -> bool:
+    """Whether it names an inspector, or most of its rows say that they are a sort of visit."""
+    for column in table.having("category"):
+        visits = sum(count for text, count in column.counts.items() if any(map(is_visit, split(str(text)))))
+        if "inspector" in column.nouns or visits > table.size / 2:
+            return True
+    return False
 
 
 def _give_key(table: Table) -> None:

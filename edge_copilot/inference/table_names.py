@@ -75,14 +75,26 @@ def _in_names(things: Table) -> Iterator[str]:
         yield from sorted(noun for noun, count in counts.items() if count > MOST * things.size)
 
 
+def _sorts(things: Table) -> set[str]:
+    """The nouns that only some of the things are, as a "Light Truck" is among vehicles."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for column in things.having("category"):
+        for text, count in column.counts.items() if column.heading.has("sorting") else ():
+            counts.update({(column.name, singular(word)): count for word in split(str(text))[-1:]})
+    return {noun for (_, noun), count in counts.items() if count < MOST * things.size}
+
+
 def other_nouns_of_things(things: Table, nouns: list[str]) -> Iterator[str]:
+    sorts = _sorts(things) - words_of("any_thing")
     for noun in nouns:
-        yield from phrases(ENGLISH["holders"]) if noun in words_of("held") else synonyms_of_thing(noun)
+        others = phrases(ENGLISH["holders"]) if noun in words_of("held") else synonyms_of_thing(noun)
+        yield from (other for other in others if other not in sorts)
     yield from phrases(ENGLISH["any_thing"])
     if things.time:
         yield things.columns[things.time].event
     if key := things.columns.get(things.key):
-        yield from (noun for noun in key.nouns if noun in words_of("licence"))
+        said = [noun for noun in key.nouns if noun in (*words_of("licence"), *things.title_nouns)]
+        yield from (*said, *(f"{things.noun} {noun}" for noun in said if noun not in things.noun.split()))
     if things.noun == "site" and things.having("address"):
         yield from synonyms_of_thing("address")[1:]
     if any(column.heading.has("expiring") for column in things.having("date")):

@@ -116,6 +116,34 @@ def test_a_finding_is_dated_by_its_visit_and_not_by_its_repair(trial):
     assert trial.groups("defects count by month(at)") == {"2025-01": 8}
 
 
+@pytest.mark.parametrize(("file", "sort"), [("xqrs", "Full"), ("activities", "Full Evaluation")])
+def test_visits_go_by_their_everyday_names_whatever_their_file_is_called(trial, file, sort):
+    visits = [f"A{n},P{n % 3},{day(n)},{[sort, sort, 'Record Review'][n % 3]}" for n in range(12)]
+    plants = table("Plant ID,Town", (f"P{n},Ashby" for n in range(3)))
+    trial.load({"plants.csv": plants, f"{file}.csv": table("Ref,Plant ID,End Date,Type", visits)})
+    for noun in ("inspections", "visits", "audits", file):
+        assert trial.copilot.ask(f"how many {noun} in 2025").result.value == 12, noun
+
+
+def test_other_records_are_not_called_inspections(trial):
+    poles = table("Pole ID,Height", (f"P{n},{n + 9}" for n in range(3)))
+    replaced = table("Pole ID,Date,Cost", (f"P{n % 3},{day(n)},{n + 50}" for n in range(6)))
+    trial.load({"poles.csv": poles, "replacements.csv": replaced})
+    assert "inspection" not in trial.copilot.store.pack.topics["replacements"].words
+
+
+def test_a_number_that_is_counted_again_at_each_visit_is_not_added_up(trial):
+    rows = [f"F{n % 12},{day(n)},{100 * (n % 12) + n},{n * n % 17}" for n in range(48)]
+    trial.load({"visits.csv": table("Farm ID,Date,Hens,Faults", rows)})
+    assert [trial.fields("visits")[name].additive for name in ("hens", "faults")] == [False, True]
+
+
+def test_a_noun_for_some_of_the_things_is_not_lent_to_all(trial):
+    rows = [f"V{n},{['Light Truck', 'Heavy Truck', 'Saloon', 'Minibus'][n % 4]}" for n in range(12)]
+    trial.load({"vehicles.csv": table("Vehicle ID,Body Type", rows)})
+    assert trial.copilot.ask("how many trucks are there").result.value == 6
+
+
 def test_an_inspection_with_a_job_number_is_an_inspection(trial):
     rows = [f"W{n},B{n % 4},{day(n)}" for n in range(12)]
     trial.load({"gutter_inspections.csv": table("Work Order ID,Building ID,Date", rows)})
