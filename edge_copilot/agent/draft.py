@@ -27,12 +27,8 @@ class Draft:
         known = {name for scope in scopes.all for name in self.pack.lineage(scope.topic.name)}
         if self.request.about - known:
             raise Unread()
-        # A total of a state over time doesn't say why it was so.
-        if "why" in self.flags and self.topic.mass:
-            raise Unread("why")
-        # Why something was so is best told by records that give reasons. An asset's state is only today's.
-        tells = self.topic.text in self.topic.show or any(field.explains for field in self.topic.fields.values())
-        self.request.cost += 0.45 * ({"why", "past"} <= self.flags and not tells)
+        if "why" in self.flags:
+            self._check_reasons()
         self.request.cost += 0.6 * any(map(self._is_idle, self.items))
         commonest = self.request.direction and head is not None and head.kind == "field"
         if "times" in self.flags and self.topic.entity and not scopes.all[1:] and not commonest:
@@ -49,6 +45,14 @@ class Draft:
                 and before in (head, self.subject.root)
             ):
                 raise Unread(first.text)
+
+    def _check_reasons(self) -> None:
+        """Why something was so is best told by records that give reasons, and never by a total over time."""
+        if self.topic.mass:
+            raise Unread("why")
+        tells = self.topic.text in self.topic.show or any(field.explains for field in self.topic.fields.values())
+        # An asset's state is only today's.
+        self.request.cost += 0.45 * ("past" in self.flags and not tells)
 
     def _is_idle(self, item: Mention) -> bool:
         """Whether a sort of place, group or period is named, and then plays no part."""

@@ -11,7 +11,6 @@ from edge_copilot.agent.kindred import KINDRED, is_visit_word, listed, says_pres
 from edge_copilot.agent.lexicon import Lexicon
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.lookups import Lookups
-from edge_copilot.agent.mentions import is_visit
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, keys
@@ -205,7 +204,7 @@ class _Guesser:
     def _records(self, span: Span) -> Iterator[Span]:
         key, word = self.tokens[span.start].key, self.tokens[span.start].word
         for name, topic in self.pack.topics.items():
-            visits = is_visit_word(word) and is_visit(self.pack, name)
+            visits = is_visit_word(word) and is_visit_word(topic.noun.split()[-1])
             if not topic.entity and (visits or key in listed("nouns", "rows")):
                 yield Span(
                     span.start, span.end, Sense("topic", name, cost=LISTED + PLACED * (not visits)), guess=topic.nouns
@@ -216,7 +215,10 @@ class _Guesser:
         span, topic = self.path[place], self.pack.topics.get(self.pack.assets.topic)
         named = any((s.sense.kind, s.sense.topic) == ("topic", self.pack.assets.topic) for s in self.path)
         counted = self._sense(place - 1).kind == "quantity" and self._sense(place - 2).kind == "compare"
-        if topic is None or named or counted:
+        # The noun may follow their own, as in "lift machines".
+        before = self._sense(place - 1)
+        compound = (before.kind, before.topic) == ("topic", self.pack.assets.topic) and self._word(place - 1)[-1] != "s"
+        if topic is None or (named and not compound) or counted:
             return
         key, own = self.tokens[span.end - 1].key, keys(topic.noun)[-1]
         machines = listed("nouns", "equipment") | listed("nouns", "any_equipment")

@@ -14,8 +14,17 @@ def listed(table: str, name: str) -> frozenset[str]:
     return frozenset(map(stem, KINDRED[table][name].split()))
 
 
+def base(word: str) -> str:
+    """Its stem, but that an examiner is not an examination."""
+    return (
+        word.removesuffix("s")
+        if word.removesuffix("s").endswith(("er", "or")) and stem(word)[-1] != "r"
+        else stem(word)
+    )
+
+
 def _sides(line: str) -> list[list[str]]:
-    return [[stem(word) for word in side.split()] for side in line.split("|")]
+    return [[base(word) for word in side.split()] for side in line.split("|")]
 
 
 @cache
@@ -34,7 +43,7 @@ def _meanings(yes_or_no: bool) -> dict[str, set[str]]:
 def meanings(word: str, yes_or_no: bool = False) -> frozenset[str]:
     """Two words are alike if they share one."""
     bases = [stem(word.removesuffix(end) + new) for end, new in KINDRED["endings"].items() if word[4:].endswith(end)]
-    return frozenset([stem(word), *bases, *_meanings(yes_or_no).get(stem(word), ())])
+    return frozenset([base(word), *bases, *_meanings(yes_or_no).get(base(word), ())])
 
 
 @lru_cache(maxsize=20_000)
@@ -63,3 +72,8 @@ def is_generic(word: str) -> bool:
     """Whether a word could be said of any record or thing, and so is never guessed to pick out some."""
     lists = (("nouns", "rows"), ("nouns", "any_premises"), ("nouns", "any_equipment"), ("verbs", "empty"))
     return is_visit_word(word) or any(stem(word) in listed(*each) for each in lists)
+
+
+def is_listed(word: str) -> bool:
+    """Whether it stands in the lists as written, and so is no misspelling."""
+    return any(word.removesuffix("s") in line.split() for line in KINDRED["alike"])

@@ -20,7 +20,7 @@ from edge_copilot.agent.dropping import (
     plainest_first,
     with_filler_last,
 )
-from edge_copilot.agent.kindred import is_generic
+from edge_copilot.agent.kindred import is_generic, is_listed
 from edge_copilot.agent.lexicon import Lexicon
 from edge_copilot.agent.lookups import Lookups
 from edge_copilot.agent.owners import with_owned_values
@@ -192,6 +192,7 @@ class Linker:
         token = tokens[index]
         # A real word is taken for a slip only where that completes a longer phrase: "staked bar".
         real = token.word in self.written or token.word in self.lexicon.words or is_word(token.word)
+        real = real or (self.pack.inferred and is_listed(token.word))
         forms = {word for word in corrections(token.word) if self.lexicon.begins(stem(word))}
         found: list[Span] = []
         # Reading the whole message again for each slip would take a minute for a long one.

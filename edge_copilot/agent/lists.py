@@ -144,6 +144,10 @@ class Lists(Draft):
         ]
         plan = replace(plan, where=bare([pair for pair in self.said if pair not in after]))
         total = measure.total if measure else ""
+        # A total shows no fields, so one that is only named would be lost.
+        idle = [o for o, path in self.paths.items() if total and o is not measure and path != "at" and not o.newest]
+        if idle and self.pack.inferred:
+            raise Unread(idle[0].text)
         others = [pair for pair in self.said if any(isinstance(leaf, p.Has) for leaf in p.leaves((pair[0],)))]
         if not per and self._one_asset() and any(pair in after for pair in others):
             return replace(plan, latest_per=asset, then=bare(after))

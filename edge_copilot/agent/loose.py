@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from edge_copilot.agent.kindred import is_generic, meanings, opposites, takes_sides
+from edge_copilot.agent.kindred import base, is_generic, meanings, opposites, takes_sides
 from edge_copilot.agent.names import PARTIAL
 from edge_copilot.agent.senses import ASKING, SPAN_COST, Sense, Span
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, phrases
-from edge_copilot.words import stem
 
 LONGEST = 7
 # What it costs to say a phrase loosely, to put one word for another, and to leave all of it unsaid.
@@ -46,7 +45,7 @@ class _Match:
     def after(self, word: str) -> "_Match | None":
         either = self.phrase.yes_or_no
         for cost, said, denies in (
-            (0.0, frozenset([stem(word)]), False),
+            (0.0, frozenset([base(word)]), False),
             (KINDRED, meanings(word, either), False),
             (KINDRED, opposites(word) if either else frozenset(), True),
         ):

@@ -4,8 +4,9 @@ from collections import defaultdict
 
 from edge_copilot.agent.names import PARTIAL
 from edge_copilot.agent.senses import Span
-from edge_copilot.agent.tokens import ENGLISH, Token
+from edge_copilot.agent.tokens import ENGLISH, Token, keys
 from edge_copilot.packs import Pack
+from edge_copilot.query.plan import Compare
 
 _GRAMMAR = ("join", "not", "only", "which", "compare", "quantity")
 
@@ -19,6 +20,13 @@ def _is_letter(text: str, tokens: list[Token], index: int) -> bool:
     token, before = tokens[index], tokens[index - 1]
     capital = text[token.start].isupper() and not text.isupper() and before.kind == "word"
     return index > 0 and token.word == "a" and (capital or before.word == "an")
+
+
+def _is_part(span: Span) -> bool:
+    """Whether its words are only some of a value's."""
+    condition = span.sense.condition
+    longer = isinstance(condition, Compare) and len(keys(str(condition.value))) > span.end - span.start
+    return span.sense.kind == "filter" and (span.sense.cost >= PARTIAL or longer)
 
 
 def with_owned_values(spans: list[Span], text: str, tokens: list[Token], pack: Pack) -> list[Span]:
@@ -54,7 +62,7 @@ def with_owned_values(spans: list[Span], text: str, tokens: list[Token], pack: P
         if end == field.start or start == field.end
         if any((topic, rival.sense.field) == (field.sense.topic, field.sense.field) for rival in rivals)
     }
-    dropped |= {s for s in spans if s.sense.kind == "filter" and s.sense.cost >= PARTIAL and (s.start, s.end) in labels}
+    dropped |= {s for s in spans if pack.inferred and _is_part(s) and (s.start, s.end) in labels}
     # Nor is it a value in "which county has".
     asking = {span.end for span in spans if span.sense.kind in ("which", "each") and pack.inferred}
     nouns = {span.start for span in spans if span.sense.kind in ("topic", "field", "filter")}

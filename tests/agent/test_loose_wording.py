@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from edge_copilot import Copilot
+from edge_copilot.agent.kindred import meanings
 
 STREETS = ("Alder Road", "Quay Street", "Mill Lane")
 OVENS = (
@@ -109,6 +110,7 @@ def test_a_question_gets_its_plan(ask, question, plan):
         "how many emergency checks were there",
         "how many ovens are operating in Hull",
         "which town has the most defects per oven",
+        "which dispatcher found the most defects",
         "how many bakeries are there",
         "how many ovens passed their first check",
         "how many customers are in Hull",
@@ -125,3 +127,7 @@ def test_a_word_that_may_narrow_is_never_passed_over(ask, question):
 def test_each_guess_is_stated(ask):
     text = ask("how many machines burn wood").text
     assert "Read “machines” as “ovens”." in text and "Took “burn” to narrow nothing." in text
+
+
+def test_one_who_does_a_thing_is_not_kin_to_the_thing():
+    assert meanings("surveyor") & meanings("examiners") and not meanings("surveyor") & meanings("examination")
