@@ -285,6 +285,8 @@ class Column:
 
 def spells_out(column: Column, code: Column) -> bool:
     """Whether one column says in words what another says in codes."""
+    if column.known or code.known:
+        return False
     subjects = [
         [word for word in each.heading.words if word not in words_of("coding") | words_of("spelling")]
         for each in (column, code)

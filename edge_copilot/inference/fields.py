@@ -113,7 +113,7 @@ def position_in(name: str, column: Column) -> dict[str, Declared]:
     """Latitude and longitude from one text: "(41.9, -87.6)", a form's "41.9 -87.6 0 5", or "POINT (-87.6 41.9)"."""
     numbers = f"trim(replace(t.{quoted(name)}, ',', ' '), 'POINT() ')"
     parts = [f"CAST({numbers} AS REAL)", f"CAST(substr({numbers}, instr({numbers}, ' ')) AS REAL)"]
-    lat, lon = parts[::-1] if column.sample[0].startswith("POINT") else parts
+    lat, lon = parts[::-1] if any(text.startswith("POINT") for text in column.sample) else parts
     return {"latitude": {"type": "lat", "sql": lat}, "longitude": {"type": "lon", "sql": lon}}
 
 
@@ -156,7 +156,7 @@ def parameters_in(table: Table, fields: dict[str, Declared]) -> dict[str, Declar
     value = next((c for c in table.having("number") if c.heading.has("measurement") and c.name in names), None)
     if not what or not value or what.known or what.kind != "text" or what.distinct > MOST_PARAMETERS:
         return {}
-    units = next((c.values for c in table.own if c.heading.ends("units")), [None] * table.size)
+    units = next((c.values for c in table.own if c.heading.ends("units") and not c.known), [None] * len(what.values))
     firsts = Counter(map(_first_part, what.counts))
     found: dict[str, Declared] = {}
     for text in {str(text).casefold(): text for text in what.values if text}.values():

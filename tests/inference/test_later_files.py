@@ -51,6 +51,13 @@ def test_a_changed_value_is_an_edit_but_a_second_visit_is_not(pools):
     assert counts(pools.load({"extra.csv": sheet(rows=["Summit,Corley,2026-05-15,0.2,Fail"])})) == (1, 0, 0)
 
 
+def test_a_longer_file_with_new_columns_beside_those_that_they_explain(trial):
+    trial.load({"samples.csv": "Sample ID,Site ID,Date,Status,Units\nS1,A,2026-05-14,C,ppm\nS2,B,2026-05-15,O,ppm"})
+    rows = [f"S{n},A,2026-06-{n + 10},{['C,ppm,Closed', 'O,ppm,Still open'][n % 2]},Zinc,{n}" for n in range(3, 9)]
+    trial.load({"samples.csv": sheet("Sample ID,Site ID,Date,Status,Units,Status Text,Parameter,Value", rows)})
+    assert trial.value("samples max zinc") == 8
+
+
 def test_a_new_column_extends_the_pack_and_keeps_the_edits(pools):
     text = pools.pack_file.read_text().replace('words = "chlorine', '# Our word.\nwords = "bleach, chlorine')
     pools.pack_file.write_text(text)
