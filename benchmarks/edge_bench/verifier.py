@@ -14,7 +14,8 @@ MAX_REFUSED = 0.05
 SETS = {
     "tables": "Free style, about the demo's answers",
     "model": "By the 1.7B model, free to reword",
-    "drafts": "By the 1.7B model, through the writer",
+    "drafts": "By the 1.7B model, asked not to reword",
+    "writer": "By the 1.7B model, through the writer",
 }
 
 
@@ -29,8 +30,13 @@ class Score:
         return self.tried.total() - self.tried["true"]
 
     @property
+    def passed(self) -> int:
+        """The false sentences that got through."""
+        return self.corruptions - (self.refused.total() - self.refused["true"])
+
+    @property
     def caught_share(self) -> float:
-        return (self.refused.total() - self.refused["true"]) / self.corruptions
+        return 1 - self.passed / max(self.corruptions, 1)
 
     @property
     def refused_share(self) -> float:
@@ -38,8 +44,8 @@ class Score:
 
     def summary(self) -> str:
         return (
-            f"caught {self.caught_share:.1%} of {self.corruptions:,} false, "
-            f"refused {self.refused_share:.1%} of {self.tried['true']:,} true"
+            f"caught {self.corruptions - self.passed:,} of {self.corruptions:,} false, "
+            f"refused {self.refused['true']:,} ({self.refused_share:.1%}) of {self.tried['true']:,} true"
         )
 
 

@@ -75,7 +75,8 @@ def _shortened(name: object, pieces: list[str]) -> Iterator[_Step]:
         yield (name, place), piece, (name, place + 1)
         if _opens_a_clause(words, place):
             yield _START, piece[:2].upper() + piece[2:], (name, place + 1)
-        if place and _opens_a_phrase(words[place]) and words[place] != _WORDS["relative"]:
+        # What stands before "that" or a colon only introduces the rest.
+        if place and _opens_a_phrase(words[place]) and words[place] not in (_WORDS["relative"], ":"):
             yield (name, place), "", (name, "closed")
             yield from (((name, place), pieces[end], (name, end + 1)) for end in _resumptions(words, place))
     yield (name, len(pieces)), "", (name, "closed")

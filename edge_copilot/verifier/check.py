@@ -142,7 +142,7 @@ class _Checker:
             if term.kind == "later" and rest.content and not rest.of("cell"):
                 ordered = (p for p in self._prose.passages if any(t.kind in ("later", "earlier") for t in p.terms))
                 if not any(passage.has(rest.content[0]) for passage in ordered):
-                    return [replace(clause, terms=clause.terms[:place]), rest]
+                    return [replace(clause, terms=clause.terms[:place]), rest] if place else [rest]
         return [clause]
 
     def _by_rows(self, statement: Statement) -> tuple[list[str], list[tuple[Clause, str]]]:

@@ -16,7 +16,7 @@ _OF_TWO = {"more": "highest", "less": "lowest", "later": "newest", "earlier": "o
 def resolve(clause: Clause, before: Clause | None, table: Table) -> Clause:
     terms = [part for term in clause.terms for part in _with_its_noun(term, clause, table)]
     # In "P-1 (Old Mill)" the name is a claim about P-1, not a second subject.
-    follows_id = before and any(column in before.terms[-1].rows for column in table.identity)
+    follows_id = before and any(column in term.rows for term in before.terms[-1:] for column in table.identity)
     apposed = follows_id and len(terms) == 1 and clause.joints == {"pause"}
     for position, term in enumerate(terms):
         term.rows = term.rows or _periods(term, table)

@@ -84,7 +84,8 @@ def statements(clauses: list[Clause], previous: Statement | None) -> list[Statem
 
 
 def _starts_anew(clause: Clause, current: Statement) -> bool:
-    if clause.terms[0].kind in ("rose", "fell") and clause.joints == {"pause"} and len(current.selections) == 1:
+    is_trend = any(term.kind in ("rose", "fell") for term in clause.terms[:1])
+    if is_trend and clause.joints == {"pause"} and len(current.selections) == 1:
         return False
     named = {column for term in clause.of("subject") for column in term.rows}
     competes = (

@@ -89,10 +89,11 @@ def clauses(terms: list[Term]) -> list[Clause]:
             and not clause.of("number")
         ):
             clause.terms[0].kind = "preposition"
-        _scope(clause, tentative=(hedged and "because" in clause.joints) or (doubted and clause.opener == "or"))
+        is_alternative = clause.opener == "or" or any(term.kind == "not" for term in clause.terms[:1])
+        _scope(clause, tentative=(hedged and "because" in clause.joints) or (doubted and is_alternative))
         doubted = any(term.tentative for term in clause.terms[-1:])
         _rule_out_purpose(clause.terms)
-        # The doubt in "probably caused by X" belongs to X, and in "probably X or Y" to Y too.
+        # The doubt in "probably caused by X" belongs to X, and in "probably X or Y" or "X, not Y" to Y too.
         hedged = any(term.kind == "neutral" and term.key in english.TENTATIVE for term in clause.terms[-1:])
     return [clause for clause in found if clause.terms]
 

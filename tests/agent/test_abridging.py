@@ -54,6 +54,7 @@ def test_sentences_can_be_chosen_shortened_and_joined(text):
         "The root cause was grit had worked into the guide.",
         "The crew drained the ram and the door jammed.",
         "The we lost a day.",
+        "The fitter noted.",
     ],
 )
 def test_nothing_can_be_added_or_moved(text):

@@ -102,7 +102,8 @@ def test_a_sentence_that_is_true_of_another_record_is_refused():
 
 
 def test_a_delay_is_not_explained_by_the_cause_of_the_fault():
-    assert write("Why did it take so long?", causes(CAUSE), ScriptedRuntime()).drafts == 0
+    for question in ("Why did it take so long?", "Why was the report late?"):
+        assert write(question, causes(CAUSE), ScriptedRuntime()).drafts == 0
     runtime = ScriptedRuntime(generate=["The crew waited for a crane."])
     write("Why did it take so long?", report(events=EVENTS + " The crew waited for a crane."), runtime)
     assert "crane" in prompt_of(runtime.requests[0]) and CAUSE not in prompt_of(runtime.requests[0])

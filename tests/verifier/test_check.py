@@ -66,6 +66,7 @@ SENTENCES = {
         + PUMP-0249 cost the most.
         + The top 3 pumps are PUMP-0249, PUMP-0340 and PUMP-0336.
         - PUMP-0336 cost the least.
+        - After the flood, PUMP-0249 cost the most.
     """,
     "STATUS": """
         + PUMP-0330 is not running.
@@ -286,6 +287,7 @@ def test_sentences(name, line):
         ("Fan rebalanced. Expect more noise. This is normal.", "The fan was rebalanced. This is normal."),
         ("Some lifts also carry a spare rope.", "Lifts carry a spare rope."),
         ("Paint crew on site, shut the lift for them.", "The paint crew shut the lift."),
+        ("I think the stain was water, not oil.", "The stain was not oil."),
     ],
 )
 def test_a_notes_words_cannot_be_given_a_wider_or_another_subject(note, text):
@@ -330,10 +332,12 @@ def test_the_generated_benchmark_meets_its_targets():
     assert found.caught_share >= MIN_CAUGHT and found.refused_share <= MAX_REFUSED, found.mistakes
 
 
-@pytest.mark.parametrize(("name", "refused"), [("freestyle", 0.07), ("tables", MAX_REFUSED), ("model", 0.07)])
+@pytest.mark.parametrize(
+    ("name", "refused"), [("freestyle", 0.07), ("tables", MAX_REFUSED), ("model", 0.07), ("writer", MAX_REFUSED)]
+)
 def test_the_labelled_sets_score_as_documented(name, refused):
     found = score(freestyle() if name == "freestyle" else about_the_demo(name))
-    assert found.caught_share == 1 and found.refused_share <= refused, found.mistakes
+    assert found.passed == 0 and found.refused_share <= refused, found.mistakes
 
 
 def test_one_rows_cause_cannot_be_given_to_another():
