@@ -42,13 +42,21 @@ from edge_copilot.visuals import fitting_visuals
 if TYPE_CHECKING:
     from edge_copilot.copilot import Copilot
 
-MOST_QUESTIONS = 6
+# The words are those of one question, less its small talk. The ways to read it grow quickly with their number.
+MOST_QUESTIONS, MOST_WORDS = 6, 80
 
 
 @dataclass(frozen=True)
 class _Part:
     question: Rewritten
     resolved: Resolved
+
+
+def _past_the_limits(questions: list[str]) -> str:
+    if len(questions) > MOST_QUESTIONS:
+        return SAY["too_many"].format(most=MOST_QUESTIONS)
+    too_long = any(len(text.split()) > MOST_WORDS for text in questions)
+    return SAY["too_long"].format(most=MOST_WORDS) if too_long else ""
 
 
 def _unreferred(text: str, error: NoReferent) -> _Part:
@@ -168,8 +176,8 @@ class Asking:
         linked, self.recalled = self.conversation.link(whole.text), whole.carried
         message = read_message(linked)
         questions = list(zip(message.questions, message.run_on, strict=True)) or [(linked.text, False)]
-        if len(questions) > MOST_QUESTIONS:
-            yield _Part(Rewritten(""), Resolved()), Answer("clarify", SAY["too_many"].format(most=MOST_QUESTIONS))
+        if refusal := _past_the_limits([text for text, _ in questions]):
+            yield _Part(Rewritten(""), Resolved()), Answer("clarify", refusal)
             return
         self.background = " ".join(message.background)
         background = [Earlier(self.conversation.link(text)) for text in reversed(message.background)]

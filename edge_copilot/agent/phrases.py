@@ -302,7 +302,11 @@ class Phrases(Step):
             noun = self._noun_from(index + 1)
             counts = noun is not None or before.kind in ("rank", "newest") or self._at(index + 1).kind == "rank"
             # A number before a name is part of an address, or of the name.
-            counts = counts and not ("at" in item.lead and self._at(index + 1).text[:1].isupper())
+            after = self._at(index + 1)
+            named = "at" in item.lead or (
+                isinstance(after.sense.condition, p.Matches) and before.kind not in ("rank", "newest")
+            )
+            counts = counts and not (named and after.text[:1].isupper())
             if ranked and counts and isinstance(number, int) and number > 0 and self.request.limit is None:
                 self.request.limit = number
                 self.request.cost += 0.3 * (number > 20 and before.kind not in ("rank", "newest"))

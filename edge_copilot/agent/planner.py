@@ -249,5 +249,6 @@ class Planner:
         for reading in inner.rivals if inner.found else ():
             plan = reading.plan
             topic = self.pack.field(plan.topic, plan.groups[0].field).link if plan.groups else plan.topic
-            if topic and plan.top and not plan.as_of and len(plan.groups) < 2:
+            # An amount such as time lost has no largest row to pick.
+            if topic and plan.top and not plan.as_of and len(plan.groups) < 2 and not self.pack.topics[topic].mass:
                 yield Sense("set", topic, condition=p.InPlan("id", replace(plan, visual="")))

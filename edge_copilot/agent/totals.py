@@ -19,7 +19,8 @@ class Totals(Draft):
             following = modified(self.items, noun)
             compound = following is not None and following.kind == "field" and following.sense.role != "implied"
             counted = noun.kind != "field" and is_noun(self.items, noun) and noun.sense.role not in ("verb", "mass")
-            one = "numerous" not in self.flags or {"at", "a"} <= noun.lead
+            # With no article, as in "to repair" and "on repair", it is the work as a whole.
+            one = "a" in noun.lead if "at" in noun.lead else "numerous" not in self.flags
             if counted and one and not noun.plural and not compound and not self.topic.mass:
                 return True
         return False
@@ -165,7 +166,8 @@ class Totals(Draft):
             if not groups or len({total for total, _, _ in root.totals}) > 1:
                 raise Unread(root.totals[0][2].text)
             plan = replace(plan, measure=root.totals[0][0], having=tuple(bound for _, bound, _ in root.totals))
-        if overall and not groups:
+        # One figure over all the groups would leave a ranking of them out.
+        if overall and (not groups or (request.direction and not root.totals)):
             raise Unread(overall)
         plan = replace(plan, groups=tuple(groups), overall=overall)
         if len(groups) > 2:

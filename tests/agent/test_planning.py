@@ -29,6 +29,7 @@ PLANS = {
     "which month had the fewest jobs": "jobs count by month(at) order asc top 1",
     "the two areas with the most downtime": "downtime sum days by area order desc top 2",
     "which well had the priciest job": "jobs max cost by well order desc top 1",
+    "which area was the dearest to repair": "jobs sum cost by area order desc top 1",
     "which team's wells cost the most": "jobs sum cost by team order desc top 1",
     "which of the spills was the biggest": "spills order volume desc top 1 show volume",
     "oldest well": "wells order installed_on asc top 1",
@@ -302,3 +303,14 @@ def test_any_words_get_an_answer_and_change_no_record(copilot, words):
 
 def test_that_no_note_of_the_period_gives_a_reason_is_no_answer_to_why(ask):
     assert ask("why was well 3 shut in during 2019").status == "clarify"
+
+
+def test_a_question_of_very_many_words_is_refused_with_the_limit(ask):
+    answer = ask("jobs " + "or spills not in area " * 40)
+    assert answer.status == "clarify"
+    assert "80 words" in answer.text
+
+
+@pytest.mark.parametrize("question", ["which area has the lowest mean downtime", "contractor with most downtime?"])
+def test_a_ranking_that_no_plan_can_give_is_asked_back(ask, question):
+    assert ask(question).status == "clarify"
