@@ -139,6 +139,14 @@ def _parts(column: Column, strong: Phrase) -> Iterator[Phrase]:
             yield from (subset for subset in subsets if not head or head[-1] in subset or len(order) > 2)
 
 
+def without_noun(column: Column, table: Table) -> Phrase:
+    """What is left of "inspection level id" may stand for it, however little it says by itself."""
+    words = column.heading.words
+    inner = words[singular(words[0]) == table.noun : len(words) - column.heading.ends("coding")]
+    sort = column.role == "category" and len(inner) == 1 and inner[0] in words_of("kind") - words_of("coding")
+    return inner if sort else ()
+
+
 def with_nouns(column: Column, table: Table) -> Iterator[Phrase]:
     """A word such as "type" after each noun of the things: "lift type" for an elevator's."""
     core = core_of(column, table)

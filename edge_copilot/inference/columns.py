@@ -51,7 +51,12 @@ class Column:
         if self.kind in ("date", "time") or "year" in heading.words:
             said = [ENGLISH["in_dates"].get(word, word) for word in heading.words]
             heading = heading if tuple(said) == heading.words else heading.reworded(*said)
-        if heading.words[0] == "no" and self.kind == "integer" and max(self.counts, default=0) > 1:
+        if (
+            heading.words[0] in ("no", "nr")
+            and not heading.ends("id")
+            and self.kind == "integer"
+            and max(self.counts, default=0) > 1
+        ):
             heading = heading.reworded("number", "of", *heading.words[1:])
         return replace(heading, unit=UNITS.get(self.unit.lower(), self.unit)) if self.unit else heading
 
@@ -116,7 +121,7 @@ class Column:
 
     @property
     def names_people(self) -> bool:
-        return self.heading.has("person") or self.heading.words[-1] == "by"
+        return self.heading.has("person") or (self.heading.words[-1] == "by" and not self.heading.has("party"))
 
     @property
     def unit_said(self) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from edge_copilot.inference.column_names import whole_names
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.fields import (
     Declared,
@@ -114,6 +115,7 @@ class Declaring:
         for link in table.links:
             if link.parent.part in ("lookup", "range") and not (table.known and link.parent.known):
                 self._add_explained(table, link, fields, had)
+        self._add_key(table, fields)
         fields |= parameters_in(table, fields)
         add_joined(table, fields, self.phrasing)
         settle_ranks(fields)
@@ -191,6 +193,15 @@ class Declaring:
             column = names[0]
             words = [name for name in self.phrasing.field_words(column, table) if name not in (table.noun, *THINGS)]
             fields["name"] = {"column": column.name, "words": ", ".join(dict.fromkeys(["name", *words]))}
+
+    def _add_key(self, table: Table, fields: dict[str, Declared]) -> None:
+        """An id that has a name of its own, such as a permit number, can be asked for by it."""
+        key = table.columns.get(table.key)
+        if table.known or table.part == "records" or not key or key.given or key.role != "id":
+            return
+        if set(key.nouns) - {*table.noun.split(), *words_of("coding")}:
+            words = ", ".join(dict.fromkeys(map(" ".join, whole_names(key))))
+            fields[field_name(key.heading.label, fields)] = {"column": key.name, "words": words}
 
     def _add_column(self, column: Column, table: Table, fields: dict[str, Declared]) -> None:
         label = column.heading.label

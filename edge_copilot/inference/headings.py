@@ -113,8 +113,8 @@ def spelt_out(written: list[str]) -> list[str]:
     parts = [part for word in written for part in _parted(word)]
     words = []
     for index, part in enumerate(parts):
-        # "No smoking" and "long span" are not short for anything.
-        leading = part in ("no", "long") and index < len(parts) - 1 and parts[index + 1] not in ("of", "dd")
+        # "No smoking", "long span" and "NR date" are not short for anything.
+        leading = part in ("no", "nr", "long") and index < len(parts) - 1 and parts[index + 1] not in ("of", "dd")
         words += [part] if leading else _SHORT.get(part, part).split()
     return words
 

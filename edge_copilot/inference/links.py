@@ -114,8 +114,8 @@ def drop_copies(table: Table) -> None:
         rows = {str(key): row for row, key in enumerate(parent.columns[theirs].folded) if key is not None}
         linked = [rows.get(str(key)) for key in table.columns[own].folded]
         for column in table.own if None not in linked else ():
-            same = parent.columns.get(column.name)
-            if same and same in parent.own and column.name not in (own, table.key, table.time, parent.key):
+            same = next((other for other in parent.own if other.heading.words == column.heading.words), None)
+            if same and same.name != parent.key and column.name not in (own, table.key, table.time):
                 pairs = zip(column.folded, linked, strict=True)
                 if all(value == same.folded[row] for value, row in pairs if row is not None):
                     table.moved.add(column.name)

@@ -15,6 +15,7 @@ from edge_copilot.inference.column_names import (
     swapped,
     whole_names,
     with_nouns,
+    without_noun,
 )
 from edge_copilot.inference.columns import Column, spells_out
 from edge_copilot.inference.headings import split
@@ -88,7 +89,8 @@ class Phrasing:
         elif table.part == "things" and not said_of_event(table.noun) and table.noun not in EVENTS:
             sure = [noun for noun in nouns_of_things(table, self.hints) if keys(noun) not in self._values]
             guesses = list(other_nouns_of_things(table, [table.noun, *sure]))
-            guesses += [noun for noun in table.title_nouns if noun in THINGS and not self._in_values(noun)]
+            titled = [] if table.noun in words_of("bodies") else table.title_nouns
+            guesses += [noun for noun in titled if noun in THINGS and not self._in_values(noun)]
         else:
             guesses = list(nouns_of_records(table, self.tables))
             if is_visit(table.noun) and not table.link_to("records"):
@@ -123,7 +125,7 @@ class Phrasing:
             if self._sharing[_key(name)] <= MOST_SHARING
             if not set(name) <= words_of("weak") and _key(name) not in taken
         ]
-        shorter += [own] * bool(own)
+        shorter += [own] if own else filter(None, [without_noun(column, table)])
         shorter += [other for name in shorter for other in as_written(name, column)]
         others = [
             other for name in [column.heading.words, *shorter] for other in swapped(name) if _key(other) not in taken

@@ -40,6 +40,7 @@ def noun_of_things(title: list[str], key: Column | None, details: list[Column], 
     placed = any(column.role in ("address", "lat") or column.names_place for column in details)
     sorts = [column.nouns[0] for column in kinds if column.nouns[1:] == ["type"] and not placed]
     options = [
+        _body(key, details),
         *(noun for noun in [thing_in(title)] if " " in noun and noun.split()[-1] in unknown),
         *(column.thing for column in columns if column.thing in title),
         *(noun for noun in unknown if noun in title and in_dictionary(noun) and not event_in([noun])),
@@ -57,11 +58,32 @@ def noun_of_things(title: list[str], key: Column | None, details: list[Column], 
     return next((noun for noun in options if noun and noun not in partial), "site")
 
 
+def _body(key: Column | None, details: list[Column]) -> str:
+    """Whose id it is, where that comes with a "carrier name" and a "carrier city"."""
+    if not key or thing_in(key.nouns):
+        return ""
+    names = [column for column in details if column.role == "name" and column.distinct >= MOST * key.distinct]
+    bodies = (noun for column in names for noun in column.nouns if noun in words_of("bodies"))
+    return next((noun for noun in bodies if sum(noun in column.nouns for column in details) > 1), "")
+
+
+def _initials(key: Column | None) -> list[str]:
+    """Rows with an "NR number" are NRs, and one of them is "NR 7"."""
+    if not key or key.given or len(key.heading.words) != 2 or not key.heading.ends("id"):
+        return []
+    word = key.heading.words[0]
+    meant = key.names_place or key.heading.has("unnaming") or word in words_of("weak") | words_of("row_numbers")
+    return [word, f"{word}s"] if 1 < len(word) <= 4 and word.isalpha() and not meant else []
+
+
 def nouns_of_things(things: Table, hints: list[str]) -> list[str]:
     """Those that the files themselves use."""
     key = things.columns.get(things.key)
     names = [column for column in things.having("name")[:1] if column.distinct >= 0.9 * things.size]
     said = [things.title_nouns, hints, *(column.nouns for column in [*[key] * bool(key), *names] if column)]
+    if things.noun in words_of("bodies") and things.noun not in things.title_nouns and things.split_from:
+        # The file is named after what they run.
+        return [things.noun]
     held = [noun for noun in (key.nouns if key else ()) if noun in words_of("held")]
     return [noun for noun in (things.noun, *map(thing_in, said), *held, *_in_names(things)) if noun]
 
@@ -86,10 +108,13 @@ def _sorts(things: Table) -> set[str]:
 
 def other_nouns_of_things(things: Table, nouns: list[str]) -> Iterator[str]:
     sorts = _sorts(things) - words_of("any_thing")
+    if things.noun not in words_of("bodies"):
+        nouns = [*nouns, *filter(None, map(ENGLISH["subjects"].get, things.title_nouns))]
     for noun in nouns:
         others = phrases(ENGLISH["holders"]) if noun in words_of("held") else synonyms_of_thing(noun)
         yield from (other for other in others if other not in sorts)
     yield from phrases(ENGLISH["any_thing"])
+    yield from _initials(things.columns.get(things.key))
     if things.time:
         yield things.columns[things.time].event
     if key := things.columns.get(things.key):
@@ -103,6 +128,7 @@ def other_nouns_of_things(things: Table, nouns: list[str]) -> Iterator[str]:
 
 def nouns_of_records(table: Table, tables: list[Table]) -> Iterator[str]:
     above, findings = table.link_to("records"), words_of("findings")
+    yield from _initials(table.columns.get(table.key))
     if not table.repeats_noun:
         yield from phrases(said_of_event(table.noun).get("words", ""))
     for column in table.own:

@@ -144,6 +144,20 @@ def test_a_noun_for_some_of_the_things_is_not_lent_to_all(trial):
     assert trial.copilot.ask("how many trucks are there").result.value == 6
 
 
+def test_an_id_goes_by_its_own_header_and_belongs_to_whoever_is_named_beside_it(trial):
+    rows = [
+        f"R{n},{61000 + n % 6},{day(n)},{n % 3 + 1},Haul {'abcdef'[n % 6] * 4},{['Ashby', 'Corley'][n % 2]}"
+        for n in range(30)
+    ]
+    header = "NR Number,OCR Number,Date,Inspection Level ID,Operator Name,Operator Town"
+    trial.load({"bus_inspections.csv": table(header, rows)})
+    assert sizes(trial) == {"operators": 6, "inspections": 30}
+    assert "bus" not in trial.copilot.store.pack.topics["operators"].words
+    for question, value in {"how many NRs": 30, "how many NRs for OCR 61002": 5, "how many level 2 NRs": 10}.items():
+        assert trial.copilot.ask(question).result.value == value, question
+    assert "61001" in trial.copilot.ask("what is the OCR number of Haul bbbb").text
+
+
 def test_an_inspection_with_a_job_number_is_an_inspection(trial):
     rows = [f"W{n},B{n % 4},{day(n)}" for n in range(12)]
     trial.load({"gutter_inspections.csv": table("Work Order ID,Building ID,Date", rows)})
