@@ -109,6 +109,8 @@ def _of_number(column: Column, table: Table, strong: Phrase) -> Iterator[Phrase]
         yield from (tuple(phrase.split()) for phrase in phrases(ENGLISH["asking"].get(word, "")))
     if measure and measure not in heading.words:
         yield from ((*strong, measure), (measure,))
+    if column.counts_things:
+        yield heading.words[-1:]
     if heading.words[:2] == ("number", "of") and "/" in heading.text:
         yield from ((word,) for word in strong)
     if len(strong) == 1 and heading.has("counting") and not column.counts_things:

@@ -10,7 +10,7 @@ from edge_copilot.inference.vocabulary import said_of_event, thing_in, words_of
 def _describes_a_thing(column: Column) -> bool:
     heading = column.heading
     placed = column.role in ("name", "address", "lat", "lon", "point") or heading.has("place") or heading.has("lasting")
-    return not column.of_event and (placed or bool(column.thing) or heading.has("contact"))
+    return not column.of_event and (placed or bool(column.thing and not heading.has("merit")) or heading.has("contact"))
 
 
 def _details(groups: Groups) -> list[Column]:
@@ -40,7 +40,7 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
         (_rank(groups, thing_in(title) or thing_in(hints)), groups)
         for column in table.having("id", "name", "address", "category")
         if _may_name_things(column, table) and (groups := _one_thing_each(table, column))
-        if not _is_vague(column, table) or _certain(groups) >= 4
+        if not _holds_many(groups) and (not _is_vague(column, table) or _certain(groups) >= 4)
     ]
     if not options:
         return None
@@ -87,12 +87,27 @@ def _may_name_things(column: Column, table: Table) -> bool:
     return not other and not sort and column.filled >= 0.8 * table.size
 
 
+def _holds_many(groups: Groups) -> bool:
+    """Whether each value has several names or addresses, as a map's square does, and is not said to be a thing."""
+    table = groups.table
+    key = table.columns[groups.names[0]]
+    finer = [
+        column
+        for column in table.having("name", "address")
+        if (column.is_own_name or "address" in column.heading.words) and not column.of_event
+        if column.distinct > 1.2 * len(groups.last)
+    ]
+    telling = [c for c in table.having("name", "address") if c is not key and c.distinct >= len(groups.last) / 2]
+    fixed = any(groups.steady(column, 0.3) for column in telling)
+    return bool(finer) and not (fixed or thing_in(key.nouns) or key.heading.has("licence") or _in_title(key, table))
+
+
 def _certain(groups: Groups) -> int:
     """One for each detail that mostly stays the same, and two if it always does."""
     return sum(bool(groups.steady(detail, tolerance)) for detail in _details(groups) for tolerance in (0.3, 0.01))
 
 
-def _rank(groups: Groups, named: str) -> tuple[bool, int]:
+def _rank(groups: Groups, named: str) -> tuple[bool, int, int]:
     """How likely these are the things, where the files have `named` them."""
     table = groups.table
     column = table.columns[groups.names[0]]
@@ -104,7 +119,9 @@ def _rank(groups: Groups, named: str) -> tuple[bool, int]:
     days = {groups.steady(day) for day in table.having("date", "time")}
     lasting = False in days or True not in days or bool(thing_in(column.nouns))
     role = {"id": 2, "address": -1}.get(column.role, 1)
-    return lasting, role + own + titled + _certain(groups) - 2 * housing - 3 * column.heading.has("kind")
+    rank = role + own + titled + _certain(groups) - 2 * housing - 3 * column.heading.has("kind")
+    # Of two that are as likely, the finer is taken, unless it only numbers the rows.
+    return lasting, rank, len(groups.last) * (groups.repeats >= FEW_REPEATS)
 
 
 def _one_thing_each(table: Table, key: Column) -> Groups | None:

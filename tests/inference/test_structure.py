@@ -158,6 +158,21 @@ def test_an_id_goes_by_its_own_header_and_belongs_to_whoever_is_named_beside_it(
     assert "61001" in trial.copilot.ask("what is the OCR number of Haul bbbb").text
 
 
+@pytest.mark.parametrize("visits_each", [1, 2])
+def test_a_code_that_covers_several_addresses_is_no_things_id(trial, visits_each):
+    rows = [
+        f"Q{n % 60 // 2:03},{'NEWS'[n % 60 // 15]},{n % 60 + 1} Mill Lane,{day(n)},{50 + n % 37}"
+        for n in range(60 * visits_each)
+    ]
+    trial.load({"building_audits.csv": table("Tile Ref,Ward,Address,Date,Score", rows)})
+    assert sizes(trial) == {"buildings": 60, "audits": 60 * visits_each}
+
+
+def test_a_noun_that_a_column_counts_is_not_lent_to_the_things(trial):
+    trial.load({"boilers.csv": table("Boiler ID,Heated Units", (f"B{n},{10 * n}" for n in range(4)))})
+    assert trial.copilot.ask("total units").result.value == 60
+
+
 def test_an_inspection_with_a_job_number_is_an_inspection(trial):
     rows = [f"W{n},B{n % 4},{day(n)}" for n in range(12)]
     trial.load({"gutter_inspections.csv": table("Work Order ID,Building ID,Date", rows)})
