@@ -18,6 +18,14 @@ from edge_copilot.verifier.values import Days
 class Background:
     # Whether only the first few rows of an order were kept.
     is_cut: bool = False
+    # The result's column that was ranked before that cut, and whether from the highest down.
+    ranked_by: str = ""
+    is_from_the_top: bool = False
+    # Whether groups with no records have no row, and every period of a series where they are all known.
+    omits_groups: bool = False
+    series: list[str] = field(default_factory=list)
+    # The dates that were grouped into periods: the "installed" of "wells by year".
+    dated_by: list[str] = field(default_factory=list)
     # The first and last day of each period that was asked about.
     periods: list[Days] = field(default_factory=list)
     # Each condition that a count cannot leave unsaid, in words: "not running".
@@ -46,6 +54,10 @@ def background(result: Result, pack: Pack | None) -> Background:
             plan, today = parse_plan(result.plan), date.fromisoformat(result.today)
             asked = [leaf.period for leaf in _leaves(plan.where) if isinstance(leaf, p.During)]
             found.is_cut, found.periods = bool(plan.top), [period.days(today) for period in asked]
+            found.omits_groups, found.series = bool(plan.groups), periods.series(plan, result, today)
+            if plan.order and plan.top and len(plan.groups) < 2:
+                measures = (column.name for column in result.columns if column.role == "measure")
+                found.ranked_by, found.is_from_the_top = plan.order.field or next(measures, ""), plan.order.descending
             found.glossary = {phrase: (meant,) for phrase, meant in periods.wordings(asked, today)}
             if pack:
                 _add_pack(found, result, plan, pack)
@@ -61,7 +73,9 @@ def _add_pack(found: Background, result: Result, plan: p.Plan, pack: Pack) -> No
     found.filters = [said for condition in conditions if (said := _in_words(condition, topic, pack))]
     paths = [column.name for column in result.columns if column.name in topic.fields]
     measured = plan.measure.field if plan.measure else ""
-    paths += [*p.fields_in(conditions), *filter(None, [measured])]
+    dates = [group.field for group in plan.groups if group.bucket]
+    found.dated_by = [pack.field(topic.name, path).title for path in dates]
+    paths += [*dates, *p.fields_in(conditions), *filter(None, [measured])]
     fields = [pack.field(topic.name, path) for path in paths]
     if measured and (whole := fields[-1].part_of):
         found.whole = pack.field(topic.name, whole).title

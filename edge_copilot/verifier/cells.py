@@ -42,7 +42,8 @@ class Cells:
                         holders[f"{denial} {self._table.columns[place].label}"].add(row)
             # "Idle (awaiting parts)" is also "idle", and "awaiting parts".
             for value in list(holders) if self._table.columns[place].kind == "category" else []:
-                for piece in value.removesuffix(")").split(" (") if value.endswith(")") else []:
+                pieces = value.removesuffix(")").split(" (") if value.endswith(")") else []
+                for piece in [*pieces, " but ".join(pieces)] if pieces else []:
                     holders[piece] |= holders[value]
             for value, rows in holders.items():
                 name = self._table.result.names.get(value)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import fmean
 
+from edge_copilot.verifier import english
 from edge_copilot.verifier.conditions import Beyond
 from edge_copilot.verifier.lexer import Term
 from edge_copilot.verifier.rankings import column_of, score, sign
@@ -86,7 +87,22 @@ def _sides(statement: Statement, clause: Clause, position: int, table: Table) ->
     if rest.of("other") and others and term.kind in COMPARATIVES:
         rivals = [sum(others)] if rest.of("total") and table.columns[column].additive else others
         return column, [(mine, other) for mine in scores for other in rivals]
-    if rest.of("mean") and others and term.kind in COMPARATIVES and table.aggregates[column] in ("total", None):
+    # Of two rows, "A was cheaper" can only be set against the other.
+    is_of_two = len(table.everything) == 2 and len(others) == len(own) == 1 and not table.is_cut
+    is_bare = not any(other.kind in ("than", "preposition") or other.quantity for other in after)
+    # "A found more" does not say more of what.
+    is_bare = is_bare and (bool(after) or term.text not in english.BEFORE_A_PLURAL)
+    if is_of_two and is_bare and term.kind in ("more", "less") and not statement.of("mean", "median"):
+        return column, [(scores[0], others[0])]
+    # "Cheaper on average" compares averages, and "cheaper than average" compares with one.
+    is_with_the_mean = any(t.kind == "mean" and before.text != "on" for before, t in pairwise(clause.terms[position:]))
+    if (
+        is_with_the_mean
+        and rest.of("mean")
+        and others
+        and term.kind in COMPARATIVES
+        and table.aggregates[column] in ("total", None)
+    ):
         return column, [(mine, fmean([*others, *(s for s in scores if s is not None)])) for mine in scores]
     like = [other for other in table.of_kind("number") if other != column and table.units[other] == table.units[column]]
     named = [

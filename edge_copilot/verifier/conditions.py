@@ -1,14 +1,17 @@
 """What a statement says of a row: each cell, number and date in it, as a test that a row passes or fails."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from edge_copilot.verifier import english
-from edge_copilot.verifier.lexer import Term
+from edge_copilot.verifier.lexer import Term, lex
 from edge_copilot.verifier.senses import counted
-from edge_copilot.verifier.syntax import COMPARATIVES, QUANTIFIERS, Clause, content
+from edge_copilot.verifier.syntax import COMPARATIVES, QUANTIFIERS, Clause, content, tells
 from edge_copilot.verifier.table import Table
 from edge_copilot.verifier.terms import matches
+
+_YEAR = re.compile(r"\b(?:19|20)\d\d$")
 
 
 class Beyond(Exception):
@@ -77,6 +80,10 @@ def _number(terms: list[Term], position: int, table: Table) -> Condition:
     term = terms[position]
     quantity = term.quantity
     assert quantity is not None
+    if is_the_limit(terms, position, table) and (of_the_rule := _limit(term, table)):
+        return of_the_rule
+    if quantity.is_limit and not quantity.unit and table.of_kind("bucket") and _YEAR.search(term.text):
+        raise Beyond(f'It is not clear whether "{term.text}" speaks of a year.')
     places = [place for place, other in enumerate(terms) if other.kind == "number"]
     rules = (place for place, other in enumerate(terms) if other.kind == "neutral" and other.key in english.RULE_WORDS)
     if any(min(places, key=lambda place: (abs(place - rule), -place)) == position for rule in rules):
@@ -85,6 +92,7 @@ def _number(terms: list[Term], position: int, table: Table) -> Condition:
             raise Beyond(f'The result does not give "{term.text}" as that limit.')
     numbers = table.of_kind("number", "lat", "lon")
     fitting = [column for column in numbers if quantity.fits_unit(table.units[column])]
+    fitting = [column for column in fitting if column not in table.limits] or fitting
     phrase = counted(terms, position)
     nouns = [word for word in phrase if word.kind == "word"] if phrase and phrase[0] is terms[position + 1] else []
     # "9 spills" is a count, though a column of spilled barrels has a 9.
@@ -119,6 +127,37 @@ def _number(terms: list[Term], position: int, table: Table) -> Condition:
     return Condition(term, columns, test)
 
 
+def _limit(term: Term, table: Table) -> Condition | None:
+    """None for "above the 10 ppm limit" where that is the limit: it is then a claim about the reading."""
+    quantity = term.quantity
+    assert quantity
+
+    def test(row: int, column: int) -> bool:
+        is_plain = (
+            quantity.fits_unit(table.units[column]) and not term.negated and (term.named or not quantity.is_limit)
+        )
+        return is_plain and table.number(row, column) == quantity.value
+
+    found = Condition(term, sorted(table.limits), test)
+    return None if quantity.is_limit and any(map(found.holds, table.everything)) else found
+
+
+def is_the_limit(terms: list[Term], position: int, table: Table) -> bool:
+    """A rule's result holds its limit beside what was measured. The limit goes by the rule's name, or has no tense."""
+    if not table.limits:
+        return False
+    name = [term.key for term in lex(table.result.title)]
+    naming = [
+        place
+        for place, term in enumerate(terms)
+        if term.key in english.RULE_WORDS or (place and [terms[place - 1].key, term.key] == name[-2:])
+    ]
+    if not tells(Clause(terms)) and not any(term.key in english.READINGS for term in terms):
+        naming += [place for place, t in enumerate(terms) if t.kind == "word" and t.key in set(name) - table.records]
+    numbers = [place for place, term in enumerate(terms) if term.kind == "number"]
+    return any(min(numbers, key=lambda place: (abs(place - word), -place)) == position for word in naming)
+
+
 def is_of_the_rest(terms: list[Term], table: Table) -> bool:
     """Of a result that is the share of idle pumps, whether the words are about those that are not."""
     if not (table.is_single and table.units[0] == "%" and len(table.filters) == 1):
@@ -140,9 +179,14 @@ def _date(terms: list[Term], position: int, table: Table) -> Condition:
         if not term.negated and not any(other.kind in QUANTIFIERS for other in terms):
             raise Beyond(f'The result does not show "{term.text}".')
 
+    # In "no spills after May", the "no" falls on the count and not on the date.
+    is_spent = any(other.negated and table.is_tallied(other) for other in terms[:position])
+    if term.negated and table.is_total and not is_spent:
+        raise Beyond(f'The result cannot confirm what is denied of "{term.text}".')
+
     def test(row: int, column: int) -> bool:
         actual = table.moment(row, column)
-        return actual is not None and moment.covers(actual) != term.negated
+        return actual is not None and moment.covers(actual) != (term.negated and not (is_spent and table.is_total))
 
     return Condition(term, columns_meant(terms, position, dated, table), test)
 
@@ -152,10 +196,8 @@ def _word(term: Term, clause: Clause, table: Table) -> list[Condition]:
     flags = [column for column in labelled if table.columns[column].kind == "bool"]
     if flags and term.key not in table.nouns:
         return [Condition(term, flags, lambda row, column: table.cell(row, column) == (not term.negated))]
-    passed_on = any(
-        other.negated and other.kind in ("number", "date", "cell", *COMPARATIVES, "highest", "lowest")
-        for other in clause.terms
-    )
+    takers = ("number", "cell", *COMPARATIVES, "highest", "lowest", *(() if table.is_total else ("date",)))
+    passed_on = any(other.negated and other.kind in takers for other in clause.terms)
     plain = replace(term, negated=False) if passed_on else term
     amounts = [column for column in labelled if table.columns[column].kind == "number"]
     # Of "the number of idle pumps", only the noun is denied by "no".

@@ -1,18 +1,15 @@
-"""What a result cannot show, though it holds every word of the claim: a total from a top five, or from averages."""
+"""What a result cannot show, though it holds every word of the claim: a total from a top five, or from one year."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
-from edge_copilot.verifier import english
-from edge_copilot.verifier.conditions import Condition, is_of_the_rest
-from edge_copilot.verifier.lexer import Term
-from edge_copilot.verifier.senses import counted
+from edge_copilot.verifier import english, totals
+from edge_copilot.verifier.conditions import Condition, is_of_the_rest, is_the_limit
 from edge_copilot.verifier.statements import Statement
 from edge_copilot.verifier.syntax import QUANTIFIERS, SUPERLATIVES
-from edge_copilot.verifier.table import Table, label_words
+from edge_copilot.verifier.table import Table
 from edge_copilot.verifier.terms import matches, spelt_out
 
-_GAPS = {english.root("minus"), *english.SPOKEN_OF[english.root("minus")]}
 _UNTESTED = ("context", "ordinal", "population", "size", "count", "gap", "total", "mean", "median")
 _SWEEPING = ("count", "all", "none", "majority", "share", "only")
 
@@ -22,8 +19,8 @@ def objections(statement: Statement, stated: list[Condition], table: Table) -> l
     return [
         *_unchecked_denials(statement, table),
         *_wider_than_asked(statement, amounts, table),
-        *_of_another_aggregate(statement, amounts, table),
-        *_of_one_record(statement, table),
+        *totals.objections(statement, amounts, table),
+        *_of_the_rule(statement, table),
     ]
 
 
@@ -47,14 +44,19 @@ def _wider_than_asked(statement: Statement, amounts: list[Condition], table: Tab
         others |= words.intersection(table.background.everywhere)
     if others:
         yield f'The result does not cover all of "{min(others)}".'
+    years = [term.moment for term in statement.sentence if term.kind == "context" and term.moment]
+    told = [any(moment.is_exactly(days) for moment in years) for days in table.background.periods]
+    if table.is_total and amounts and any(told) and not all(told) and not table.of_kind("bucket"):
+        yield "The result's totals are for several periods together."
     is_sum = table.is_total or statement.of("total", "mean", "median")
-    totals = bool(amounts and is_sum) and not statement.subjects and not statement.of(*SUPERLATIVES)
-    if not (statement.of(*_SWEEPING) or totals):
+    is_of_all = bool(amounts and is_sum) and not statement.subjects and not statement.of(*SUPERLATIVES)
+    if not (statement.of(*_SWEEPING) or is_of_all):
         return
     is_within = statement.is_partitive and bool(table.everything) and not table.is_single
     if table.is_cut and not is_within and not (statement.of("size") or statement.of("pronoun")):
-        named = statement.previous and statement.previous.subjects and totals and not statement.of("total")
-        if not (named or (statement.subjects and not statement.of("only", "all", "share", "majority"))):
+        named = statement.previous and statement.previous.subjects and is_of_all and not statement.of("total")
+        is_of_named = statement.subjects and not statement.of("only", "all", "share", "majority")
+        if not (named or is_of_named or _follows_from_the_cut(statement, amounts, table)):
             yield f'The result holds only part of the ranking, so it does not show "{statement.text}".'
     names_records = any(map(table.names_records, statement.terms))
     is_general = (names_records or statement.of("none")) and not statement.subjects
@@ -68,51 +70,35 @@ def _wider_than_asked(statement: Statement, amounts: list[Condition], table: Tab
                 yield f'That leaves out the result\'s condition "{condition}".'
 
 
-def _of_another_aggregate(statement: Statement, amounts: list[Condition], table: Table) -> Iterator[str]:
-    said = {term.kind for term in statement.of("mean", "median", "total") if term.text != "overall"}
-    if table.background.whole:
-        keys, label = {term.key for term in statement.sentence}, table.columns[table.measures[0]].label
-        whole = label_words(table.background.whole)
-        if keys & whole and not keys & (label_words(label) - whole - english.GENERIC_LABELS):
-            yield f"The result holds only the {label}."
-    peaks = any(term.text.casefold() in english.PEAKS for term in statement.of("highest"))
-    if peaks and table.is_total and not table.of_kind("bucket"):
-        yield "The result holds totals, so it does not show a peak."
-    for amount in amounts:
-        held = {table.aggregates[column] for column in amount.columns}
-        if len(held) == 1 and held & {"mean", "median", "highest", "lowest"} and said - held:
-            # An average of each group's highest is still an average.
-            if table.is_single or held & {"mean", "median"} or statement.subjects:
-                yield f'"{amount.term.text}" is the {table.columns[amount.columns[0]].label.lower()}.'
-        elif table.is_single and said & {"mean", "median"} and not said & held:
-            yield f'"{amount.term.text}" is not an average.'
-        is_gap = statement.of("more", "less") or any(term.key in _GAPS for term in statement.terms)
-        is_limit = amount.term.quantity and amount.term.quantity.is_limit
-        if set(amount.columns) <= table.differences and not (is_gap or is_limit):
-            yield f'"{amount.term.text}" is the {table.columns[amount.columns[0]].label.lower()}.'
+def _follows_from_the_cut(statement: Statement, amounts: list[Condition], table: Table) -> bool:
+    """What the last of a top five does not exceed, no row that was cut exceeds."""
+    if len(amounts) != 1 or not table.everything or statement.of("total", "mean", "median", "share", "majority"):
+        return False
+    (amount,), background = amounts, table.background
+    quantity = amount.term.quantity
+    is_ranked = [table.columns[column].name for column in amount.columns] == [background.ranked_by]
+    # The dearest job says nothing of what a pump's jobs cost together.
+    is_of_rows = all(table.nouns.get(word.key) in (None, *table.identity) for word in statement.of("word"))
+    is_of_rows = is_of_rows and any(word.key in table.nouns for word in statement.of("word"))
+    if not (quantity and quantity.is_limit and is_ranked and (is_of_rows or statement.subjects)):
+        return False
+    if any(term.negated for term in statement.terms) or statement.of("cell", "date"):
+        return False
+    is_outward = quantity.bound.startswith(">") == background.is_from_the_top
+    holds = amount.holds(len(table.everything) - 1)
+    return holds and not is_outward if statement.of("all") else is_outward and not holds
 
 
-def _of_one_record(statement: Statement, table: Table) -> Iterator[str]:
-    """A total of records does not show the dearest one, nor what is true of every one."""
-    if not table.is_total:
-        return
-    for clause in statement.clauses:
-        for position, term in enumerate(clause.terms):
-            phrase = [word for word in counted(clause.terms, position) if word.kind != "neutral"]
-            is_sweeping = term.kind in ("all", "each") and term.text.casefold() != "all" and not statement.of("mean")
-            if (is_sweeping or term.kind in SUPERLATIVES) and _names_one(phrase, table, is_sweeping):
-                yield f'The result holds totals, so it does not show "{term.text} {phrase[-1].text}".'
-
-
-def _names_one(phrase: list[Term], table: Table, is_sweeping: bool) -> bool:
-    """True of "costliest job", and not of "highest job cost" or "most jobs"."""
-    for word, following in pairwise([*phrase, None]):
-        assert word
-        is_part = any(word.key in table.labels[column] and word.key not in table.nouns for column in table.identity)
-        if word.kind == "word" and (word.key in table.records or is_part) and not word.text.endswith("s"):
-            heads = following is not None and (following.key in table.nouns or following.key in english.GROUPINGS)
-            measured = any(following and following.key in table.labels[column] for column in table.measures)
-            is_noun = english.stem(word.text.casefold()) in table.record_stems or is_part
-            if is_noun and not heads and (is_sweeping or not measured) and not word.text.endswith("ed"):
-                return True
-    return False
+def _of_the_rule(statement: Statement, table: Table) -> Iterator[str]:
+    """In "the limit: 17 ppm", the number is a clause of its own."""
+    for before, clause in pairwise(statement.clauses):
+        terms = [*before.terms, *clause.terms]
+        quantity = clause.terms[0].quantity if len(clause.terms) == 1 and not before.of("number") else None
+        held = {table.number(row, column) for column in table.limits for row in table.everything}
+        if (
+            quantity
+            and quantity.value not in held
+            and clause.of("number")
+            and is_the_limit(terms, len(terms) - 1, table)
+        ):
+            yield f'The result does not give "{clause.text}" as that limit.'

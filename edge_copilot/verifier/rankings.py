@@ -29,6 +29,9 @@ def column_of(clause: Clause, position: int, table: Table, statement: Statement 
         candidates = [column for column in candidates if table.units[column] in units]
     if term.kind not in _TEMPORAL and asks_how_many(clause.terms, position, table):
         things = [t for t in counted(clause.terms, position) if is_countable(t, table)]
+        # "The busiest months" are what is ranked, and not what is counted.
+        if term.text.casefold() in english.BY_NUMBER and table.is_total:
+            things = [thing for thing in things if table.nouns.get(thing.key) not in table.identity]
         candidates = [c for c in candidates if c in table.tallies and all(map(table.is_tallied, things))]
     columns = columns_meant(clause.terms, position, candidates, table)
     if len(columns) > 1 and statement:
@@ -131,6 +134,12 @@ def ranks(
 ) -> Iterator[str]:
     # "Followed by B" continues the ranking of the statement before.
     source, passed = statement, 0
+    if statement.rival and statement.of("less") and not statement.of(*SUPERLATIVES) and table.is_descending:
+        # "B was next, behind A" needs no other ranking.
+        ahead = set().union(*statement.rival.selections)
+        if not ahead or statement.selections != [{max(ahead) + 1}]:
+            yield f'"{statement.of("next")[0].text}" is wrong in "{statement.text}".'
+        return
     while not source.of(*SUPERLATIVES):
         if source.previous is None:
             raise Beyond('It is not clear what "next" is a ranking of.')

@@ -6,11 +6,12 @@ from itertools import islice, pairwise, product
 from statistics import fmean, median
 
 from edge_copilot.formatting import format_number
-from edge_copilot.verifier import comparisons, counts, limits, rankings
+from edge_copilot.verifier import comparisons, counts, english, limits, rankings
 from edge_copilot.verifier.conditions import Beyond, Condition, conditions, is_of_the_rest
+from edge_copilot.verifier.lexer import Term
 from edge_copilot.verifier.statements import Statement, rows_of
-from edge_copilot.verifier.syntax import QUANTIFIERS, SUPERLATIVES
-from edge_copilot.verifier.table import Table
+from edge_copilot.verifier.syntax import COMPARATIVES, QUANTIFIERS, SUPERLATIVES
+from edge_copilot.verifier.table import Table, label_words
 
 _AGGREGATES: dict[str, Callable[[list[float]], float]] = {"mean": fmean, "median": median, "total": sum}
 _MOST_READINGS = 200
@@ -21,6 +22,7 @@ def objections(statement: Statement, table: Table) -> list[str]:
     stated = [condition for clause in statement.clauses for condition in conditions(clause, table)]
     if beyond_reach := limits.objections(statement, stated, table):
         return beyond_reach
+    stated += _had_records(statement, stated, table)
     if statement.subjects:
         found = list(_named(statement, stated, table))
     elif table.is_single:
@@ -28,6 +30,22 @@ def objections(statement: Statement, table: Table) -> list[str]:
     else:
         found = [reason for each in _one_by_one(stated, table) for reason in _unnamed(statement, each, table)]
     return found or list(comparisons.objections(statement, table))
+
+
+def _had_records(statement: Statement, stated: list[Condition], table: Table) -> list[Condition]:
+    """ "There were spills in May" gives no number, and still says that May's is not 0."""
+    if not table.empty or statement.is_rival or statement.of("mean", "median", "range", "rose", "fell", *COMPARATIVES):
+        return []
+    is_denied = any(c.term.negated for c in stated)
+    is_bare = any(c.of("all") and any(map(table.is_tallied, c.terms)) and not c.of("number") for c in statement.clauses)
+    allows_none = any(amount.holds(min(table.empty)) for amount in _amounts(stated))
+    if is_denied or (not is_bare and (allows_none or statement.of("highest", "lowest"))):
+        return []
+    # Of a quarter, one of its months is enough.
+    filled = (table.everything - table.empty).union(*(rows for rows in statement.selections if rows - table.empty))
+    filled = filled - table.empty if statement.of(*QUANTIFIERS, "each") else filled
+    said = " ".join(term.text for term in statement.sentence)
+    return [Condition(Term("word", said, ""), table.measures, lambda row, _: row in filled)]
 
 
 def _amounts(stated: list[Condition]) -> list[Condition]:
@@ -68,8 +86,9 @@ def _named(statement: Statement, stated: list[Condition], table: Table) -> Itera
         if any(term.negated for term in terms):
             # "The dearest is not A", "neither A nor B": rare, and easy to misread.
             raise Beyond(f'The result cannot confirm what is denied of "{name}".')
+        readings = [*_meant_by(terms, statement, table), *([everyone] if together else [])]
         for condition in (c for c in stated if not paired or c not in own or c is own[place]):
-            if not any(_holds(condition, each, statement, table) for each in (rows, everyone)[: 1 + bool(together)]):
+            if not any(_holds(condition, each, statement, table) for each in readings):
                 yield _mismatch(condition, rows, name, table)
     if statement.of(*SUPERLATIVES, "next"):
         yield from rankings.ranks(statement, subjects, stated, table)
@@ -83,6 +102,21 @@ def _named(statement: Statement, stated: list[Condition], table: Table) -> Itera
         is_detail = paired or statement.of("share", "majority", "population")
         picking = [condition for condition in stated if not (is_detail and condition in own)]
         yield from counts.objections(statement, picking, table.everything, table)
+
+
+def _meant_by(terms: tuple[Term, ...], statement: Statement, table: Table) -> list[set[int]]:
+    """ "Idle" takes in "idle (for repair)". It need not where that is told apart, or is in doubt."""
+    rows, column = rows_of(terms), next(iter(terms[0].rows))
+    if len(terms) > 1 or table.columns[column].kind != "category" or statement.of("total", "only"):
+        return [rows]
+    subkinds = {row for row in rows if str(table.cell(row, column)).endswith(")")}
+    others = [term.rows[column] for term in statement.sentence if column in term.rows and term.rows[column] < rows]
+    doubted = {row for row in subkinds if label_words(str(table.cell(row, column))) & english.DOUBTS}
+    # "Three are idle, of which one is for repair" does not tell them apart.
+    words = {term.text.casefold() for term in statement.sentence}
+    if not subkinds or subkinds == rows or words & english.INCLUDING or not subkinds <= doubted.union(*others):
+        return [rows]
+    return [rows - subkinds] if others and "besides" in words else [rows, rows - subkinds]
 
 
 def _single(statement: Statement, stated: list[Condition], table: Table) -> Iterator[str]:
@@ -165,6 +199,10 @@ def _among(statement: Statement, stated: list[Condition], scope: set[int], table
     if stated and (not chosen or (general and chosen != scope)):
         yield f'"{statement.clauses[0].text}" is true of {len(chosen)} of the {len(scope)} {table.result.noun}.'
         return
+    # "There were no spills before May" is not made true by one month without any.
+    denials = [c for c in stated if c.term.kind == "word" and c.term.negated and table.is_total]
+    if denials and (others := _meeting([c for c in stated if c not in denials], scope) - chosen):
+        yield _mismatch(denials[0], {min(others)}, "", table)
     yield from counts.objections(statement, stated, scope, table)
     if statement.of("only"):
         yield from counts.sole(statement, stated, table)

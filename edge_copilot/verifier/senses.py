@@ -9,6 +9,7 @@ from edge_copilot.verifier.table import Table
 from edge_copilot.verifier.terms import matches
 
 _VERBS = ("copula", "auxiliary")
+_BY_A_GAP = ("more", "less", "rose", "fell", "differs")
 _LAST = english.root("last")
 _OF_TWO = {"more": "highest", "less": "lowest", "later": "newest", "earlier": "oldest"}
 
@@ -108,7 +109,8 @@ def _subject_rows(term: Term, table: Table) -> dict[int, set[int]]:
 def _repeats_reading(terms: list[Term], position: int, table: Table) -> bool:
     """A number or date of the question's own filter, such as the 4 of "the last 4 months"."""
     term = terms[position]
-    if term.moment and any(map(term.moment.is_exactly, table.background.periods)):
+    picks_rows = any(rows != table.everything for rows in term.rows.values())
+    if term.moment and not picks_rows and any(map(term.moment.is_exactly, table.background.periods)):
         return True
     for place, source in enumerate(table.context):
         if term.moment and matches(term, source) and not term.rows:
@@ -176,10 +178,13 @@ def _number(terms: list[Term], position: int, table: Table) -> str:
     term, (before, after) = terms[position], _neighbours(terms, position)
     quantity = term.quantity
     assert quantity
-    compares = [place for place, other in enumerate(terms) if other.kind in ("more", "less", "rose", "fell")]
+    compares = [place for place, other in enumerate(terms) if other.kind in _BY_A_GAP]
     if quantity.unit == "times" or (before and before.text == "by" and compares[:1] and compares[0] < position):
         return "gap" if compares else "number"
     if after and after.kind in ("more", "less") and not table.differences:
+        return "gap"
+    # "Two jobs behind" is a gap too.
+    if after and table.is_tallied(after) and any(t.text in english.AFTER_A_GAP for t in terms[position + 2 :][:1]):
         return "gap"
     if table.is_single:
         return "number"

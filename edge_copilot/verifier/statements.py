@@ -87,12 +87,15 @@ def _starts_anew(clause: Clause, current: Statement) -> bool:
     is_trend = any(term.kind in ("rose", "fell") for term in clause.terms[:1])
     if is_trend and clause.joints == {"pause"} and len(current.selections) == 1:
         return False
+    if clause.joints == {"and"} and {term.kind for term in clause.content} == {"subject", "total"}:
+        return False
     named = {column for term in clause.of("subject") for column in term.rows}
     competes = (
         named & set(current.subjects),
         named and current.of("all", "none", "some"),
         named and current.subjects and current.of("majority"),
         _changes_cell(clause, current),
+        clause.of("all", "none") and "and" in clause.joints and current.of("number"),
         clause.of(*QUANTIFIERS, "other") and current.of(*QUANTIFIERS),
         clause.of("count", "pair", "all", "some", "none", "other") and current.subjects,
         clause.of(*SUPERLATIVES, "next") and current.of(*SUPERLATIVES) and not current.subjects,

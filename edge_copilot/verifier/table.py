@@ -30,8 +30,18 @@ def _is_glue(term: Term) -> bool:
     return english.ROLES.get((term.text.casefold(),)) in (*GLUE, *JOINTS)
 
 
+def _absent_periods(result: Result, background: Background) -> list[list[Cell]]:
+    shown = {row[0] for row in result.rows} if background.series else set()
+    blanks = [0 if column.additive else None for column in result.columns[1:]]
+    return [[period, *blanks] for period in background.series if period not in shown]
+
+
 class Table:
     def __init__(self, result: Result, background: Background) -> None:
+        # A period with no records has no row in the result. It gets one here, so that it is counted and ranked.
+        absent = _absent_periods(result, background)
+        self.empty = set(range(len(result.rows), len(result.rows) + len(absent)))
+        result = replace(result, rows=[*result.rows, *absent])
         self.result, self.background = result, background
         self.columns = result.columns
         self.everything = set(range(len(result.rows)))
@@ -48,6 +58,7 @@ class Table:
         self.sums = [place for place in numbers if self.columns[place].additive]
         self.tallies = [place for place in numbers if not self.units[place] and self._is_tally(place)]
         self.differences = {place for place in numbers if english.root("minus") in self.labels[place]}
+        self.limits = {place for place in numbers if self.labels[place] & english.RULE_WORDS}
         self.aggregates = [self._aggregate(place) for place in range(len(self.columns))]
         is_of_things = self.is_total and any(self.columns[place].kind == "id" for place in self.identity[:1])
         records = background.records or ("" if is_of_things else result.noun)
@@ -163,6 +174,8 @@ class Table:
         words = label_words(column.label) | english.UNIT_WORDS.get(unit or "", frozenset())
         if column.kind == "number" and not (words - english.GENERIC_LABELS or unit):
             words |= label_words(self.result.noun)
+        if column.role == "measure":
+            words = words.union(*map(label_words, self.background.dated_by))
         if column.kind == "time":
             times = (local_time(str(row[place]), self.result.timezone) for row in self.result.rows[:_MAX_ZONE_ROWS])
             words |= label_words(" ".join({f"{time:%Z}" for time in times if time}))
