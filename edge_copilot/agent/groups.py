@@ -41,7 +41,9 @@ class Groups(Draft):
 
     def _groups(self) -> list[p.Group]:
         head, measure, flags = self.subject.head, self.subject.measure, self.flags
-        wanted = [item for item in self.items if item.by and item is not measure]
+        # In "the oldest by install date", the date says how they are ranked.
+        ranked = (measure.sense.topic, measure.sense.field) if measure and measure.kind == "field" else None
+        wanted = [i for i in self.items if i.by and i is not measure and (i.sense.topic, i.sense.field) != ranked]
         # "Who runs the team at Hull?" is answered by that team's row.
         whose = "who" in flags and self.topic.entity and self.topic.name != self.pack.assets.topic and not measure
         listed = self._singled_out() or whose or any(item.newest for item in self.items)

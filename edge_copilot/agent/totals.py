@@ -213,7 +213,11 @@ class Totals(Draft):
                 found.append(p.Not(p.Missing(path)))
             elif field.type in ("category", "id") and len(groups) < 2 and path != self.topic.card:
                 # "How many had a leak" asks for one number.
-                if measure and measure.total == "count" and item.lead & {"verb", "a", "that"}:
+                leads = {"verb", "a", "that", "at"} if self.pack.inferred else {"verb", "a", "that"}
+                if measure and measure.total == "count" and item.lead & leads:
+                    raise Unread(item.text)
+                # "By roof type" is one sort, whatever else has a type.
+                if self.pack.inferred and item.tight and self.items[self.items.index(item) - 1].kind == "field":
                     raise Unread(item.text)
                 groups.append(p.Group(path))
                 self.request.cost += 0.5

@@ -130,7 +130,9 @@ def main_date(table: Table, among: list[Column] | None = None) -> Column | None:
         own = column.event in table.title_nouns or titled_event(table) in column.nouns
         named = max(3 * own, 2 * (plain or is_visit(column.event)), 1.5 * heading.has("opening"), bool(column.event))
         named += (column.role == "date") / 4
-        return named - 4 * (heading.has("side_date") or heading.has("clerical")) + 3 * column.filled / table.size
+        # The day that a visit ended is its date, failing a plainer one.
+        aside = 2.5 if own and heading.has("closing") else 4
+        return named - aside * (heading.has("side_date") or heading.has("clerical")) + 3 * column.filled / table.size
 
     years = [column for column in table.having("year") if column.event or column.heading.words == ("year",)]
     happened = bool(titled_event(table))

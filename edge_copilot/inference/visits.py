@@ -9,6 +9,7 @@ from edge_copilot.inference.vocabulary import is_visit, words_of
 
 # How often a visit's own column may differ among its rows, against chance.
 TOLERANCE = 0.15
+_MOSTLY_DATED = 0.8
 
 
 def split_visits(table: Table) -> Table | None:
@@ -42,7 +43,9 @@ def _keys(table: Table, of_findings: bool) -> Iterator[list[str]]:
     for column in ids:
         if column.event and column.event not in words_of("findings") and (of_findings or column.event == table.noun):
             yield [column.name]
-    if thing and table.time and (of_findings or (is_visit(table.noun) and not table.keyed_event)):
+    # A thing's undated rows need not be of one visit.
+    dated = table.time and table.columns[table.time].filled >= _MOSTLY_DATED * table.size
+    if thing and dated and (of_findings or (is_visit(table.noun) and not table.keyed_event)):
         daily = [*thing.pairs, table.time]
         days = len(set(table.keys_of(daily)))
         unnamed = (column for column in ids if not column.event and column.name not in (*daily, table.key))

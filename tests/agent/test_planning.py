@@ -314,3 +314,7 @@ def test_a_question_of_very_many_words_is_refused_with_the_limit(ask):
 @pytest.mark.parametrize("question", ["which area has the lowest mean downtime", "contractor with most downtime?"])
 def test_a_ranking_that_no_plan_can_give_is_asked_back(ask, question):
     assert ask(question).status == "clarify"
+
+
+def test_a_date_that_says_how_to_rank_is_no_group(ask):
+    assert "by day" not in (ask("the 3 oldest wells by install date").to_json()["plan"] or "by day")

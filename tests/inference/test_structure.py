@@ -91,6 +91,21 @@ def test_a_row_for_each_item_of_a_checklist(trial, visit_id):
     assert trial.value("inspections min hour_meter") == 100
 
 
+def test_undated_rows_of_one_thing_are_not_one_visit(trial):
+    rows = [
+        f"K{n % 5},{day(n) if n % 3 == 0 else ''},{['hay in small bales', 'oats in open sacks'][n % 2]}"
+        for n in range(90)
+    ]
+    trial.load({"inspections.csv": table("Stable ID,Inspection Date,Feed", rows)})
+    assert sizes(trial) == {"stables": 5, "inspections": 90}
+
+
+def test_a_visit_is_dated_by_its_end_before_any_other_day(trial):
+    rows = [f"A{n},S{n % 3},2025-12-{n + 1:02},{day(n)}" for n in range(12)]
+    trial.load({"audits.csv": table("Audit ID,Site ID,QX Date,Audit End Date", rows)})
+    assert trial.value("audits where at during 2025-01 count") == 12
+
+
 def test_two_readings_on_one_day_stay_two(trial):
     rows = [f"S{n % 3},{day(n // 9)},{n}" for n in range(36)]
     trial.load({"inspections.csv": table("Site ID,Date,Depth", rows)})
