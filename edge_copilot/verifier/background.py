@@ -24,7 +24,7 @@ class Background:
     # Whether groups with no records have no row, and every period of a series where they are all known.
     omits_groups: bool = False
     series: list[str] = field(default_factory=list)
-    # The dates that were grouped into periods: the "installed" of "wells by year".
+    # The dates that were grouped into periods: the "installed" of "lifts by year".
     dated_by: list[str] = field(default_factory=list)
     # The first and last day of each period that was asked about.
     periods: list[Days] = field(default_factory=list)

@@ -95,7 +95,7 @@ def _number(terms: list[Term], position: int, table: Table) -> Condition:
     fitting = [column for column in fitting if column not in table.limits] or fitting
     phrase = counted(terms, position)
     nouns = [word for word in phrase if word.kind == "word"] if phrase and phrase[0] is terms[position + 1] else []
-    # "9 spills" is a count, though a column of spilled barrels has a 9.
+    # "9 faults" is a count, though a column of lost hours has a 9.
     if not quantity.unit and nouns and (nouns[-1].text.endswith("s") or quantity.value == 1):
         names_one = any(word.key not in english.ROW_VERBS for word in nouns)
         fitting = [
@@ -179,7 +179,7 @@ def _date(terms: list[Term], position: int, table: Table) -> Condition:
         if not term.negated and not any(other.kind in QUANTIFIERS for other in terms):
             raise Beyond(f'The result does not show "{term.text}".')
 
-    # In "no spills after May", the "no" falls on the count and not on the date.
+    # In "no faults after May", the "no" falls on the count and not on the date.
     is_spent = any(other.negated and table.is_tallied(other) for other in terms[:position])
     if term.negated and table.is_total and not is_spent:
         raise Beyond(f'The result cannot confirm what is denied of "{term.text}".')

@@ -83,7 +83,7 @@ def _as_a_share(found: re.Match[str]) -> str:
 
     if found["some"]:
         part, whole = number(found["some"]), number(found["all"])
-        # "4 in 2024" and "one in a well" are no shares.
+        # "4 in 2024" and "one in a shop" are no shares.
         if not part < whole <= 20 or found["all"].casefold() in english.ARTICLES:
             return found[0]
     else:

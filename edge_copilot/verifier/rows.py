@@ -33,7 +33,7 @@ def objections(statement: Statement, table: Table) -> list[str]:
 
 
 def _had_records(statement: Statement, stated: list[Condition], table: Table) -> list[Condition]:
-    """ "There were spills in May" gives no number, and still says that May's is not 0."""
+    """ "There were faults in May" gives no number, and still says that May's is not 0."""
     if not table.empty or statement.is_rival or statement.of("mean", "median", "range", "rose", "fell", *COMPARATIVES):
         return []
     is_denied = any(c.term.negated for c in stated)
@@ -199,7 +199,7 @@ def _among(statement: Statement, stated: list[Condition], scope: set[int], table
     if stated and (not chosen or (general and chosen != scope)):
         yield f'"{statement.clauses[0].text}" is true of {len(chosen)} of the {len(scope)} {table.result.noun}.'
         return
-    # "There were no spills before May" is not made true by one month without any.
+    # "There were no faults before May" is not made true by one month without any.
     denials = [c for c in stated if c.term.kind == "word" and c.term.negated and table.is_total]
     if denials and (others := _meeting([c for c in stated if c not in denials], scope) - chosen):
         yield _mismatch(denials[0], {min(others)}, "", table)
