@@ -57,6 +57,8 @@ class Lexicon(Phrasebook):
             field.unit: () for topic in self.pack.topics.values() for field in topic.fields.values() if field.unit
         }
         self.units = {unit.lower(): unit for unit in declared} | spellings(self.pack.units)
+        if "°F" in declared and "°C" not in declared:
+            self.units |= dict.fromkeys(ENGLISH["bare_degrees"].split(), "°F")
         # For each short text that describes records, the values that have each stem.
         self.descriptions: dict[tuple[str, str], dict[str, set[str]]] = {}
         self._names = Names(self, self.pack)
@@ -152,8 +154,18 @@ class Lexicon(Phrasebook):
             for words, sense in (*titles, *self._parts)
             if all(_may_share(sense, known, words) for known in self.senses_of(words))
         ]
-        for words, sense in free:
+        for words, part in free:
+            sense = Sense("topic", part.topic) if self._names_the_file(words, part) else part
             self.add([words], replace(sense, cost=PARTIAL - 0.1 * self._is_of_the_whole(words, sense)))
+
+    def _names_the_file(self, words: str, part: Sense) -> bool:
+        """All the rows of "kilns.csv" are kilns, and not only those of the sort "Tunnel Kiln"."""
+        source = self.pack.sources.get(self.pack.topics[part.topic].source)
+        titles = [name.split("_") for name in source.files] if source and not source.split_from else []
+        alone = [title for title in titles if "and" not in title]
+        return part.kind == "filter" and any(
+            word != words and keys(word) == keys(words) for title in alone for word in title
+        )
 
     def _is_of_the_whole(self, word: str, sense: Sense) -> bool:
         """Of "bridge condition" and "deck condition", the first is the condition."""

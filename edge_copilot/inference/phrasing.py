@@ -100,6 +100,9 @@ class Phrasing:
         guesses += nouns_of_file(table, self.tables)
         before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
         guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not self._in_values(noun)]
+        if table.title_nouns[-1:] == [table.noun] and self._nouns.isdisjoint(map(keys, table.title_nouns[-2:-1])):
+            # The rows of "field visits" are all field visits, whatever a value says.
+            guesses.append(" ".join(table.title_nouns[-2:]))
         guesses = [guess for guess in guesses if keys(guess) not in self._sharing or guess in EVENTS]
         words = list(dict.fromkeys([table.noun, *sure, *filter(self._free, guesses)]))
         self._nouns |= set(map(keys, words))

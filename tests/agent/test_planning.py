@@ -30,6 +30,7 @@ PLANS = {
     "the two areas with the most downtime": "downtime sum days by area order desc top 2",
     "which well had the priciest job": "jobs max cost by well order desc top 1",
     "which area was the dearest to repair": "jobs sum cost by area order desc top 1",
+    "count last years spills": "spills where at during previous-year count",
     "which team's wells cost the most": "jobs sum cost by team order desc top 1",
     "which of the spills was the biggest": "spills order volume desc top 1 show volume",
     "oldest well": "wells order installed_on asc top 1",

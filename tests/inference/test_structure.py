@@ -209,3 +209,25 @@ def test_a_column_that_repeats_the_things_list_is_asked_about_there(trial):
 def test_a_folder_above_one_called_data_names_the_things(trial):
     trial.load({"care homes/data/export.csv": table("Ref,Beds", (f"R{n},{n + 9}" for n in range(5)))})
     assert trial.copilot.ask("how many care homes are there").result.value == 5
+
+
+def test_a_word_of_the_files_name_is_all_of_its_rows(trial):
+    sorts = ["Tunnel Firebox", "Bottle", "Beehive"]
+    rows = [f"A{n},{sorts[n % 3]},{n}" for n in range(30)]
+    visits = [f"V{n},A{n % 30},{day(n)},{['FIELD', 'TECH', 'SNSV'][n % 3]}" for n in range(60)]
+    trial.load(
+        {
+            "listed_fireboxes_with_attributes.csv": table("Asset ID,Sub Type,Height", rows),
+            "field_visits.csv": table("Visit ID,Asset ID,Visit Date,Reason Code", visits),
+        }
+    )
+    assert trial.copilot.ask("how many fireboxes").to_json()["value"] == 30
+    assert trial.copilot.ask("how many tunnel fireboxes").to_json()["value"] == 10
+    assert trial.copilot.ask("how many field visits").to_json()["value"] == 60
+
+
+def test_bare_degrees_are_those_of_the_column(trial):
+    rows = [f"S{n % 3},{day(n)},{60 + n}" for n in range(12)]
+    trial.load({"inspections.csv": table("Site ID,Date,Air Temperature (F)", rows)})
+    assert trial.copilot.ask("how many inspections had air temperature over 68 degrees").to_json()["value"] == 3
+    assert trial.copilot.ask("how many inspections had air temperature over 21 °C").to_json()["value"] == 2
