@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from statistics import median
+from threading import Timer
 
 from edge_models import Cancelled, ModelError
 from edge_models.hosts import can_start_children
@@ -64,11 +65,22 @@ def one_off(setup: Setup, case: Case, seconds: float) -> float | None:
     backend = {} if setup.settings.gpu_layers else {"EDGE_COPILOT_GPU": "0"}
     started = time.perf_counter()
     try:
-        done = subprocess.run(command, capture_output=True, env=os.environ | backend, timeout=seconds, check=True)
-        elapsed, spent = time.perf_counter() - started, json.loads(done.stdout)["seconds"]
-    except (subprocess.SubprocessError, OSError, ValueError):
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=os.environ | backend
+        ) as ask:
+            assert ask.stdout
+            patience = Timer(seconds, ask.kill)
+            patience.start()
+            try:
+                # The answer is printed before the program closes its files and frees the model.
+                printed, elapsed = ask.stdout.readline(), time.perf_counter() - started
+                failed = ask.wait()
+            finally:
+                patience.cancel()
+        spent = json.loads(printed)["seconds"]
+    except (OSError, ValueError):
         return None
-    return float(elapsed - (spent["total"] - spent["result"]))
+    return None if failed else float(elapsed - (spent["total"] - spent["result"]))
 
 
 def sustain(sample: Callable[[], Sample], seconds: float, clock: Callable[[], float] = time.monotonic) -> Sustained:
