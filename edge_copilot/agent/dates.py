@@ -214,10 +214,8 @@ class PeriodReader:
         for way in ("this", "previous", "next"):
             for end in self._after(start, _WORDS[way]):
                 # "Last years jobs" lacks an apostrophe, and "the last years" does not.
-                owning = "the" not in (self._word(start - 1), self._word(start)) and self._word(end + 1) not in (
-                    "",
-                    "of",
-                )
+                definite = "the" in (self._word(start - 1), self._word(start))
+                owning = not definite and self._word(end + 1) not in ("", "of")
                 if (unit := self._word(end).removesuffix("s" * owning)) in _UNITS:
                     yield _Point(end + 1, f"{way}-{unit}")
         for way, listing in (("last", _WORDS["rolling"]), ("next", _WORDS["next"])):

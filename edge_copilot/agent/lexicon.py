@@ -161,11 +161,10 @@ class Lexicon(Phrasebook):
     def _names_the_file(self, words: str, part: Sense) -> bool:
         """All the rows of "kilns.csv" are kilns, and not only those of the sort "Tunnel Kiln"."""
         source = self.pack.sources.get(self.pack.topics[part.topic].source)
-        titles = [name.split("_") for name in source.files] if source and not source.split_from else []
-        alone = [title for title in titles if "and" not in title]
-        return part.kind == "filter" and any(
-            word != words and keys(word) == keys(words) for title in alone for word in title
-        )
+        if part.kind != "filter" or source is None or source.split_from:
+            return False
+        titles, key = [name.split("_") for name in source.files], keys(words)
+        return any(word != words and keys(word) == key for title in titles if "and" not in title for word in title)
 
     def _is_of_the_whole(self, word: str, sense: Sense) -> bool:
         """Of "bridge condition" and "deck condition", the first is the condition."""

@@ -9,8 +9,6 @@ from pathlib import Path
 
 from edge_models.requests import ModelError
 
-# By default a thread spins for milliseconds at each step. If two share a core, every token then takes seconds.
-SHORT_SPIN = {"GOMP_SPINCOUNT": "10000"}
 _CGROUP = Path("/sys/fs/cgroup")
 _CPUS = Path("/sys/devices/system/cpu")
 

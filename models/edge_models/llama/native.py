@@ -14,6 +14,8 @@ from edge_models.requests import ModelError
 
 _LOG_ERROR = 4  # GGML_LOG_LEVEL_ERROR in ggml.h; the binding's own table of levels is out of date
 _GPU_TYPES = (1, 2)  # GGML_BACKEND_DEVICE_TYPE_GPU and _IGPU in ggml-backend.h
+# By default a thread spins for milliseconds at each step. If two share a core, every token then takes seconds.
+_SHORT_SPIN = {"GOMP_SPINCOUNT": "10000"}
 errors: deque[str] = deque(maxlen=8)
 
 
@@ -33,7 +35,7 @@ def is_installed() -> bool:
 @cache
 def bindings() -> Any:
     # OpenMP reads this as it loads. Other programs that this one starts should not inherit it.
-    ours = {name: value for name, value in machine.SHORT_SPIN.items() if name not in os.environ}
+    ours = {name: value for name, value in _SHORT_SPIN.items() if name not in os.environ}
     os.environ.update(ours)
     try:
         library = import_module("llama_cpp")
