@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from edge_copilot.search.index import MAX_PARTS
 from edge_copilot.search.ranking import Texts
 from edge_copilot.search.stored import Stored
-from edge_copilot.store.database import explained, open_database, transaction
+from edge_copilot.store.database import explained, open_database, room_to_write, transaction
 
 MIGRATIONS = [
     """
@@ -106,7 +106,7 @@ class VectorStore:
     def fill(self, rules: Sequence[str], stored: Stored, progress: Callable[[int, int], None] | None) -> int:
         """Embed what has no vector yet, saving as it goes, and return how many texts that was."""
         versions = {item: f"{_READING} {self.embedder.name} {version}" for item, version in stored.versions().items()}
-        with closing(open_database(self.path, MIGRATIONS)) as db, explained(self.path):
+        with closing(open_database(self.path, MIGRATIONS)) as db, explained(self.path), room_to_write(db):
             db.pragma("synchronous", "normal")
             count = self._add(db, rules)
             # Notes come before reports: they are short, so most of the good is done soonest.

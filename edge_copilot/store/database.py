@@ -10,6 +10,8 @@ import apsw
 from edge_copilot.errors import StoreError
 
 BUSY_MILLISECONDS = 120_000
+# Reading is no faster with more, since the system caches the file too, and a process would grow with its data.
+READING_CACHE_KB, WRITING_CACHE_KB = 2_000, 32_000
 
 
 @contextmanager
@@ -43,6 +45,17 @@ def transaction(db: apsw.Connection) -> Iterator[None]:
             raise
 
 
+@contextmanager
+def room_to_write(db: apsw.Connection) -> Iterator[None]:
+    """A cache that holds the pages which a long write changes again and again."""
+    before = db.pragma("cache_size")
+    db.pragma("cache_size", -WRITING_CACHE_KB)
+    try:
+        yield
+    finally:
+        db.pragma("cache_size", before)
+
+
 def open_database(path: Path, migrations: Sequence[str]) -> apsw.Connection:
     """Open or create a file whose format version is the number of migrations applied to it."""
     try:
@@ -62,7 +75,7 @@ def open_database(path: Path, migrations: Sequence[str]) -> apsw.Connection:
         db.pragma("synchronous", "full")
         # Without it, macOS leaves a commit in the drive's cache.
         db.pragma("fullfsync", True)
-        db.pragma("cache_size", -32_000)
+        db.pragma("cache_size", -READING_CACHE_KB)
         db.pragma("journal_size_limit", 16_000_000)
         if found < len(migrations):
             _use_wal(db)

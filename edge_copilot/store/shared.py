@@ -11,7 +11,7 @@ from edge_copilot.errors import PackError, StoreError
 from edge_copilot.packs import Pack, builtin_files, load_pack
 from edge_copilot.store import log
 from edge_copilot.store.cache import Cache
-from edge_copilot.store.database import open_database, transaction
+from edge_copilot.store.database import open_database, room_to_write, transaction
 from edge_copilot.store.log import BATCH, PACK, Change, Entry, Log
 from edge_copilot.store.tables import Tables
 from edge_copilot.store.versions import same_content, standing
@@ -56,7 +56,7 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        with transaction(self.db):
+        with transaction(self.db), room_to_write(self.db):
             yield
             self.log.set_setting("generation", self.generation + 1)
 

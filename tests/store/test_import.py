@@ -269,6 +269,7 @@ def test_export_keeps_unknown_fields(copilot, records, tmp_path):
 KILLED = """
 import sys, time
 from edge_copilot import Copilot
+from edge_copilot.store import database
 
 def progress(done, total):
     if done == total:
@@ -277,7 +278,7 @@ def progress(done, total):
 
 copilot = Copilot(sys.argv[1])
 # With a small cache, the unfinished import reaches the disk.
-copilot.store.db.pragma("cache_size", 10)
+database.WRITING_CACHE_KB = 40
 copilot.import_files([sys.argv[2]], progress=progress)
 """
 
@@ -388,3 +389,14 @@ def test_the_command(bridges_home, records, capsys, monkeypatch):
     assert json.loads(out) == {"added": 1, "updated": 0, "unchanged": 17, "rejected": 1}
     assert f"{SURVEYS}, line 4: it is not valid JSON" in err
     assert "Importing" in err
+
+
+def test_the_page_cache_is_large_only_during_a_write(tmp_path):
+    with Copilot(tmp_path) as copilot:
+        db = copilot.store.db
+        with pytest.raises(ZeroDivisionError), copilot.store.writing():
+            with copilot.store.writing():
+                pass
+            during = db.pragma("cache_size")
+            raise ZeroDivisionError
+        assert (during, db.pragma("cache_size")) == (-32_000, -2_000)
