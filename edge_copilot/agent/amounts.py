@@ -29,7 +29,7 @@ class Amounts:
             )
             if since and not self.rule and convert(1, item.sense.unit, "hours"):
                 raise Unread(item.text)
-            if not (self._of_rule(item) or self._as_count(item) or self._of_neighbour(item)):
+            if not (self._of_rule(item) or self._as_grade(item) or self._as_count(item) or self._of_neighbour(item)):
                 self._by_unit(item)
         for item in [item for item in self.items if item.kind == "unit"]:
             said = [other for other in self.items if self._fits(other, item.sense.unit) and not other.bounds]
@@ -101,6 +101,14 @@ class Amounts:
             item.sense, item.bounds = Sense("filter", self.rule.name, "measured", condition=told, opposite=other), []
         return bool(own) or (measures and bound.op != "=")
 
+    def _as_grade(self, item: Mention) -> bool:
+        """In "grade 1 leaks", the number is no count of leaks."""
+        before = self.items[: self.items.index(item)][-1:]
+        named = before and item.tight and not before[0].plural and not before[0].bounds and self._number(before[0])
+        if graded := bool(self.pack.inferred and named and not item.sense.unit and item.bounds[0].op == "="):
+            self._merge(item, before[0])
+        return graded
+
     def _as_count(self, item: Mention) -> bool:
         """Take a bound for a number of records: "more than 3 jobs", "repaired at least twice"."""
         index = self.items.index(item)
@@ -137,6 +145,9 @@ class Amounts:
         following = takewhile(lambda other: not other.lead & _TOLD_APART, self.items[index + 1 : index + 3])
         after = [other for other in following if not other.lead - {"of", "at"} and not other.bounds]
         before = self.items[max(index - 1, 0) : index] if not item.lead & {"pause", "or"} else []
+        # In "depth readings over 5", the noun for the rows stands between the number and its bound.
+        if before and before[0].kind == "topic" and before[0].tight and index > 1 and self.pack.inferred:
+            before += [other for other in self.items[index - 2 : index - 1] if not other.bounds]
         apart = [other for other in self.items if not other.bounds and unit and not other.rank and not other.total]
         choices = [*(other for other in after[:1] if other.tight), *before, *after]
         for other in choices:

@@ -6,6 +6,7 @@ from edge_copilot.agent.conditions import through
 from edge_copilot.agent.mentions import IMPLIED, LINKED, Mention, Unread
 from edge_copilot.agent.scopes import Scope, Scopes, link_to
 from edge_copilot.agent.subject import declared, modified, phrase_of
+from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.query import plan as p
 
 
@@ -115,7 +116,9 @@ class Attaching:
             self.paths[item] = path
             return
         negated = item.negation and not self.scopes.negates_scope(scope, item)
-        if item.total or (declaration.additive and not self._one_at_a_time(scope, item)):
+        # The first word of "total cost" may be its heading's.
+        totalled = item.total and not (item.total == "sum" and ENGLISH["total"] in declaration.title.split())
+        if totalled or (declaration.additive and not self._one_at_a_time(scope, item)):
             if negated:
                 raise Unread(item.text)
             scope.totals += [(p.Measure(item.total or "sum", path), bound, item) for bound in item.bounds]

@@ -4,10 +4,11 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
-from edge_copilot.agent.kindred import listed
+from edge_copilot.agent.kindred import is_countable, is_visit_word, listed
 from edge_copilot.agent.lexicon import IGNORED, STATES
 from edge_copilot.agent.names import PARTIAL
 from edge_copilot.agent.senses import Sense, Span
+from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, keys
 from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
@@ -30,6 +31,8 @@ def may_narrow(span: Span, spans: list[Span], tokens: list[Token], text: str, pa
     if not pack.inferred or not span.start:
         return False
     token, before = tokens[span.start], tokens[span.start - 1]
+    if token.word in ENGLISH["changing"].split():
+        return True
     typed = text[token.start : token.end]
     if typed.isupper() and not text.isupper() and token.word not in ENGLISH["capitals"].split():
         return True
@@ -47,15 +50,40 @@ def may_narrow(span: Span, spans: list[Span], tokens: list[Token], text: str, pa
     return "topic" in following and bool(kinds & {"filter", "field"})
 
 
-def is_misplaced(span: Span, spans: list[Span], tokens: list[Token]) -> bool:
+def _is_common_noun(span: Span, spans: list[Span], tokens: list[Token], text: str) -> bool:
+    """Not all kennels have that word in their name, nor is every "crane" the firm Crane Brothers."""
+    token = tokens[span.start]
+    if token.word.endswith("s") and is_countable(token.word):
+        return True
+    introduced = any(o.end == span.start and o.sense.role in ("at", "of", "verb") for o in spans)
+    return text[token.start].islower() and is_word(token.word) and not introduced
+
+
+def is_misplaced(span: Span, spans: list[Span], tokens: list[Token], text: str) -> bool:
     """Whether a word of the pack stands where only its everyday sense can."""
     sense, key = span.sense, tokens[span.start].key
     # The "site" of "on-site" names no sites.
     if sense.kind == "topic" and not sense.role and tokens[span.start].gap == "-":
         return any(o.end == span.start and o.sense.kind in ("join", "filler") for o in spans)
+    if sense.role == "verb" and sense.inflected and tokens[span.start].word.endswith("s"):
+        return any((o.start, o.sense) == (span.start, Sense("topic", sense.topic)) for o in spans)
+    if sense.kind == "entity" and sense.cost >= PARTIAL and span.end == span.start + 1:
+        return _is_common_noun(span, spans, tokens, text)
+    before = {o.sense.kind for o in spans if o.end == span.start}
+    # "Last month" is a period, and "per year" no unit of age.
+    if sense.kind == "newest" and not (span.start and tokens[span.start - 1].word in ENGLISH["articles"].split()):
+        return any(o.sense.kind == "period" and (o.start, o.end) == (span.start, span.end + 1) for o in spans)
+    # In "a zero rating" it is a number, and "in" is inches only after one.
+    if sense.kind == "not" and tokens[span.start].word == ENGLISH["zero"]:
+        return span.start > 0 and tokens[span.start - 1].word in ENGLISH["articles"].split()
+    if sense.kind == "unit" and any((o.start, o.end, o.sense.kind) == (span.start, span.end, "join") for o in spans):
+        return "quantity" not in before
+    if sense.kind == "unit" and not before.isdisjoint(("each", "by")):
+        return any(o.sense.kind == "bucket" and o.start == span.start for o in spans)
     if sense.kind not in ("field", "filter") or span.end > span.start + 1:
         return False
-    before = {o.sense.kind for o in spans if o.end == span.start}
+    if sense.kind == "filter" and sense.inflected and is_visit_word(tokens[span.start].word):
+        return any((o.start, o.sense.kind, o.sense.role) == (span.start, "topic", "verb") for o in spans)
     weak = sense.inflected or sense.cost >= PARTIAL
     # The second word of "meter reading" is not the value "Read".
     if "field" in before and sense.kind == "filter" and sense.inflected and key in listed("nouns", "rows"):
@@ -118,7 +146,7 @@ def codes_kept_whole(spans: list[Span], tokens: list[Token]) -> list[Span]:
     """The "1" of a known "1S04" is not site 1, nor is the "3" of "top 3"."""
     codes = [span for span in spans if span.sense.kind in ("entity", "record")]
     joints = {index for s in codes for index in range(s.start + 1, s.end) if not tokens[index].gap}
-    ranks = {span.end for span in spans if span.sense.kind == "rank"}
+    ranks = {span.end for span in spans if span.sense.kind in ("rank", "which")}
     limits = {(span.start, span.end) for span in spans if span.sense.kind == "quantity" and span.start in ranks}
     return [
         span

@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from edge_copilot.agent.kindred import KINDRED, is_visit_word, listed, says_present
+from edge_copilot.agent.kindred import KINDRED, base, is_generic, is_visit_word, listed, says_present
 from edge_copilot.agent.lexicon import Lexicon
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.lookups import Lookups
+from edge_copilot.agent.matching import findable
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, keys
@@ -63,6 +64,7 @@ class _Guesser:
                     *self._kindred(place),
                     *self._records(span),
                     *self._things(place),
+                    *self._written_down(place),
                 ]
                 yield from meant
                 if cost := self._idle(place, token, bool(meant)):
@@ -104,6 +106,10 @@ class _Guesser:
             return PLACED
         if before.kind == "quantity" and not before.unit and self._is_unit(place):
             return PLACED
+        # In "have expired permits", it says which permits.
+        describes = before.role in ("verb", "with") and token.word.endswith("ed") and after.kind == "field"
+        if describes and self.tokens[self.path[place + 1].end - 1].word.endswith("s"):
+            return 0
         ties = not means_more and token.key not in listed("verbs", "loaded") and after.kind != "unknown"
         return PLACED * (ties and _is_verb(token.word) and self._follows_subject(place) and self._has_object(place))
 
@@ -197,15 +203,19 @@ class _Guesser:
 
     def _names_someone(self, value: Sense, place: int) -> bool:
         """What was "sued by Acme" or "flooded from Hull" is not all that is Acme's or Hull's."""
-        title = self.pack.field(value.topic, value.field).title
-        sorts = not set(keys(title)).isdisjoint(keys(ENGLISH["sorting"]))
-        return self._word(place + 1) in _TOWARDS and not sorts
+        return self._word(place + 1) in _TOWARDS and not self._is_a_sort(value)
+
+    def _is_a_sort(self, value: Sense) -> bool:
+        title = self.pack.field(value.topic, value.field).title if value.field else ""
+        return not set(keys(title)).isdisjoint(keys(ENGLISH["sorting"]))
 
     def _records(self, span: Span) -> Iterator[Span]:
         key, word = self.tokens[span.start].key, self.tokens[span.start].word
         for name, topic in self.pack.topics.items():
             visits = is_visit_word(word) and is_visit_word(topic.noun.split()[-1])
-            if not topic.entity and (visits or key in listed("nouns", "rows")):
+            # Where one table is all there is, its rows are the reports.
+            alone = len(self.pack.topics) == 1 and key in listed("nouns", "filed")
+            if alone or (not topic.entity and (visits or key in listed("nouns", "rows"))):
                 yield Span(
                     span.start, span.end, Sense("topic", name, cost=LISTED + PLACED * (not visits)), guess=topic.nouns
                 )
@@ -220,16 +230,29 @@ class _Guesser:
         compound = (before.kind, before.topic) == ("topic", self.pack.assets.topic) and self._word(place - 1)[-1] != "s"
         if topic is None or (named and not compound) or counted:
             return
-        key, own = self.tokens[span.end - 1].key, keys(topic.noun)[-1]
+        key, own = base(self.tokens[span.end - 1].word), keys(topic.noun)[-1]
         machines = listed("nouns", "equipment") | listed("nouns", "any_equipment")
         broad = listed("nouns", "any_equipment" if own in machines else "any_premises")
         broad |= listed("nouns", "any_equipment") if own not in broad | listed("nouns", "premises") else set()
         # A narrower noun may be only some of them, unless nothing told what they are and no record has the word.
         narrower = key in machines | listed("nouns", "premises")
-        if key in broad or (narrower and own in listed("nouns", "unnamed") and not self._is_written(key)):
+        # Or unless the word before it has said which they are: "diesel pumps".
+        told = before.kind == "filter" and before.topic == topic.name and self._is_a_sort(before)
+        if key in broad or (narrower and (told or own in listed("nouns", "unnamed")) and not self._is_written(key)):
             yield Span(span.start, span.end, Sense("topic", topic.name, cost=LISTED), guess=topic.nouns)
+
+    def _written_down(self, place: int) -> Iterator[Span]:
+        """What something "had", or was "noted", may be a word of its notes."""
+        span, word = self.path[place], self._word(place)
+        had = self._sense(place - 1).role in ("a", "with") or stem(self._word(place - 1)) in listed("verbs", "noting")
+        if had and self._sense(place + 1).kind not in (*_NAMING, "unknown") and not is_generic(word):
+            for topic in self.pack.topics.values():
+                if topic.text and findable(self.lexicon.session, topic.name, said := Matches(topic.text, word))[1]:
+                    yield Span(
+                        span.start, span.end, Sense("filter", topic.name, topic.text, condition=said, cost=PLACED)
+                    )
 
     def _is_written(self, key: str) -> bool:
         names = self.lexicon.session.names.get(self.pack.assets.topic, {}).values()
         letters = root(key)
-        return any(stem(word) == key for word in self.lexicon.words) or any(letters in name.lower() for name in names)
+        return any(base(word) == key for word in self.lexicon.words) or any(letters in name.lower() for name in names)

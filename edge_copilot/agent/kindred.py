@@ -11,7 +11,7 @@ KINDRED = wording(__package__, "kindred.toml")
 
 @cache
 def listed(table: str, name: str) -> frozenset[str]:
-    return frozenset(map(stem, KINDRED[table][name].split()))
+    return frozenset(form(word) for word in KINDRED[table][name].split() for form in (stem, base))
 
 
 def base(word: str) -> str:
@@ -51,6 +51,7 @@ def opposites(word: str) -> frozenset[str]:
     """The meanings that a word denies."""
     flipped = {{"+": "-", "-": "+"}[each[0]] + each[1:] for each in meanings(word, True) if each[0] in "+-"}
     bases = [word.removeprefix(prefix) for prefix in KINDRED["denying_prefixes"].split() if word.startswith(prefix)]
+    bases = [] if stem(word) in map(stem, KINDRED["undenied"].split()) else bases
     return frozenset(flipped.union(*(meanings(base, True) for base in bases if len(base) > 3)))
 
 
@@ -72,6 +73,15 @@ def is_generic(word: str) -> bool:
     """Whether a word could be said of any record or thing, and so is never guessed to pick out some."""
     lists = (("nouns", "rows"), ("nouns", "any_premises"), ("nouns", "any_equipment"), ("verbs", "empty"))
     return is_visit_word(word) or any(stem(word) in listed(*each) for each in lists)
+
+
+def is_equipment(word: str) -> bool:
+    return base(word) in listed("nouns", "equipment") | listed("nouns", "any_equipment")
+
+
+def is_countable(word: str) -> bool:
+    """Whether it is a noun for some things or records that are inspected or kept."""
+    return is_generic(word) or is_equipment(word) or base(word) in listed("nouns", "premises")
 
 
 def is_listed(word: str) -> bool:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from edge_copilot.agent.crowds import CROWD, Crowd
-from edge_copilot.agent.kindred import says_present
+from edge_copilot.agent.kindred import is_countable, says_present
 from edge_copilot.agent.loose import LoosePhrases
+from edge_copilot.agent.mentions import is_happening
 from edge_copilot.agent.names import PARTIAL, Names
 from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.senses import HINTS, Sense
@@ -20,6 +21,7 @@ from edge_copilot.query import plan as p
 from edge_copilot.query.session import Session
 from edge_copilot.query.stored_values import stored_values
 from edge_copilot.query.text import parse_conditions
+from edge_copilot.store.database import quoted
 
 # What it costs to read a word as filler though it is known.
 IGNORED = 0.6
@@ -147,7 +149,9 @@ class Lexicon(Phrasebook):
             if field.words and field.type in ("number", "category", "text", "date") and field.name != "at"
             if not field.link
             for word in field.title.lower().split()
-            if len(word) > 2 and word.isalpha()
+            if len(word) > 2
+            and word.isalpha()
+            and not (field.type == "number" and is_countable(word) and word[-1] != "s")
         ]
         free = [
             (words, sense)
@@ -191,14 +195,11 @@ class Lexicon(Phrasebook):
     def _add_field(self, topic: Topic, field: Field) -> None:
         sense = Sense("field", topic.name, field.name)
         if field.type == "bool":
-            sense = Sense(
-                "filter",
-                topic.name,
-                condition=p.Compare(field.name, "=", True),
-                opposite=p.Compare(field.name, "=", False),
-            )
+            yes = p.Compare(field.name, "=", True)
+            no = p.Not(yes) if self._is_ticked(topic, field) else p.Compare(field.name, "=", False)
+            sense = Sense("filter", topic.name, condition=yes, opposite=no)
         stored = self._values(topic, field) if field.type == "category" or field.describes else []
-        if nothing := [value for value in stored if self.pack.inferred and value.lower() in _NOTHING]:
+        if self.pack.inferred and (nothing := self._saying_none(topic, field, stored)):
             sense = replace(sense, opposite=p.OneOf(field.name, tuple(nothing)))
         self.add(field.words, sense)
         *subject, last = field.title.lower().split()
@@ -232,6 +233,20 @@ class Lexicon(Phrasebook):
                 self.codes += named if are_codes(values) else []
             else:
                 self._names.whole += named
+
+    def _saying_none(self, topic: Topic, field: Field, stored: list[str]) -> list[str]:
+        """Its values such as "None" and, in a column of defects, "No defects found"."""
+        if field.type == "text" and not stored and is_happening(field.title):
+            sql = f"""SELECT DISTINCT {quoted(field.name)} AS said FROM {quoted(topic.name)}
+                WHERE said LIKE 'no%' AND length(said) < 40"""
+            stored = [value for (value,) in self.session.fetch(sql)]
+        denial = (*keys(ENGLISH["no"]), keys(field.title)[-1]) if is_happening(field.title) else None
+        return [value for value in stored if value.lower() in _NOTHING or keys(value)[:2] == denial]
+
+    def _is_ticked(self, topic: Topic, field: Field) -> bool:
+        """Whether its only way to say no is a blank."""
+        sql = f"SELECT 1 FROM {quoted(topic.name)} WHERE NOT {quoted(field.name)} LIMIT 1"
+        return self.pack.inferred and not self.session.fetch(sql)
 
     def _values(self, topic: Topic, field: Field) -> list[str]:
         if field.sql and (field.values or field.name == topic.card or topic.rule):

@@ -133,7 +133,7 @@ class Linker:
 
     def _widened(self, text: str, tokens: list[Token], spans: list[Span]) -> list[Span]:
         """With the senses that someone writing the pack would have added, and without those they would have seen to."""
-        spans = [span for span in spans if not is_misplaced(span, spans, tokens)]
+        spans = [span for span in spans if not is_misplaced(span, spans, tokens, text)]
         lookups = Lookups(self.session, text, tokens, spans)
         loosely = [_whole_words_first(tokens, span) for span in self.lexicon.loose.of_several(tokens, spans)]
         spans = [*spans, *lookups.records(), *lookups.house_numbers(), *loosely]

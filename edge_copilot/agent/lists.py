@@ -126,6 +126,11 @@ class Lists(Draft):
             if item not in picking
         ]
 
+    def _total_of(self, measure: Mention) -> p.Measure:
+        if measure.kind != "field":
+            return p.Measure("count")
+        return p.Measure("distinct" if measure.total == "count" else measure.total, self.paths.get(measure, ""))
+
     def _latest(self, plan: p.Plan, item: Mention, groups: list[p.Group]) -> p.Plan:
         request, head, asset, measure = self.request, self.subject.head, self.thing, self.subject.measure
         if not self.topic.dated or self.scopes.root.totals:
@@ -154,12 +159,7 @@ class Lists(Draft):
         if per and item.newest == "most" and not (request.limit and not request.direction):
             plan = replace(plan, latest_per=per, then=bare(after))
             if total and measure:
-                return replace(
-                    plan,
-                    measure=p.Measure(total, self.paths.get(measure, ""))
-                    if measure.kind == "field"
-                    else p.Measure("count"),
-                )
+                return replace(plan, measure=self._total_of(measure))
             if request.direction:
                 ranked = self.paths.get(measure, "") if measure else ""
                 if not ranked:
@@ -177,11 +177,13 @@ class Lists(Draft):
             top=request.limit or (None if item.plural and item.kind == "topic" else 1),
         )
         # The number of the one latest record is no question, nor is its average.
-        if plan.top == 1 and (total in ("mean", "median") or (total == "count" and self._is_record(measure))):
+        if plan.top == 1 and (
+            total in ("mean", "median") or (total == "count" and measure and measure.kind != "field")
+        ):
             raise Unread(item.text)
         if total and measure:
             inner = replace(plan, as_of=None, visual="")
-            wanted = p.Measure(total, self.paths.get(measure, "")) if measure.kind == "field" else p.Measure("count")
+            wanted = self._total_of(measure)
             return p.Plan(plan.topic, (p.InPlan("id", inner),), measure=wanted, as_of=plan.as_of, visual=plan.visual)
         self.flags.discard("yes_no")
         tests = list(p.fields_in(bare(after)))

@@ -8,7 +8,7 @@ from itertools import groupby
 from edge_copilot.agent.lexicon import own_fields
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.spelling import is_word
-from edge_copilot.agent.tokens import ENGLISH, Token, phrases
+from edge_copilot.agent.tokens import ENGLISH, Token, keys, phrases
 from edge_copilot.query import plan as p
 from edge_copilot.query.session import Session
 from edge_copilot.store.database import quoted
@@ -100,6 +100,8 @@ class Lookups:
             for (value,) in self.session.fetch(sql, {"said": json.dumps(list(wanted))}):
                 start, end = wanted[str(value).lower()]
                 named = any((s.kind, s.field) == ("field", field.name) for s in self._named_before(start))
+                # The noun of "bay 02" may be that of the rows, and the rest of "bay id" unsaid.
+                named = named or (start > 0 and self.tokens[start - 1].key == keys(field.title)[0])
                 if named or len(str(value)) >= LONG_CODE:
                     condition, cost = p.Compare(field.name, "=", str(value)), LOOKED_UP * (not named)
                     yield Span(start, end, Sense("filter", topic.name, field.name, condition=condition, cost=cost))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from edge_copilot.agent.kindred import base, is_generic, meanings, opposites, takes_sides
+from edge_copilot.agent.kindred import base, is_countable, is_generic, meanings, opposites, takes_sides
 from edge_copilot.agent.names import PARTIAL
 from edge_copilot.agent.senses import ASKING, SPAN_COST, Sense, Span
 from edge_copilot.agent.spelling import is_word
@@ -62,6 +62,13 @@ class _Match:
         # Another word for a part of a value is two guesses at once.
         if phrase.sense.kind == "filter" and phrase.sense.cost >= PARTIAL and self.cost > LOOSE:
             return False
+        # The "shop" of "shop rating" does not name the rating.
+        if (
+            phrase.sense.kind == "field"
+            and self.unsaid
+            and all(is_countable(w) for w in phrase.words if w not in self.unsaid)
+        ):
+            return False
         if self.widened:
             return not self.unsaid and self.cost == LOOSE
         if not (phrase.yes_or_no or phrase.sense.kind == "field"):
@@ -112,7 +119,8 @@ class LoosePhrases:
         nouns = {s.start for s in spans if s.sense.kind == "topic" and not (s.sense.role or s.sense.inflected)}
         exact = {(span.start, span.end) for span in spans if span.sense.topic and not span.sense.cost}
         for start, first in enumerate(tokens):
-            matches = self._begun(first.word) if first.word not in _SMALL and start not in nouns else []
+            things = start in nouns or (first.word.endswith("s") and is_generic(first.word))
+            matches = self._begun(first.word) if first.word not in _SMALL and not things else []
             matches = [match for match in matches if match.phrase.sense.kind != "topic"]
             for index in range(start + 1, min(start + LONGEST, len(tokens))):
                 if not matches or index in nouns:

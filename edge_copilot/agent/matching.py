@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, groupby, takewhile
 
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.senses import ASKING, Sense, Span
 from edge_copilot.agent.spelling import corrections, is_word
-from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.agent.tokens import ENGLISH, phrases
 from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
 from edge_copilot.query.compiler import Compiler
@@ -20,8 +21,9 @@ MOST_WORDS = 8
 _MOST_TRIED, _MOST_READ = 4, 300
 # From this cost up, words that find nothing are asked back rather than answered with "none".
 GUESSED = 0.5
-_AS_QUOTED, _AS_MENTIONED, _AS_UNKNOWN = -0.2, 0.3, 1.0
-
+_AS_QUOTED, _AS_MENTIONED, _AS_A_VALUE, _AS_UNKNOWN = -0.2, 0.3, 0.45, 1.0
+_MOST_IN_A_FIELD = 3
+_WITHIN, _UNSOUGHT, _WORDED = (phrases(ENGLISH["seeking"][name]) for name in ("within", "unsought", "worded"))
 
 _ENDS_PHRASE = ("period", "entity", "record", "visual", *ASKING)
 _QUOTED = re.compile(r"""(?<!\w)['"“‘]([^'"“”‘’]+)['"”’](?!\w)""")
@@ -30,6 +32,7 @@ _QUOTED = re.compile(r"""(?<!\w)['"“‘]([^'"“”‘’]+)['"”’](?!\w)""
 def sought(linked: Linked, session: Session) -> Iterator[Span]:
     """In "notes about X", X is words to look for, whatever else they could mean. So are quoted and unknown words."""
     pack = session.pack
+    yield from (*_in_a_field(linked, session), *_in_a_value(linked)) if pack.inferred else ()
     texts = [
         span
         for span in linked.spans
@@ -52,7 +55,6 @@ def sought(linked: Linked, session: Session) -> Iterator[Span]:
         before = [span for span in texts if span.end <= start] or texts
         if telling and (telling[0].sense.kind != "quantity" or telling[0].spelt or cost == _AS_QUOTED):
             owner = max(before, key=lambda span: (span.end, -span.sense.cost)).sense
-            field = _text_field(owner, pack)
             words = [
                 linked.text[t.start : t.end].lower() if s.sense.kind == "quantity" else t.word
                 for s in telling
@@ -65,11 +67,51 @@ def sought(linked: Linked, session: Session) -> Iterator[Span]:
             words = [word for word in words if word not in framed or cost == _AS_QUOTED] or words
             if cost != _AS_QUOTED and _picks_records(linked, start, telling[-1].end):
                 continue
-            condition, found = findable(session, owner.topic, p.Matches(field, " ".join(words)))
+            condition, found = _in_some_text(session, owner, " ".join(words))
             # That no text has all of a long phrase shows only that it was put another way.
             cost = GUESSED if cost == _AS_MENTIONED and len(words) > 2 else cost
             if words and (cost < _AS_UNKNOWN or found):
-                yield Span(start, telling[-1].end, Sense("filter", owner.topic, field, condition=condition, cost=cost))
+                yield Span(
+                    start,
+                    telling[-1].end,
+                    Sense("filter", owner.topic, condition.field, condition=condition, cost=cost),
+                )
+
+
+def _in_some_text(session: Session, owner: Sense, words: str) -> tuple[p.Matches, bool]:
+    """Which of an inferred topic's texts is its main one is a guess, so the others are tried after it."""
+    pack = session.pack
+    fields = pack.topics[owner.topic].fields.values() if pack.inferred and owner.kind != "field" else ()
+    names = [_text_field(owner, pack), *(f.name for f in fields if f.describes or (f.type == "text" and f.explains))]
+    tried = [findable(session, owner.topic, p.Matches(name, words)) for name in dict.fromkeys(names)]
+    return max(tried, key=lambda each: each[1] and len(each[0].text.split()))
+
+
+def _in_a_field(linked: Linked, session: Session) -> Iterator[Span]:
+    """A field may be named after the words: "with mill in the name", "mentions rust in the findings"."""
+    words = [token.word for token in linked.tokens]
+    openers = [s for s in linked.likeliest() if s.sense.role in ("with", "verb")]
+    openers += [hint for hint in linked.hints if hint.sense.kind == "mention"]
+    for named in (span for span in linked.spans if span.sense.kind == "field" and span.start > 2):
+        field, end = session.pack.field(named.sense.topic, named.sense.field), named.start - 2
+        worded = field.type == "text" or (field.type == "category" and field.title.split()[-1] in _WORDED)
+        opener = max((each for each in openers if each.end < end), key=lambda each: each.end, default=None)
+        if opener and worded and not field.link and " ".join(words[end : named.start]) in _WITHIN:
+            said = [t.word for t in linked.tokens[opener.end : end] if t.kind != "mark" and t.word not in _UNSOUGHT]
+            if 0 < len(said) <= _MOST_IN_A_FIELD:
+                sense = replace(
+                    named.sense, kind="filter", condition=p.Matches(field.name, " ".join(said)), opposite=None
+                )
+                yield Span(opener.start if opener.sense.kind == "mention" else opener.end, named.end, sense)
+
+
+def _in_a_value(linked: Linked) -> Iterator[Span]:
+    """What "mentions" a value is also every other value that has its words."""
+    for trigger in (hint for hint in linked.hints if hint.sense.kind == "mention"):
+        for span in linked.spans:
+            if span.start == trigger.end and span.sense.field and isinstance(span.sense.condition, p.Compare | p.OneOf):
+                condition = p.Matches(span.sense.field, linked.said(span).lower())
+                yield Span(trigger.start, span.end, replace(span.sense, role="", condition=condition, cost=_AS_A_VALUE))
 
 
 def _picks_records(linked: Linked, start: int, end: int) -> bool:

@@ -77,12 +77,18 @@ def is_happening(words: str) -> bool:
     return bool(words) and keys(words)[-1] in keys(ENGLISH["happenings"])
 
 
-def is_visit(pack: Pack, name: str) -> bool:
+def holds_visits(pack: Pack, name: str) -> bool:
     """Whether each of a topic's rows tells how one thing was on one day, so that the latest tells how it is."""
     topic = pack.topics[name]
     listed = any(field.link and not pack.topics[field.link].entity for field in topic.fields.values())
     own = not listed or bool(part_links(pack, name))
     return topic.dated and pack.assets.field in topic.fields and own and not is_happening(topic.noun)
+
+
+def only_visits(pack: Pack) -> str:
+    """An inferred pack's topic of visits, if it has just one."""
+    names = [name for name in pack.topics if pack.inferred and holds_visits(pack, name) and not part_links(pack, name)]
+    return names[0] if len(names) == 1 else ""
 
 
 def part_links(pack: Pack, name: str) -> list[Field]:

@@ -32,13 +32,18 @@ class Names:
                 sense = Sense("entity", name, ids=tuple(ids))
                 self.book.add([known[ids[0]]] if known[ids[0]] != ids[0] else [], sense)
                 self.whole.append((known[ids[0]], sense))
+            source = self.pack.sources.get(topic.source)
+            made = source is not None and bool(source.identity)
             for key, title in known.items():
                 # A short number is an id only where nothing else can be made of it.
                 self.book.add(
                     [key], Sense("entity", name, ids=(key,), cost=0.5 * (key.isdecimal() and int(key) < 1000))
                 )
                 for number in {
-                    tokens[-1].key for text in (key, title) if (tokens := tokenise(text)) and tokens[-1].number
+                    tokens[-1].key
+                    for text in (key, title)
+                    if not (made and text == key)
+                    if (tokens := tokenise(text)) and tokens[-1].number
                 }:
                     by_number[number].append(key)
             nouns = [topic.noun, *topic.words, *([topic.noun[0]] if name == self.pack.assets.topic else [])]
@@ -54,8 +59,11 @@ class Names:
     def add_partial(self, general: Phrasebook) -> None:
         """A name's first words, or a person's surname, stand for it unless they mean something else."""
         partial: dict[tuple[str, str, str], list[Sense]] = defaultdict(list)
+        inside: dict[tuple[str, str], list[Sense]] = defaultdict(list)
         for name, sense in self.whole:
             words = [token.word for token in tokenise(name)]
+            for word in words if sense.kind == "entity" else ():
+                inside[word, sense.topic].append(sense)
             if sense.topic == self.pack.assets.topic and any(word.isdigit() for word in words):
                 continue
             parts = [words[:length] for length in range(1, len(words))]
@@ -76,6 +84,8 @@ class Names:
         }
         for (phrase, topic, _), senses in partial.items():
             if senses[0].kind == "entity" and topic != self.pack.people:
+                # A word that several names begin or end with stands for those that have it inside too.
+                senses += inside[phrase, topic] if len(senses) > 1 else []
                 senses = [replace(senses[0], ids=tuple(dict.fromkeys(key for sense in senses for key in sense.ids)))]
             elif len(senses) > 1 and all(_subdivides(sense, phrase) for sense in senses):
                 values = tuple(s.condition.value for s in senses if isinstance(s.condition, p.Compare))

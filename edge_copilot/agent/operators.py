@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from edge_copilot.agent.conditions import present
-from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread, is_happening, is_periodic
+from edge_copilot.agent.mentions import IMPLIED, NOUNS, Mention, Step, Unread, is_happening, is_periodic, only_visits
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.packs import Topic
@@ -179,6 +179,8 @@ class Operators(Step):
             noun.sense = replace(noun.sense, kind="filter", role="noun", condition=present(noun.sense, self.pack))
             noun.total = "count"
         elif noun and (noun.kind == "unit" or self._is_number(noun)):
+            if "distinct" in self.request.flags:
+                raise Unread(noun.text)
             self.request.cost += 0.5 * self._is_measured(noun)
             self.request.flags |= {"much", "many"}
         elif noun and self._names_only_sorts(noun):
@@ -212,8 +214,14 @@ class Operators(Step):
         if not (declared and self.pack.inferred) or "distinct" in self.request.flags or noun.bounds:
             return False
         if declared.type == "number":
-            return self._is_measured(noun) and noun.plural and not declared.additive
-        return is_happening(noun.text)
+            # So does the plural of a heading in the singular: "how many scores".
+            bounded = any(item.kind == "bound" for item in self.items)
+            made_plural = (
+                not (declared.title.endswith("s") or declared.unit or bounded)
+                and keys(declared.title)[-1:] == keys(noun.text)[-1:]
+            )
+            return (self._is_measured(noun) or made_plural) and noun.plural and not declared.additive
+        return is_happening(noun.text) or keys(noun.text)[-1] in keys(ENGLISH["conditions"])
 
     def _names_only_sorts(self, noun: Mention) -> bool:
         """The number of permits is not the number of values of "permit type"."""
@@ -275,6 +283,11 @@ class Operators(Step):
         if item.kind == "newest":
             dated = [other for other in self.items if other.sense.topic and self.pack.topics[other.sense.topic].dated]
             request.cost += 0.4 * (target is None)
+            # "When were we last at Hull?" is about the visits.
+            if not dated and self.items[0].kind == "when" and (visits := only_visits(self.pack)):
+                dated = [Mention(Sense("topic", visits), item.text, item.start, tight=True)]
+                self.items[index + 1 : index + 1] = dated
+                request.cost += IMPLIED
             target = target or self._noun_before(index)
             # "The last person to inspect it" is about the last inspection.
             if (
@@ -300,6 +313,8 @@ class Operators(Step):
             # "Most faults" counts them, where "the biggest faults" are measured.
             numerous = item.text.lower().split()[-1] in ENGLISH["numerous"].split()
             target = self._tallied(index + 1, target) if numerous and self.pack.inferred else target
+            if not target and item.text.lower() in ENGLISH["heights"].split():
+                request.flags.add("height")
             if target:
                 target.rank = role
                 if numerous:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from edge_copilot.agent.senses import Sense, Span
-from edge_copilot.agent.tokens import Token, keys, phrases, tokenise
+from edge_copilot.agent.tokens import ENGLISH, Token, keys, phrases, tokenise
 
 # What it costs to read a word in another form than the one declared.
 OTHER_FORM = 0.2
+_NOUN_ENDINGS = tuple(ENGLISH["noun_endings"].split())
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,13 @@ class _Entry:
     exact: bool
 
 
-def _bends(said: str, declared: str, kind: str) -> bool:
+def _bends(said: str, declared: str, sense: Sense) -> bool:
     """A word may change its tense or number, but "normal" is not "normally", nor "correct" "corrective"."""
-    endings = ("s", "ed", "ing")
+    endings, kind = ("s", "ed", "ing"), sense.kind
+    # Nor is the noun "establishments" a form of the verb "established".
+    derived = said.removesuffix("s").endswith(_NOUN_ENDINGS) and not declared.removesuffix("s").endswith(_NOUN_ENDINGS)
+    if derived and (kind == "filler" or sense.role == "verb"):
+        return False
     if declared.endswith("s") and not declared.endswith("ss") and said.endswith(("ed", "ing")) and kind == "field":
         return False
     if said == declared or said.endswith(endings) or not said.isalpha():
@@ -87,7 +92,7 @@ class Phrasebook:
                 same = all(
                     a in (b, b + "s", b + "es") or a[0].isdigit() for a, b in zip(said, entry.words, strict=True)
                 )
-                bends = all(_bends(a, b, entry.sense.kind) for a, b in zip(said, entry.words, strict=True))
+                bends = all(_bends(a, b, entry.sense) for a, b in zip(said, entry.words, strict=True))
                 if said == entry.words or (bends and not entry.exact):
                     best[entry.sense] = min(best.get(entry.sense, OTHER_FORM), 0 if same else OTHER_FORM)
             for sense, cost in best.items():

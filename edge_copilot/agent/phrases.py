@@ -11,6 +11,7 @@ from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.query import plan as p
 
 _NOUN_PHRASE = ("topic", "entity", "period", "filler")
+_RECORDING = keys(ENGLISH["recording"])
 
 
 def _excepts(linked: Linked, path: list[Span], span: Span) -> bool:
@@ -43,6 +44,8 @@ class Phrases(Step):
                 raise Unread(linked.said(span))
             if linked.tokens[span.start].word in ENGLISH["past"].split():
                 request.flags.add("past")
+            if linked.tokens[span.end - 1].key in _RECORDING:
+                request.flags.add("recorded")
             following = path[place + 1 : place + 2]
             # In "which company …", a word that narrows nothing is the very thing asked for.
             asked = sense.kind == "filler" and sense.field and tight and self.items[-1].kind in ("which", "count")
@@ -120,7 +123,8 @@ class Phrases(Step):
         """A value in the plural names its records, and so does one that is measured: "failures", "the mean fine"."""
         for index, item in self._each("filter") if self.pack.inferred else ():
             following = self._at(index + 1)
-            measured = self._at(index - 1).kind in ("total", "rank") and self.pack.topics[item.sense.topic].amount
+            topic = self.pack.topics[item.sense.topic]
+            measured = self._at(index - 1).kind in ("total", "rank") and topic.amount and not topic.entity
             if (item.plural or (measured and item.tight)) and not (following.tight and following.kind in NOUNS):
                 self.request.cost += 0.1 * (item.sense.role != "noun")
                 item.sense = replace(item.sense, role="noun")
@@ -278,7 +282,11 @@ class Phrases(Step):
                 and not joined - {"of", "at"}
             )
         if other.kind == "filter":
-            return sense.field == declared.name and sense.topic == item.sense.topic
+            # In "an active permit", the second word is from the heading "permit status".
+            mine = self.pack.topics[sense.topic].fields.get(sense.field)
+            headed = mine and self.pack.inferred and item.tight and not (later or item.plural)
+            headed = headed and mine and keys(mine.title)[:-1] == keys(item.text)
+            return bool(sense.field == declared.name or headed) and sense.topic == item.sense.topic
         entity = other.kind == "entity" and declared.link == sense.topic and "of" not in joined
         person = other.kind in ("me", "my") and declared.link == self.pack.people
         # A year is a number to average, and a date to compare with a period.
@@ -307,11 +315,16 @@ class Phrases(Step):
                 isinstance(after.sense.condition, p.Matches) and before.kind not in ("rank", "newest")
             )
             counts = counts and not (named and after.text[:1].isupper())
+            graded = "a" in item.lead and "at" in after.lead and self._is_number(after)
+            # "The most 1 ratings" are ratings of 1.
+            counts = counts and not (
+                before.kind == "rank" and before.text.lower().split()[-1] in ENGLISH["numerous"].split()
+            )
             if ranked and counts and isinstance(number, int) and number > 0 and self.request.limit is None:
                 self.request.limit = number
                 self.request.cost += 0.3 * (number > 20 and before.kind not in ("rank", "newest"))
                 self._drop(item)
-            elif (noun or item.plural or self._is_number(before)) and "at" not in item.lead:
+            elif (noun or item.plural or self._is_number(before) or graded) and "at" not in item.lead:
                 # In "a 2024 rating", the year is no amount.
                 if noun and self._is_number(noun) and not noun.plural and len(item.text) == 4 and 1900 < number < 2100:
                     raise Unread(item.text)

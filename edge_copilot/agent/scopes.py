@@ -192,6 +192,8 @@ class Scopes:
                 near = item.sense.role == "noun" or pack.inferred
                 self.request.cost += 0 if named or carried else LINKED if near else IMPLIED
                 self.request.cost += LINKED * (owner == pack.people) + 0.12 * (item.kind == "filter" and not name)
+                # A record's own value comes before its thing's newest.
+                self.request.cost += LINKED * (pack.inferred and name in scope.topic.fields and name != "id")
                 return scope, link
         above = [f.name for f in self.root.topic.fields.values() if f.link == owner]
         if above and item.kind == "field" and not item.bounds:

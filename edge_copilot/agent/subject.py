@@ -138,6 +138,8 @@ class SubjectFinder:
                 continue
             following = modified(self.items, item)
             valued = replace(item.sense, kind="filter", condition=present(item.sense, self.pack), opposite=None)
+            if field.type == "number" and self.pack.inferred and item.negation and "recorded" in self.request.flags:
+                valued = replace(valued, condition=p.Not(p.Missing(field.name)))
             others = [other for other in self.items if other is not item]
             anyone = field.link and field.link == self.pack.people and item.plural and "did" in item.lead
             said_of = (item.negation or item is not self.items[0]) and not (item.asked or "of" in item.lead)
@@ -167,7 +169,7 @@ class SubjectFinder:
                 self._other_part(item, field)
             elif item.total or item.asked or (self._is_entity(item) and field.type == "text" and not item.negation):
                 continue
-            elif item.negation and self._is_entity(item) and field.type == "text":
+            elif item.negation and self._is_entity(item) and field.type == "text" and not self.pack.inferred:
                 raise Unread(item.text)
             elif (
                 item.negation
@@ -333,6 +335,10 @@ class SubjectFinder:
             self.request.direction
             and not flags & {"numerous", "count"}
             and not (item.plural and (item.by or not item.rank))
+        )
+        # Nobody said that an inferred amount is what makes a record "top" or "highest".
+        sized = sized and not (
+            self.pack.inferred and (topic.entity or item.sense.role == "verb") and "sized" not in flags
         )
         averaged = any(flag.startswith("overall") for flag in flags) and not any(other.by for other in self.items)
         charges = item.text.lower().rpartition(" ")[2] in ENGLISH["charges"].split()

@@ -1,6 +1,8 @@
 """A question about things, where only their records have the values and the dates."""
 
-from edge_copilot.agent.mentions import IMPLIED, Mention, Step, is_visit, part_links
+from dataclasses import replace
+
+from edge_copilot.agent.mentions import IMPLIED, Mention, Step, holds_visits, only_visits
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.tokens import ENGLISH
 
@@ -9,6 +11,7 @@ class ThingsAndRecords(Step):
     def settle(self) -> None:
         self._dated_once()
         self._many_in_a_row()
+        self._sorts_of_owners()
         self._times_visited()
         if self.pack.inferred and not any(item.newest or item.kind in ("period", "bucket") for item in self.items):
             self._as_they_are()
@@ -35,14 +38,22 @@ class ThingsAndRecords(Step):
                 self.items.insert(index + 1, Mention(amount, item.text, item.start, total="sum", rank=item.rank))
                 item.total = item.rank = ""
 
+    def _sorts_of_owners(self) -> None:
+        """In a table of ovens, "how many bakeries" counts the shops that they are in."""
+        for index, item in self._each("filter"):
+            field = self.pack.topics[item.sense.topic].fields.get(item.sense.field)
+            if field and field.sorts and (item.total == "count" or item.asked or item.by):
+                owners = Sense("field", item.sense.topic, field.sorts)
+                self.items.insert(index + 1, replace(item, sense=owners, lead=set(), tight=True, negation=""))
+                item.sense, item.plural = replace(item.sense, role=""), False
+                item.total, item.asked, item.by, item.rank = "", False, "", ""
+
     def _times_visited(self) -> None:
         """With no records named, "how many times" counts the visits."""
         topics = [self.pack.topics[item.sense.topic] for item in self.items if item.sense.topic]
-        visits = [name for name in self.pack.topics if self.pack.inferred and is_visit(self.pack, name)]
-        visits = [name for name in visits if not part_links(self.pack, name)]
         asked = "times" in self.request.flags and not self.request.direction
-        if asked and len(visits) == 1 and topics and all(topic.entity for topic in topics):
-            self.items.insert(0, Mention(Sense("topic", visits[0]), "times", -1, plural=True, total="count"))
+        if asked and topics and all(topic.entity for topic in topics) and (visits := only_visits(self.pack)):
+            self.items.insert(0, Mention(Sense("topic", visits), "times", -1, plural=True, total="count"))
 
     def _as_they_are(self) -> None:
         """How things "are", or are "now", is what the latest visit to each found."""
@@ -51,7 +62,7 @@ class ThingsAndRecords(Step):
             item
             for item in self.items
             if item.kind in ("field", "filter") and item.sense.topic not in named and item.sense.role != "noun"
-            if is_visit(self.pack, item.sense.topic) and not self._adds_up(item)
+            if holds_visits(self.pack, item.sense.topic) and not self._adds_up(item)
         ]
         if not found or flags & {"ever", "never", "trend", "times"} or ("past" in flags and "now" not in flags):
             return

@@ -49,7 +49,8 @@ def tokenise(text: str) -> list[Token]:
             plain = word.replace(",", "").replace("−", "-")
             tokens.append(Token(kind, word, plain if "." in plain else str(int(plain)), *match.span(), gap))
         elif kind == "word":
-            for index, part in enumerate(_expanded(word)):
+            # Two capitals are a code, such as a state's.
+            for index, part in enumerate([word] if len(word) == 2 and match[0].isupper() else _expanded(word)):
                 tokens.append(Token(kind, part, stem(part), *match.span(), " " if index else gap))
         elif not (word == "." and tokens and not gap and _is_short_for(tokens[-1], text)):
             tokens.append(Token("word" if kind == "number" else kind, word, word, *match.span(), gap))

@@ -53,6 +53,8 @@ class Totals(Draft):
                 or any(flag.startswith("overall") for flag in flags)
             ):
                 raise Unread(item.text if item else "")
+            if self.pack.inferred and item is None and "height" in flags and "count" not in flags:
+                raise Unread()
             self.request.cost += 0.35 * bool(
                 counts
                 and not (item and item.total)
@@ -169,6 +171,9 @@ class Totals(Draft):
         # One figure over all the groups would leave a ranking of them out.
         if overall and (not groups or (request.direction and not root.totals)):
             raise Unread(overall)
+        # Nor is "the average … by sort" one figure.
+        if overall in ("mean", "median") and self.pack.inferred and any(item.by == "by" for item in self.items):
+            raise Unread(overall)
         plan = replace(plan, groups=tuple(groups), overall=overall)
         if len(groups) > 2:
             raise Unread()
@@ -216,8 +221,9 @@ class Totals(Draft):
                 leads = {"verb", "a", "that", "at"} if self.pack.inferred else {"verb", "a", "that"}
                 if measure and measure.total == "count" and item.lead & leads:
                     raise Unread(item.text)
+                before = self.items[: self.items.index(item)]
                 # "By roof type" is one sort, whatever else has a type.
-                if self.pack.inferred and item.tight and self.items[self.items.index(item) - 1].kind == "field":
+                if self.pack.inferred and item.tight and any(o.kind == "field" for o in before[-1:]):
                     raise Unread(item.text)
                 groups.append(p.Group(path))
                 self.request.cost += 0.5

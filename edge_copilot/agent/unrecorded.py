@@ -1,5 +1,6 @@
 """Questions about what was never recorded."""
 
+from edge_copilot.agent.kindred import is_countable
 from edge_copilot.agent.lexicon import own_fields
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.senses import Span
@@ -48,8 +49,13 @@ def asks_for(linked: Linked, unknown: list[Span], pack: Pack) -> bool:
     following = [span for span in linked.likeliest() if span.start == unknown[0].end]
     if path[0].start == unknown[0].start:
         return any("of" in linked.said(span).split() for span in following)
-    asked = path[0].sense.kind in ("which", "much", "list", "total") and path[1].start == unknown[0].start
-    return asked and not any(span.sense.kind in ("topic", "field", "filter") for span in following)
+    # An unknown noun that is counted may be only another name for the records, in a pack that has few.
+    noun = linked.tokens[unknown[0].end - 1].word
+    counts = ("count",) * (pack.inferred and not is_countable(noun))
+    before = [span for span in path if span.start < unknown[0].start]
+    asked = all(span.sense.kind in ("which", "much", "list", "total", *counts) for span in before)
+    nouns = [span for span in following if span.sense.role != "verb" or not pack.inferred]
+    return asked and not any(span.sense.kind in ("topic", "field", "filter") for span in nouns)
 
 
 def what_is_recorded(linked: Linked, pack: Pack) -> str:

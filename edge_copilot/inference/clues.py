@@ -32,12 +32,15 @@ def add_years(sheets: list[Sheet], pack: Pack | None) -> None:
                 sheet.rows = [row._replace(values=(*row.values, f"{year}-01-01")) for row in sheet.rows]
 
 
-def folder_nouns(sheets: list[Sheet]) -> list[str]:
-    """A folder that is only called "data" may lie in one that names the things."""
+def nouns_around(sheets: list[Sheet]) -> list[str]:
+    """Of the folders, and of workbooks. A folder that is only called "data" may lie in one that names the things."""
     found: list[str] = []
     for folder in dict.fromkeys(Path(sheet.file).parent for sheet in sheets):
         outer = nouns_in(folder.parent.name)
         found += nouns_in(folder.name) or (outer if thing_in(outer) not in ("", "home") else [])
+    for sheet in sheets:
+        named = nouns_in(Path(sheet.file).stem)
+        found += named if named != nouns_in(sheet.name) else []
     return list(dict.fromkeys(found))
 
 

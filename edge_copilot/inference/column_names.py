@@ -6,6 +6,7 @@ from itertools import combinations, pairwise, takewhile
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import phrases
 from edge_copilot.inference.columns import Column
+from edge_copilot.inference.owners import owners_in
 from edge_copilot.inference.tables import Table
 from edge_copilot.inference.vocabulary import (
     ENGLISH,
@@ -47,6 +48,11 @@ def as_written(phrase: Phrase, column: Column) -> Iterator[Phrase]:
             yield tuple(text.replace(whole, f" {short} ").split())
 
 
+def initials_of(column: Column) -> list[Phrase]:
+    """The usual abbreviation of a header that is written out."""
+    return [(short,) for short, whole in ENGLISH["abbreviations"].items() if " " in whole == column.heading.label]
+
+
 def core_of(column: Column, table: Table) -> Phrase:
     """The words that tell it from the table's other columns: "condition", for a bridge's "overall bridge condition"."""
     empty = words_of("weak") | words_of("chief")
@@ -83,7 +89,7 @@ def shorter_names(column: Column, table: Table) -> Iterator[Phrase]:
         return
     if column.role == "number":
         yield from _of_number(column, table, strong)
-    elif column.role == "name" and column.thing:
+    elif column.thing and (column.role == "name" or (column.role == "id" and column in owners_in(table))):
         yield (column.thing,)
     elif column.role == "category" and len(words) > 1 and heading.ends("spelling"):
         yield words[:-1]
@@ -109,6 +115,8 @@ def _of_number(column: Column, table: Table, strong: Phrase) -> Iterator[Phrase]
         yield from (tuple(phrase.split()) for phrase in phrases(ENGLISH["asking"].get(word, "")))
     if measure and measure not in heading.words:
         yield from ((*strong, measure), (measure,))
+    if heading.ends("size") or measure in words_of("size"):
+        yield ("size",)
     if column.counts_things:
         yield heading.words[-1:]
     if heading.words[:2] == ("number", "of") and "/" in heading.text:

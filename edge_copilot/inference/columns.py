@@ -179,9 +179,15 @@ class Column:
         named = self.kind == "integer" and bool(self.event) and self.heading.words == (self.event, "year")
         return named and all(0 <= value <= 99 for value in self.counts)
 
+    def _says_where(self) -> bool:
+        """A "location id" or a "location name" is a thing's own, and no address."""
+        words = self.heading.words
+        own = words[0] == "location" and len(words) > 1 and not self.heading.ends("prose") and words[1] != "of"
+        return not words_of("address").isdisjoint(words[own:])
+
     def _named_as_id(self) -> bool:
         heading = self.heading
-        if heading.has("contact") or self.names_place or heading.has("address"):
+        if heading.has("contact") or self.names_place or self._says_where():
             return False
         return heading.ends("id") or heading.ends("licence") or heading.words[0] == "id"
 
@@ -191,7 +197,7 @@ class Column:
             return "lat"
         if self.kind == "number" and (heading.has("longitude") or heading.words == ("x",)) and self._within(-180, 180):
             return "lon"
-        if heading.has("contact") or (heading.has("address") and heading.ends("id")):
+        if heading.has("contact") or (self._says_where() and heading.ends("id")):
             return "text"
         if self.kind == "number" or heading.unit:
             return "number"
@@ -235,11 +241,13 @@ class Column:
         worded = self.mean_words >= 3 and any(re.search(r"[^\W\d]{3}", text) for text in sample)
         if self._named_as_id() and not self._is_a_code() and not worded:
             return "id"
-        if heading.has("address") and not grouping:
+        if self._says_where() and not grouping:
             return (
                 "category" if self.distinct <= 20 and self._repeats() and "address" not in heading.words else "address"
             )
-        if not grouping and (heading.ends("name") or heading.words[-1] in THINGS):
+        if not grouping and (
+            heading.ends("name") or heading.words[:2] == ("name", "of") or heading.words[-1] in THINGS
+        ):
             return "name"
         if self.holds_lists:
             return "prose"

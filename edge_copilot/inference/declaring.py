@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from edge_copilot.agent.tokens import phrases
 from edge_copilot.inference.column_names import whole_names
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.fields import (
@@ -22,7 +23,9 @@ from edge_copilot.inference.fields import (
 )
 from edge_copilot.inference.joining import add_joined
 from edge_copilot.inference.links import range_ends
+from edge_copilot.inference.owners import owner_sorted_by, owners_in
 from edge_copilot.inference.phrasing import Phrasing
+from edge_copilot.inference.table_names import events_in_headers
 from edge_copilot.inference.tables import Link, Table
 from edge_copilot.inference.vocabulary import ENGLISH, THINGS, said_of_event, synonyms_of_thing, words_of
 from edge_copilot.packs import Pack
@@ -121,6 +124,7 @@ class Declaring:
         settle_ranks(fields)
         fields = {name: _tidy(name, field) for name, field in fields.items() if field}
         columns = {name: table.columns.get(field.get("column", "")) for name, field in fields.items()}
+        _mark_owners(table, fields, {column: name for name, column in columns.items() if column})
         terms = [term for name, column in columns.items() if column for term in terms_of(name, column, table)]
         terms += [
             term
@@ -176,7 +180,9 @@ class Declaring:
     def _add_name(self, table: Table, fields: dict[str, Declared]) -> None:
         if table.part not in ("things", "entities"):
             return
-        own = [c for c in table.own if c.heading.ends("name") and set(c.nouns) <= {table.noun, "name"}]
+        own = [
+            c for c in table.own if c.kind == "text" and c.name != table.key and set(c.nouns) <= {table.noun, "name"}
+        ]
         names = [
             c
             for c in [*own, *table.having("name")]
@@ -272,8 +278,10 @@ class Declaring:
         topic["words"] = ", ".join(words)
         dated = table.columns.get(table.time) if table.part == "things" else None
         event = dated.event or "assessment" * dated.heading.has("gradings") if dated else ""
-        if (verbs := said_of_event(event or table.noun).get("verbs")) and not table.repeats_noun:
-            topic["verbs"] = verbs
+        events = [event or table.noun, *(noun for noun in events_in_headers(table) if noun in words)]
+        verbs = [verb for noun in events for verb in phrases(said_of_event(noun).get("verbs", ""))]
+        if verbs and not table.repeats_noun:
+            topic["verbs"] = ", ".join(dict.fromkeys(verbs))
         if table.time and table.columns[table.time].heading.has("starting"):
             topic["about"] = ENGLISH["roles"]["starting"]
         by_column = {
@@ -300,6 +308,15 @@ class Declaring:
         return topic
 
 
+def _mark_owners(table: Table, fields: dict[str, Declared], names: dict[Column, str]) -> None:
+    """An owner's id is something to group by."""
+    for column in (c for c in owners_in(table) if c in names and c.role == "id" and c.thing and table.part == "things"):
+        fields[names[column]]["type"] = "category"
+    for column, name in names.items():
+        if (owner := owner_sorted_by(column, table)) and owner in names:
+            fields[name]["sorts"] = names[owner]
+
+
 def _shown(table: Table, fields: dict[str, Declared], named: dict[Column, str], asset: str) -> list[str]:
     first = [name for name in ("name", asset, "at") if name in fields]
     telling = [
@@ -307,6 +324,7 @@ def _shown(table: Table, fields: dict[str, Declared], named: dict[Column, str], 
     ]
     telling.sort(
         key=lambda c: (
+            not (c.role == "name" and c.distinct > table.size / 2 and not c.heading.has("party")),
             not (c.role == "address" or c.heading.has("passing") or c.heading.has("merit")),
             "overall" not in c.heading.words,
             c.role != "category",

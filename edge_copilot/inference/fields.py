@@ -55,6 +55,8 @@ def declare(column: Column, table: Table, phrasing: Phrasing) -> Declared:
     worded = role == "category" and column.mean_words >= (4 if heading.has("prose") or column.event else 5.5)
     if (worded or role == "address" or column.holds_lists) and column.mean_words < 60:
         field["describes"] = True
+    if role in ("category", "prose") and heading.has("explaining"):
+        field["explains"] = True
     field["words"] = ", ".join(words)
     if role in ("number", "date", "time") or column.group:
         field["about"] = ", ".join(phrasing.qualifiers(column, table))
@@ -139,6 +141,9 @@ def years_in(name: str, field: Declared, column: Column, taken: Declared) -> dic
             "sql": year_as_date(name),
         }
         found[field_name(verbs[0], taken | found)] = dated
+    else:
+        dated = {"type": "date", "label": field["label"], "hidden": True, "brings": name, "sql": year_as_date(name)}
+        found[field_name(f"{name} as date", taken)] = dated
     return found | age_in(name, column, taken)
 
 
@@ -215,10 +220,12 @@ def terms_of(name: str, column: Column, table: Table) -> list[Declared]:
         # A record's deadline may have been met, where a thing's next one is still to meet.
         words += ["overdue", "past due"] * (table.part == "things" and not {"due", "next"}.isdisjoint(column.nouns))
         return [{"words": ", ".join(words), "where": f"{name} during ..<today"}]
-    sides = zip(yes_and_no(column, table), (("true", "false"), ("false", "true")), strict=True)
+    # In a column of ticks, a blank is a no.
+    yes, no = f"{name} = true", f"{name} = false" if column.counts[False] else f"not {name} = true"
+    sides = zip(yes_and_no(column, table), ((yes, no), (no, yes)), strict=True)
     return [
-        {"words": ", ".join(dict.fromkeys(words)), "where": f"{name} = {value}", "opposite": f"{name} = {other}"}
-        for words, (value, other) in (sides if column.role == "bool" else ())
+        {"words": ", ".join(dict.fromkeys(words)), "where": where, "opposite": opposite}
+        for words, (where, opposite) in (sides if column.role == "bool" else ())
         if set(words) - {column.heading.label}
     ]
 

@@ -42,6 +42,11 @@ class Groups:
             return False
         return True if expected >= 2 else None
 
+    def varies(self, column: Column) -> bool:
+        """Whether any row at all differs from the last of its group."""
+        values, keys = column.folded, self.table.keys_of(self.names)
+        return any(key is not None and value != values[self.last[key]] for key, value in zip(keys, values, strict=True))
+
     def drift(self, column: Column) -> float:
         """How much a number changes within a group, as a share of how much it differs between any two rows."""
         values = column.values

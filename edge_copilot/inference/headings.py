@@ -59,6 +59,8 @@ def read_heading(header: str, measures: bool = False) -> Heading:
     written = split(text)
     if measures and written and (parts := _parted(written[-1]))[-1] in UNITS:
         written[-1:] = parts
+    if measures and len(written) == 2 and measure_of(whole := UNITS.get(" ".join(written), "")):
+        written, unit = [measure_of(whole)], whole
     for length in (2, 1) if measures and not unit else ():
         # In "late 45 days" the days are part of the name.
         named = len(written) > length and not written[-length - 1].isdigit() and written[-1] not in THINGS
@@ -111,11 +113,12 @@ def split(text: str) -> list[str]:
 
 def spelt_out(written: list[str]) -> list[str]:
     parts = [part for word in written for part in _parted(word)]
-    words = []
+    words: list[str] = []
     for index, part in enumerate(parts):
         # "No smoking", "long span" and "NR date" are not short for anything.
         leading = part in ("no", "nr", "long") and index < len(parts) - 1 and parts[index + 1] not in ("of", "dd")
-        words += [part] if leading else _SHORT.get(part, part).split()
+        named = parts[index + 1 :][:1] in (["id"], ["name"], ["type"]) and ENGLISH["before_names"].get(part)
+        words += [part] if leading else (named or _SHORT.get(part, part)).split()
     return words
 
 
@@ -136,6 +139,20 @@ def _parted(word: str) -> tuple[str, ...]:
         return (word,)
     if is_word(word) or (len(word) > 6 and in_dictionary(word)):
         return (word,)
+    parts = _best_parts(word)
+    if 1 < len(parts) <= 4 and not _known().isdisjoint(parts):
+        return parts
+    if in_dictionary(word):
+        return (word,)
+    # Initials may go before a common word, as in TPCONDITION.
+    initials: list[tuple[str, ...]]
+    initials = [(word[:cut], word[cut:]) for cut in (2, 3, 4) if len(word) - cut > 4 and word[cut:] in _known()]
+    initials += [rest for rest in [_best_parts(word[1:])] if rest[1:] and rest[-1] in _known()]
+    initials += [(word[:-2], "id")] * word.endswith("id")
+    return parts if 1 < len(parts) <= 4 else next(iter(initials), (word,))
+
+
+def _best_parts(word: str) -> tuple[str, ...]:
     best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0, ())}
     for end in range(2, len(word) + 1):
         ways = [
@@ -145,15 +162,7 @@ def _parted(word: str) -> tuple[str, ...]:
         ]
         if ways:
             best[end] = min(ways)
-    parts = best.get(len(word), (0, ()))[1]
-    if 1 < len(parts) <= 4 and not _known().isdisjoint(parts):
-        return parts
-    if in_dictionary(word):
-        return (word,)
-    # Initials may go before a common word, as in TPCONDITION.
-    initials = [(word[:cut], word[cut:]) for cut in (2, 3, 4) if len(word) - cut > 4 and word[cut:] in _known()]
-    initials += [(word[:-2], "id")] * word.endswith("id")
-    return parts if 1 < len(parts) <= 4 else next(iter(initials), (word,))
+    return best.get(len(word), (0, ()))[1]
 
 
 def _cost(part: str, last: bool) -> float:

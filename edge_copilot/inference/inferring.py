@@ -6,7 +6,7 @@ from typing import Any
 from edge_copilot.agent.tokens import phrases
 from edge_copilot.documents.quantities import spellings
 from edge_copilot.errors import InputError
-from edge_copilot.inference.clues import add_marks, add_years, folder_nouns, take_dictionaries
+from edge_copilot.inference.clues import add_marks, add_years, nouns_around, take_dictionaries
 from edge_copilot.inference.declaring import Declaring
 from edge_copilot.inference.gathering import add_columns, alike, stored_tables, table_of
 from edge_copilot.inference.questions import questions_for
@@ -70,7 +70,7 @@ class Inference:
         known, grown = self._known(by_source, bool(new))
         if not new and not grown:
             return
-        hints = folder_nouns(sheets)
+        hints = nouns_around(sheets)
         taken = {*self.pack.sources, *self.pack.topics} if self.pack else set()
         tables = arrange(list(new), known, hints, taken) if new else known
         self.places |= {id(sheet): table.name for table, group in new.items() for sheet in group}

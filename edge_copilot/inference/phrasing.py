@@ -11,6 +11,7 @@ from edge_copilot.inference.column_names import (
     Phrase,
     as_written,
     core_of,
+    initials_of,
     shorter_names,
     swapped,
     whole_names,
@@ -18,7 +19,7 @@ from edge_copilot.inference.column_names import (
     without_noun,
 )
 from edge_copilot.inference.columns import Column, spells_out
-from edge_copilot.inference.headings import split
+from edge_copilot.inference.headings import spelt_out, split
 from edge_copilot.inference.table_names import nouns_of_file, nouns_of_records, nouns_of_things, other_nouns_of_things
 from edge_copilot.inference.tables import Table
 from edge_copilot.inference.vocabulary import (
@@ -78,6 +79,18 @@ class Phrasing:
     def _in_values(self, word: str) -> bool:
         return any(keys(word)[0] in value for value in self._values)
 
+    def _subjects(self) -> Iterator[str]:
+        """The words before the last of a file's name are said of all the files, unless they list some of the values."""
+        for title in dict.fromkeys(table.title for table in self.tables):
+            words = [word for word in spelt_out(split(title)) if word.isalpha() and word not in words_of("file_noise")]
+            valued = [word for word in words if self._in_values(word) and singular(word) not in (*THINGS, *EVENTS)]
+            if len(valued) < 2 or any(keys(" ".join(valued)) == value[-len(valued) :] for value in self._values):
+                runs = [words[start:end] for end in range(len(words)) for start in range(max(end - 2, 0), end)]
+                for run in runs:
+                    said = [keys(word) for word in run]
+                    if self._values.isdisjoint([*said, keys(" ".join(run))]) and self._nouns.isdisjoint(said):
+                        yield from [" ".join(run)] * (run[-1] in valued and singular(run[-1]) not in THINGS)
+
     def filler(self) -> str:
         said = {key for phrase in (*self._values, *self._whole, *self._nouns) for key in phrase}
         return ", ".join(word for word in phrases(ENGLISH["collections"]) if keys(word)[0] not in said)
@@ -87,7 +100,7 @@ class Phrasing:
         if table.part == "entities":
             guesses = list(synonyms_of_thing(table.noun))
         elif table.part == "things" and not said_of_event(table.noun) and table.noun not in EVENTS:
-            sure = [noun for noun in nouns_of_things(table, self.hints) if keys(noun) not in self._values]
+            sure = [noun for noun in nouns_of_things(table, self.hints) if keys(noun) not in self._values | self._nouns]
             guesses = list(other_nouns_of_things(table, [table.noun, *sure]))
             titled = [] if table.noun in words_of("bodies") else table.title_nouns
             guesses += [noun for noun in titled if noun in THINGS and not self._in_values(noun)]
@@ -100,6 +113,7 @@ class Phrasing:
         guesses += nouns_of_file(table, self.tables)
         before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
         guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not self._in_values(noun)]
+        guesses += [f"{said} {table.noun}" for said in self._subjects() if table.noun not in said.split()]
         if table.title_nouns[-1:] == [table.noun] and self._nouns.isdisjoint(map(keys, table.title_nouns[-2:-1])):
             # The rows of "field visits" are all field visits, whatever a value says.
             guesses.append(" ".join(table.title_nouns[-2:]))
@@ -133,6 +147,7 @@ class Phrasing:
         others = [
             other for name in [column.heading.words, *shorter] for other in swapped(name) if _key(other) not in taken
         ]
+        shorter += initials_of(column)
         return map(" ".join, [*shorter, *with_nouns(column, table), *sorted(others, key=len)])
 
     def qualifiers(self, column: Column, table: Table) -> list[str]:
@@ -152,6 +167,8 @@ def _sure(column: Column, table: Table) -> list[str]:
     words, own = column.heading.words, core_of(column, table)
     # "Check (min)" as written is the noun of its rows.
     sure = [" ".join(name) for name in whole_names(column) if name == words or name != (table.noun,)]
+    if column.role == "category" and column.counts_things and column.nouns[-1] != table.noun:
+        sure.append(" ".join([*words[:-1], column.nouns[-1]]))
     if column.role == "category" and len(words) == 1 and words[0] in words_of("aspects"):
         sure += [f"{table.noun} {words[0]}", f"{words[0]} of {table.noun}"]
     elif column.role == "number" and len(words) == 1 and table.part == "records":

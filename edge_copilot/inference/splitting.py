@@ -20,7 +20,7 @@ def _details(groups: Groups) -> list[Column]:
     for column in table.own:
         heading, likely = column.heading, _describes_a_thing(column)
         passing = heading.has("passing") and not likely and column.role not in ("date", "time")
-        of_visit = column.of_event or column.names_people or passing
+        of_visit = (column.of_event and column.event not in words_of("vague")) or column.names_people or passing
         if column.role in ("lat", "lon", "point"):
             # A position taken afresh at each visit is never quite the same.
             details.append(column)
@@ -65,6 +65,8 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
         return None
     things = groups.table_of(details, noun, f"{noun}_id")
     things.part = "things"
+    # Where a thing's sort or district has changed, each row keeps the one that it had.
+    table.moved -= {column.name for column in details if column.role in ("category", "bool") and groups.varies(column)}
     things.links = [link for link in table.links if link.pairs.keys() <= {column.name for column in details}]
     table.links = [link for link in table.links if link not in things.links]
     return things
@@ -83,6 +85,7 @@ def _may_name_things(column: Column, table: Table) -> bool:
     heading = column.heading
     of_row = column.name == table.key and not (column.thing and table.time)
     other = column.names_people or column.names_place or column.of_event or heading.has("parameter") or of_row
+    other = other or column.values in table.row_numbers
     sort = _is_vague(column, table) and (heading.has("kind") or column.distinct < 8)
     return not other and not sort and column.filled >= 0.8 * table.size
 

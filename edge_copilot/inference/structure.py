@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.inference.columns import spells_out
-from edge_copilot.inference.headings import split
+from edge_copilot.inference.headings import spelt_out, split
 from edge_copilot.inference.links import drop_copies, find_links, link_by_visit, range_ends
 from edge_copilot.inference.periodic import split_periods
 from edge_copilot.inference.splitting import split_parts, split_things
@@ -20,7 +20,17 @@ from edge_copilot.inference.tables import (
     titled_event,
 )
 from edge_copilot.inference.visits import split_visits
-from edge_copilot.inference.vocabulary import ENGLISH, THINGS, in_dictionary, is_visit, thing_in, words_of
+from edge_copilot.inference.vocabulary import (
+    ENGLISH,
+    THINGS,
+    TITLED_EVENTS,
+    in_dictionary,
+    is_noun,
+    is_visit,
+    plural,
+    thing_in,
+    words_of,
+)
 from edge_copilot.store.sheets import slug, year_column
 
 
@@ -75,7 +85,9 @@ def _describe(table: Table) -> None:
     table.noun = titled if titled not in ("", *words_of("vague")) else (time.event if time else "") or titled
     # A form calls every row a submission, which says less than its own name does. A visit may have a job's number.
     named = table.noun and key and (key.given or (is_visit(table.noun) and key.event not in words_of("findings")))
-    if table.keyed_event and not named:
+    if key and not key.given and key.nouns[0] in TITLED_EVENTS and key.nouns[0] in table.title_nouns:
+        table.noun = key.nouns[0]
+    elif table.keyed_event and not named:
         table.noun = event_in([table.noun, table.keyed_event])
 
 
@@ -88,15 +100,15 @@ def _lists_things(table: Table, tables: list[Table]) -> bool:
     if not table.time:
         named = any(table.is_unique(column) and column.thing for column in table.having("name"))
         return bool(key) or named or not any(column.role == "id" and column.thing for column in repeated)
-    if table.keyed_event:
-        return False
+    if table.keyed_event or table.keyed_thing:
+        return not table.keyed_event
     time, thing = table.columns[table.time], thing_in(table.title_nouns)
     # Its date says nothing of a visit, and the visits that belong to it are elsewhere.
     below = [other for other in tables if any(link.parent is table for link in other.links) and other.time]
     visited = any(other.noun and (other.noun not in words_of("findings") or not table.noun) for other in below)
     if visited and not time.event and not (set(time.heading.words) <= words_of("weak") and table.noun):
         return True
-    if time.heading.has("latest") and ((key and key.thing) or not titled_event(table)):
+    if time.heading.has("latest") and (key or not titled_event(table)):
         return True
     if titled_event(table):
         return False
@@ -150,12 +162,10 @@ def _name_things(things: Table, hints: list[str]) -> None:
     title = things.title_nouns
     things.key = things.key or next((c.name for c in things.having("name") if c.distinct == things.size), "")
     key = things.columns.get(things.key)
-    things.noun = noun_of_things(title, None if key and key.given else key, things.own, hints)
-    plain = (
-        title and in_dictionary(title[-1]) and not event_in(title[-1:]) and not any(map(year_column, things.columns))
-    )
-    if plain and things.noun == "site" and "site" not in title:
-        things.noun = title[-1]
+    plain = title and is_noun(title[-1]) and not event_in(title[-1:]) and not any(map(year_column, things.columns))
+    placed = things.having("address", "lat", "point", "name") or not things.having("date", "time")
+    failing = title[-1] if plain else "site" if placed else "record"
+    things.noun = noun_of_things(title, None if key and key.given else key, things.own, hints, failing)
 
 
 def _settle(table: Table, tables: list[Table]) -> None:
@@ -169,17 +179,24 @@ def _settle(table: Table, tables: list[Table]) -> None:
     if table.time and above and above.parent.time and table.columns[table.time].heading.has("side_date"):
         # What was found on a visit is dated by that, and not by the day it was put right.
         table.time = ""
-    if linked and table.key and not table.time and not table.link_to("things") and not table.link_to("records"):
+    if table.keyed_thing and table.link_to("things") and not above and table.keyed_thing not in things:
+        table.part, table.noun, table.time = "entities", table.keyed_thing, ""
+    elif linked and table.key and not table.time and not table.link_to("things") and not table.link_to("records"):
         named = [column for column in table.own if column.heading.ends("name") and column.name != table.key]
         table.part = "entities" if named and not table.noun else "lookup"
         table.noun = " ".join(table.title_nouns[-1 - (table.part == "lookup") :]) or "code"
     elif table.links and not table.time and own and not event_in(own):
         repeated = any(column.given == "parent" for column in table.own) and len(table.title_nouns) == 2
-        table.noun = " ".join(table.title_nouns) if repeated and all(map(is_word, table.title_nouns)) else own[0]
+        headed = any(column.nouns == table.title_nouns for column in table.own)
+        whole = headed or (repeated and all(map(is_word, table.title_nouns)))
+        table.noun = " ".join(table.title_nouns) if whole else own[0]
     elif not table.noun:
         key = table.columns.get(table.key)
         keyed = key and set(own) & set(key.nouns)
         splits = not keyed and any(link.parent.split_from is table for link in table.links)
+        # The rows of "strikes.csv" are strikes, where those of "scores.csv" are visits.
+        counted = own and plural(own[0]) in spelt_out(split(table.title)) and own[0] not in words_of("aspects")
+        splits = splits and not (counted and not thing_in(own))
         visits = table.time and (splits or not own or not in_dictionary(own[0]) or _tells_of_visits(table))
         table.noun = "inspection" if visits else own[0] if own and not splits else "record"
 

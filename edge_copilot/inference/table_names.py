@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from edge_copilot.agent.kindred import is_equipment, is_generic
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import phrases
 from edge_copilot.inference.columns import Column
 from edge_copilot.inference.headings import split
+from edge_copilot.inference.owners import identifies, owners_in
 from edge_copilot.inference.tables import Table, event_in
 from edge_copilot.inference.vocabulary import (
     ENGLISH,
@@ -14,6 +16,7 @@ from edge_copilot.inference.vocabulary import (
     THINGS,
     TITLED_EVENTS,
     in_dictionary,
+    is_noun,
     said_of_event,
     singular,
     synonyms_of_thing,
@@ -25,11 +28,13 @@ from edge_copilot.inference.vocabulary import (
 MOST = 0.7
 
 
-def noun_of_things(title: list[str], key: Column | None, details: list[Column], hints: list[str]) -> str:
+def noun_of_things(
+    title: list[str], key: Column | None, details: list[Column], hints: list[str], failing: str = "site"
+) -> str:
     """The one that answers use."""
     most = key.distinct if key else max(column.filled for column in details)
     columns = [
-        *([key] if key else []),
+        *([key] if key and not key.heading.has("numbering") else []),
         *(column for column in details if column.is_own_name and column.distinct >= most / 2),
     ]
     kinds = [column for column in details if column.role == "category"]
@@ -39,23 +44,27 @@ def noun_of_things(title: list[str], key: Column | None, details: list[Column], 
     chains = [c.thing for c in details if c.heading.ends("name") and key and key.role == "address"]
     placed = any(column.role in ("address", "lat") or column.names_place for column in details)
     sorts = [column.nouns[0] for column in kinds if column.nouns[1:] == ["type"] and not placed]
+    # Rows with no id of their own may be numbered within something else.
+    numbered = [c.nouns[0] for c in details if not key and len(c.nouns) == 2 and c.heading.ends("id")]
     options = [
         _body(key, details),
+        "street" if key and key.heading.words[-2:] in (("street",), ("street", "name")) else "",
         *(noun for noun in [thing_in(title)] if " " in noun and noun.split()[-1] in unknown),
         *(column.thing for column in columns if column.thing in title),
-        *(noun for noun in unknown if noun in title and in_dictionary(noun) and not event_in([noun])),
+        *(noun for noun in unknown if noun in title and is_noun(noun) and not event_in([noun])),
         thing_in(title),
+        *(noun for noun in numbered if noun in title and is_noun(noun) and not event_in([noun])),
         *(column.thing for column in columns),
         *chains,
         *(thing_in(column.nouns) for column in columns),
         thing_in(hints),
         *(column.thing for column in kinds if column.heading.ends("aspects")),
-        *(noun for noun in unknown if in_dictionary(noun) and len(noun) > 2 and not event_in([noun])),
-        *(noun for noun in sorts if noun not in empty and in_dictionary(noun) and not event_in([noun])),
+        *(noun for noun in unknown if is_noun(noun) and not event_in([noun])),
+        *(noun for noun in sorts if noun not in empty and is_noun(noun) and not event_in([noun])),
     ]
     # Where only some of them are restaurants, that word must go on picking those.
     partial = {text for column in kinds if column.distinct > 1 for text in column.texts} - set(title)
-    return next((noun for noun in options if noun and noun not in partial), "site")
+    return next((noun for noun in options if noun and noun not in partial), failing)
 
 
 def _body(key: Column | None, details: list[Column]) -> str:
@@ -80,12 +89,39 @@ def nouns_of_things(things: Table, hints: list[str]) -> list[str]:
     """Those that the files themselves use."""
     key = things.columns.get(things.key)
     names = [column for column in things.having("name")[:1] if column.distinct >= 0.9 * things.size]
-    said = [things.title_nouns, hints, *(column.nouns for column in [*[key] * bool(key), *names] if column)]
+    # Each noun of "levee systems" names them.
+    said = [
+        things.title_nouns,
+        things.title_nouns[:-1],
+        hints,
+        *(column.nouns for column in [*[key] * bool(key), *names] if column),
+    ]
     if things.noun in words_of("bodies") and things.noun not in things.title_nouns and things.split_from:
         # The file is named after what they run.
         return [things.noun]
     held = [noun for noun in (key.nouns if key else ()) if noun in words_of("held")]
-    return [noun for noun in (things.noun, *map(thing_in, said), *held, *_in_names(things)) if noun]
+    titled = [noun for noun in (key.nouns[:1] if key else ()) if noun in things.title_nouns and is_noun(noun)]
+    # A file's name may be the initials of what it lists.
+    titled += [noun for noun in things.title_nouns if [noun] == things.title_nouns and not in_dictionary(noun)]
+    nouns = [
+        things.noun,
+        things.noun.split()[-1],
+        *titled,
+        *map(thing_in, said),
+        *held,
+        *_in_names(things),
+        *_typed(things),
+    ]
+    # A noun that has an id or a name of its own, shared by several of the things, is their owner's.
+    owners = {column.nouns[-2] for column in owners_in(things)} - {things.noun}
+    return [noun for noun in nouns if noun and noun not in owners]
+
+
+def _typed(things: Table) -> Iterator[str]:
+    """What has a "system type" is a system."""
+    for column in things.having("category"):
+        if column.nouns[1:] == ["type"] and is_generic(noun := column.nouns[0]) and not event_in([noun]):
+            yield from [noun] * (is_equipment(noun) or not is_equipment(things.noun))
 
 
 def _in_names(things: Table) -> Iterator[str]:
@@ -115,6 +151,8 @@ def other_nouns_of_things(things: Table, nouns: list[str]) -> Iterator[str]:
         yield from (other for other in others if other not in sorts)
     yield from phrases(ENGLISH["any_thing"])
     yield from _initials(things.columns.get(things.key))
+    if not things.split_from and not event_in(things.title_nouns):
+        yield from (noun for noun in things.title_nouns[-1:] if len(noun) > 2 and (is_noun(noun) or not is_word(noun)))
     if things.time:
         yield things.columns[things.time].event
     if key := things.columns.get(things.key):
@@ -126,17 +164,25 @@ def other_nouns_of_things(things: Table, nouns: list[str]) -> Iterator[str]:
         yield from phrases(ENGLISH["held"])
 
 
+def events_in_headers(table: Table) -> Iterator[str]:
+    """Rows that have a "report status" are reports. A visit's "violation type" does not make it a violation."""
+    findings = words_of("findings")
+    for column in table.own:
+        noun, *rest = column.nouns
+        if (noun in findings) == (table.noun in findings) and (noun in EVENTS or noun in TITLED_EVENTS):
+            numbered = len(rest) == 1 and column.role == "id" and not column.given and not identifies(column, table)
+            if column.given == "key" or rest in (["type"], ["status"], ["category"], ["result"]) or numbered:
+                yield noun
+
+
 def nouns_of_records(table: Table, tables: list[Table]) -> Iterator[str]:
     above, findings = table.link_to("records"), words_of("findings")
     yield from _initials(table.columns.get(table.key))
     if not table.repeats_noun:
         yield from phrases(said_of_event(table.noun).get("words", ""))
+    yield from events_in_headers(table)
     for column in table.own:
-        # Rows that have a "report status" are reports. A visit's "violation type" does not make it a violation.
         noun, *rest = column.nouns
-        telling = column.given == "key" or rest in (["type"], ["status"], ["category"])
-        if telling and (noun in findings) == (table.noun in findings) and (noun in EVENTS or noun in TITLED_EVENTS):
-            yield noun
         if column.name == table.key or (column.name == table.time and not above):
             yield column.event
         if column.name == table.key and not column.given and len(rest) == 1 and is_word(noun):

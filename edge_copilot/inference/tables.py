@@ -13,6 +13,7 @@ from edge_copilot.inference.vocabulary import (
     is_visit,
     plural,
     singular,
+    thing_in,
     words_of,
 )
 
@@ -63,6 +64,10 @@ class Table:
         return [c for c in self.columns.values() if c.name not in self.moved and c.role != "ignored"]
 
     @property
+    def row_numbers(self) -> list[list[Any]]:
+        return [column.values for column in self.columns.values() if column.role == "ignored"]
+
+    @property
     def title_nouns(self) -> list[str]:
         return nouns_in(self.title)
 
@@ -71,6 +76,15 @@ class Table:
         """What happened, if its key is the id of that."""
         key = self.columns.get(self.key)
         return key.event if key and key.of_event else ""
+
+    @property
+    def keyed_thing(self) -> str:
+        """What each row is, if it has a thing's id to itself and no visit's date but the last."""
+        key, time = self.columns.get(self.key), self.columns.get(self.time)
+        if key is None or key.given or key.of_event:
+            return ""
+        happened = time and not time.heading.has("latest") and (time.event or titled_event(self))
+        return "" if happened else thing_in(key.nouns)
 
     @property
     def repeats_noun(self) -> bool:
@@ -153,14 +167,12 @@ def choose_key(table: Table) -> Column | None:
         """The id of what happened, though some rows lack it."""
         return bool(column.event) and column.distinct == column.filled >= max(20, table.size / 2)
 
-    row_numbers = [column.values for column in table.columns.values() if column.role == "ignored"]
-
     def fit(column: Column) -> float:
         heading = column.heading
         named = bool(column.event) or bool(set(column.nouns) & set(table.title_nouns)) or heading.words == ("id",)
         doubtful = heading.has("licence") or heading.has("person") or not heading.has("id")
         # A map program numbers its features afresh at each export, and nobody knows a thing by that number.
-        counted = 3 * (heading.words == ("id",) and column.values in row_numbers)
+        counted = 3 * (heading.words == ("id",) and column.values in table.row_numbers)
         return 2 * named + bool(column.event) / 2 - doubtful - counted + 10 * column.distinct / table.size
 
     ids = [column for column in table.having("id") if not column.given and (table.is_unique(column) or own(column))]
@@ -179,9 +191,8 @@ def tell_counts_from_flags(table: Table) -> None:
 
 def tell_house_numbers_from_ids(table: Table) -> None:
     """Each street has its own number 1."""
-    streets = any(column.heading.has("street") for column in table.own)
     for column in table.having("id"):
-        if streets and column.heading.words == ("house", "number"):
+        if column.heading.words == ("house", "number"):
             column.role = "text"
 
 

@@ -25,7 +25,12 @@ def yes_and_no(column: Column, table: Table) -> tuple[list[str], list[str]]:
         return [], [" ".join(words[start:]) for start in (1, 2)]
     yes, no = _states(words)
     # In a checklist each item is mostly in order.
-    if len(table.having("bool")) > 2 and column.counts[True] > column.filled / 2 and not _sides(words[-1])["no"]:
+    if (
+        len(table.having("bool")) > 2
+        and column.counts[True] > column.filled / 2
+        and column.counts[False]
+        and not _sides(words[-1])["no"]
+    ):
         names = [" ".join(words), *[" ".join(words[:-1])] * (len(words) > 2)]
         for found, side in ((yes, "yes"), (no, "no")):
             found += [form.format(name) for form in phrases(ENGLISH["checked"][side]) for name in names]

@@ -15,6 +15,8 @@ _MOSTLY_DATED = 0.8
 def split_visits(table: Table) -> Table | None:
     found = words_of("findings")
     findings = [c for c in table.own if c.event in found and not c.numeric and c.role not in ("bool", "date", "time")]
+    # A column that is never blank also says that nothing was found.
+    findings = [column for column in findings if column.filled < table.size] or findings
     for names in () if table.link_to("records") else _keys(table, bool(findings) or table.noun in found):
         groups = Groups(table, names)
         differing = [c for c in table.own if c.name != table.key and groups.steady(c, TOLERANCE) is False]

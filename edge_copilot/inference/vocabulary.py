@@ -21,7 +21,7 @@ def words_of(name: str) -> frozenset[str]:
 
 
 THINGS = words_of("things")
-CALLED = {nouns[0]: nouns for nouns in map(phrases, ENGLISH["called"])}
+CALLED = {nouns[0]: nouns for nouns in map(phrases, [*sorted(words_of("titled_things")), *ENGLISH["called"]])}
 EVENTS: dict[str, dict[str, str]] = ENGLISH["events"]
 TITLED_EVENTS: dict[str, dict[str, str]] = ENGLISH["titled_events"]
 UNITS = {spelling: unit for unit, spellings in ENGLISH["units"].items() for spelling in phrases(spellings)}
@@ -33,6 +33,10 @@ _SINGULARS = {plural: noun for noun, plural in _PLURALS.items()}
 def in_dictionary(word: str) -> bool:
     """However rare it is."""
     return word in corrections(word)
+
+
+def is_noun(word: str) -> bool:
+    return len(word) > 2 and in_dictionary(word) and in_dictionary(plural(word))
 
 
 def plural(noun: str) -> str:

@@ -83,7 +83,9 @@ def _read_all(column: Survey, read: Callable[[str], Any], fixed: bool) -> dict[s
 
 def _yes_or_no(column: Survey, fixed: bool) -> bool:
     meanings = dict.fromkeys(words("yes"), True) | dict.fromkeys(words("no"), False)
-    if fixed or {text.lower() for text in column.counts} == words("terse") or column.counts.keys() <= words("terse"):
+    said = {text.lower() for text in column.counts}
+    ticked = said == words("ticks") and 2 < column.counts.total() < len(column.raw.cells)
+    if fixed or ticked or said == words("terse") or column.counts.keys() <= words("terse"):
         meanings |= dict.fromkeys(words("also_yes"), True) | dict.fromkeys(words("also_no"), False)
     elif not all(text.lower() in meanings for text in column.counts):
         return False

@@ -103,6 +103,8 @@ class Field:
     describes: bool = False
     # Whether its values name the records themselves, as "citation" does.
     nouns: bool = False
+    # The field whose values these are sorts of, where those have no topic: "bakeries" then counts shops, not ovens.
+    sorts: str = ""
     # A whole document, which is quoted and never shown whole; and a text that answers "why".
     long: bool = False
     explains: bool = False

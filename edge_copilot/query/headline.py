@@ -32,7 +32,18 @@ def headline(result: Result, plan: Plan, topic: Topic) -> str:
         shown.sort(key=lambda index: result.columns[index].name not in asked)
         return f"{reading}: {'; '.join(_told(result, row, shown, asked) for row in rows)}."
     keys = listed([_cell(result, row, 0) for row in rows[:12]] + [""] * (len(rows) - 12))
-    return f"{reading}: {counted(len(rows), topic)}, {keys}."
+    return f"{reading}: {counted(len(rows), topic)}, {keys}.{_shared(result, asked)}"
+
+
+def _shared(result: Result, asked: list[str]) -> str:
+    """What was asked is the answer, where every row has the same."""
+    same = [
+        f"{column.label} {_cell(result, result.rows[0], index)}"
+        for index, column in enumerate(result.columns)
+        if column.name in asked and column.kind in ("date", "time", "number")
+        if len(cells := {row[index] for row in result.rows}) == 1 and None not in cells
+    ]
+    return f" Each has {listed(same)}." if same else ""
 
 
 def _cell(result: Result, row: list[Cell], index: int) -> str:
