@@ -29,7 +29,7 @@ class Amounts:
             )
             if since and not self.rule and convert(1, item.sense.unit, "hours"):
                 raise Unread(item.text)
-            if not (self._of_rule(item) or self._as_grade(item) or self._as_count(item) or self._of_neighbour(item)):
+            if not (self._of_rule(item) or self._as_count(item) or self._of_neighbour(item)):
                 self._by_unit(item)
         for item in [item for item in self.items if item.kind == "unit"]:
             said = [other for other in self.items if self._fits(other, item.sense.unit) and not other.bounds]
@@ -101,14 +101,6 @@ class Amounts:
             item.sense, item.bounds = Sense("filter", self.rule.name, "measured", condition=told, opposite=other), []
         return bool(own) or (measures and bound.op != "=")
 
-    def _as_grade(self, item: Mention) -> bool:
-        """In "grade 1 leaks", the number is no count of leaks."""
-        before = self.items[: self.items.index(item)][-1:]
-        named = before and item.tight and not before[0].plural and not before[0].bounds and self._number(before[0])
-        if graded := bool(self.pack.inferred and named and not item.sense.unit and item.bounds[0].op == "="):
-            self._merge(item, before[0])
-        return graded
-
     def _as_count(self, item: Mention) -> bool:
         """Take a bound for a number of records: "more than 3 jobs", "repaired at least twice"."""
         index = self.items.index(item)
@@ -121,6 +113,10 @@ class Amounts:
             # In "failed twice", the verb stands for its records.
             states = [other for other in self.items if other.kind == "filter"]
             records = next(filter(None, map(self._of_records, (records, states))), [])
+            # So does the number in "scored under 70 twice".
+            for other in [o for o in self.items[:index] if o.bounds and o.kind == "field"][-1:] if not records else ():
+                records = self._of_records([Mention(Sense("topic", other.sense.topic), other.text, other.start)])
+                self.items[self.items.index(other) : self.items.index(other)] = records
             target = min(records, key=lambda other: abs(other.start - item.start), default=None)
             if target is None:
                 raise Unread(item.text)

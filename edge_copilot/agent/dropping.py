@@ -70,9 +70,13 @@ def is_misplaced(span: Span, spans: list[Span], tokens: list[Token], text: str) 
     if sense.kind == "entity" and sense.cost >= PARTIAL and span.end == span.start + 1:
         return _is_common_noun(span, spans, tokens, text)
     before = {o.sense.kind for o in spans if o.end == span.start}
-    # "Last month" is a period, and "per year" no unit of age.
-    if sense.kind == "newest" and not (span.start and tokens[span.start - 1].word in ENGLISH["articles"].split()):
-        return any(o.sense.kind == "period" and (o.start, o.end) == (span.start, span.end + 1) for o in spans)
+    # "Last month" and "this year" are periods, and "per year" no unit of age.
+    if sense.kind in ("newest", "filler") and any(o.sense.kind == "bucket" and o.start == span.end for o in spans):
+        dated = any(o.sense.kind == "period" and (o.start, o.end) == (span.start, span.end + 1) for o in spans)
+        return dated and not (span.start and tokens[span.start - 1].word in ENGLISH["articles"].split())
+    # A "line segment" is not drawn as a line.
+    if sense.kind == "visual" and span.end == span.start + 1 and before.isdisjoint(("join",)) and span.start:
+        return any(o.start == span.end and o.sense.kind in ("topic", "field") for o in spans) and sense.role != ""
     # In "a zero rating" it is a number, and "in" is inches only after one.
     if sense.kind == "not" and tokens[span.start].word == ENGLISH["zero"]:
         return span.start > 0 and tokens[span.start - 1].word in ENGLISH["articles"].split()

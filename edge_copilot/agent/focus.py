@@ -67,7 +67,11 @@ def focuses(linked: Linked, session: Session) -> list[Focus]:
 
 def _keeping_comparisons(linked: Linked) -> Linked:
     """Before a quantity, "under" is never a word to drop."""
-    amounts = {span.start for span in linked.spans if span.sense.kind == "quantity" and span.sense.unit}
+    periods = {span.start for span in linked.spans if span.sense.kind == "period"}
+    quantities = [span for span in linked.spans if span.sense.kind == "quantity"]
+    amounts = {
+        s.start for s in quantities if s.sense.unit or (s.start not in periods and linked.tokens[s.start].number)
+    }
     comparing = {
         (span.start, span.end) for span in linked.spans if span.sense.kind == "compare" and span.end in amounts
     }

@@ -2,7 +2,7 @@
 
 from edge_copilot.agent.conditions import bare
 from edge_copilot.agent.draft import Draft
-from edge_copilot.agent.mentions import Mention, Unread
+from edge_copilot.agent.mentions import Mention, Unread, only_begins_heading
 from edge_copilot.agent.scopes import link_to
 from edge_copilot.agent.subject import declared, is_scale
 from edge_copilot.agent.tokens import ENGLISH, keys
@@ -83,6 +83,8 @@ class Groups(Draft):
             ):
                 following = self.items[self.items.index(item) + 1 :][:1]
                 wanted[:0] = [item] if following and following[0].by else []
+        if head in wanted and head and head.kind == "field":
+            self._check_grouping(head)
         grouped = {item: group for item in dict.fromkeys(wanted) if (group := self._group(item))}
         groups = list(grouped.values())
         for item in wanted:
@@ -119,6 +121,14 @@ class Groups(Draft):
         if timed and self.topic.dated and not any(group.bucket for group in groups) and not self._readings():
             groups.append(p.Group("at", "month"))
         return list(dict.fromkeys(groups))
+
+    def _check_grouping(self, head: Mention) -> None:
+        # "Which wards have had no check" are not those with a check at some other time.
+        denied = any(item.negation == "no" and item.kind in ("period", "topic") for item in self.items)
+        if self.pack.inferred and head.asked and denied and not self.request.direction and not self.topic.entity:
+            raise Unread(head.text)
+        if only_begins_heading(head, self.pack):
+            raise Unread(head.text)
 
     def _compared(self, groups: list[p.Group]) -> list[p.Group]:
         """Where values are set side by side, each gets a row."""

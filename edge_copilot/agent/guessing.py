@@ -17,7 +17,7 @@ from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, keys
 from edge_copilot.query.periods import Period
 from edge_copilot.query.plan import During, Matches
-from edge_copilot.words import root, stem
+from edge_copilot.words import root, stem, stems
 
 # What it costs to take a word for one of a list, and to go by its place alone.
 LISTED, PLACED = 0.3, 0.9
@@ -88,7 +88,7 @@ class _Guesser:
         """What it costs to pass over a word, or 0 if it can't be."""
         before, after = self._sense(place - 1), self._sense(place + 1)
         previous = self.tokens[self.path[place].start - 1].word if place else ""
-        if self._is_glossed(place):
+        if self._is_glossed(place) or self._is_from_the_title(place):
             return LISTED
         tying = token.key in listed("verbs", "tying") and self._ties(place)
         if (tying or token.key in listed("verbs", "empty")) and self._follows_subject(place):
@@ -146,6 +146,14 @@ class _Guesser:
         placed = self._word(place + 1) in _PLACING and named
         return (later and not placed) or not set(words).isdisjoint(KINDRED["verbs"]["inverting"].split())
 
+    def _is_from_the_title(self, place: int) -> bool:
+        """Before the noun for the rows, a word of their file's name is true of them all."""
+        nouns = (self._sense(index) for index in range(place + 1, place + 3))
+        noun = next((sense for sense in nouns if sense.kind != "unknown"), _NOTHING)
+        titles = [self.pack.title, *(name for source in self.pack.sources.values() for name in source.files)]
+        named = stem(self._word(place)) in stems(" ".join(titles))
+        return named and ((noun.kind == "topic" and not noun.role) or is_generic(self._word(place + 1)))
+
     def _is_glossed(self, place: int) -> bool:
         """Whether a value or a field says the same in other words: "urgent (class C)", "class C (urgent)"."""
         for match in _BRACKETS.finditer(self.linked.text):
@@ -174,7 +182,10 @@ class _Guesser:
 
     def _is_beside_field(self, place: int) -> bool:
         before, after = self._sense(place - 1), self._sense(place + 1)
-        if before.kind in ("field", "filter") or (after.kind == "filter" and after.field):
+        # A "rated capacity" is no rating.
+        if (before.kind in ("field", "filter") and not self._word(place - 1).endswith("ed")) or (
+            after.kind == "filter" and after.field
+        ):
             return True
         return after.role in ("of", "at") and self._sense(place + 2).kind == "field"
 
@@ -182,7 +193,8 @@ class _Guesser:
         """As in "a rating of 5 stars". With no number named, the word is all that says what is counted."""
         before = [self._sense(index) for index in range(place - 2, -1, -1)]
         named = next(
-            (s for s in before if s.kind not in ("join", "filler", "compare", "between", "quantity")), _NOTHING
+            (s for s in before if s.kind not in ("join", "filler", "compare", "between", "quantity", "versus")),
+            _NOTHING,
         )
         return any(map(self._is_number, (named, self._sense(place + 1))))
 

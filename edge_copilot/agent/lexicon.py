@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from edge_copilot.agent.crowds import CROWD, Crowd
-from edge_copilot.agent.kindred import is_countable, says_present
+from edge_copilot.agent.kindred import base, is_countable, listed, says_present
 from edge_copilot.agent.loose import LoosePhrases
 from edge_copilot.agent.mentions import is_happening
 from edge_copilot.agent.names import PARTIAL, Names
 from edge_copilot.agent.phrasebook import Phrasebook
 from edge_copilot.agent.senses import HINTS, Sense
 from edge_copilot.agent.tokens import ENGLISH, Token, keys, phrases, tokenise
-from edge_copilot.agent.values import are_codes, are_sorts, shared_parts
+from edge_copilot.agent.values import MOST_SORTS, are_codes, are_sorts, common_words, shared_parts
 from edge_copilot.documents.outline import PROTOCOL
 from edge_copilot.documents.quantities import spellings
 from edge_copilot.packs import Field, Pack, Topic
@@ -161,6 +161,13 @@ class Lexicon(Phrasebook):
         for words, part in free:
             sense = Sense("topic", part.topic) if self._names_the_file(words, part) else part
             self.add([words], replace(sense, cost=PARTIAL - 0.1 * self._is_of_the_whole(words, sense)))
+            # "Plants" may be all the things, or only the "Cutting Plant" sort, so both readings are offered.
+            if (
+                sense.kind == "filter"
+                and sense.topic == self.pack.assets.topic
+                and base(words) in listed("nouns", "vague")
+            ):
+                self.add([words], Sense("topic", sense.topic, cost=PARTIAL))
 
     def _names_the_file(self, words: str, part: Sense) -> bool:
         """All the rows of "kilns.csv" are kilns, and not only those of the sort "Tunnel Kiln"."""
@@ -233,6 +240,8 @@ class Lexicon(Phrasebook):
                 self.codes += named if are_codes(values) else []
             else:
                 self._names.whole += named
+                shared = common_words(values[:MOST_SORTS]) if self.pack.inferred else []
+                self._parts += [(words, Sense("field", topic.name, field.name)) for words in shared]
 
     def _saying_none(self, topic: Topic, field: Field, stored: list[str]) -> list[str]:
         """Its values such as "None" and, in a column of defects, "No defects found"."""

@@ -192,7 +192,8 @@ class Linker:
         token = tokens[index]
         # A real word is taken for a slip only where that completes a longer phrase: "staked bar".
         real = token.word in self.written or token.word in self.lexicon.words or is_word(token.word)
-        real = real or (self.pack.inferred and is_listed(token.word))
+        initials = text[token.start : token.end].isupper() and not text.isupper()
+        real = real or (self.pack.inferred and (initials or is_listed(token.word)))
         forms = {word for word in corrections(token.word) if self.lexicon.begins(stem(word))}
         found: list[Span] = []
         # Reading the whole message again for each slip would take a minute for a long one.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from edge_copilot.agent.kindred import is_countable
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.packs import Field, Pack
@@ -77,6 +78,13 @@ def is_happening(words: str) -> bool:
     return bool(words) and keys(words)[-1] in keys(ENGLISH["happenings"])
 
 
+def only_begins_heading(item: Mention, pack: Pack) -> bool:
+    """Whether a noun was taken for the state of what it names: "bridges" for "bridge condition"."""
+    title = keys(pack.topics[item.sense.topic].fields[item.sense.field].title) if item.kind == "field" else ()
+    stated = bool(title) and title[-1] in keys(ENGLISH["conditions"]) and title[:-1] == keys(item.text)
+    return pack.inferred and stated and (item.plural or is_countable(item.text))
+
+
 def holds_visits(pack: Pack, name: str) -> bool:
     """Whether each of a topic's rows tells how one thing was on one day, so that the latest tells how it is."""
     topic = pack.topics[name]
@@ -88,6 +96,7 @@ def holds_visits(pack: Pack, name: str) -> bool:
 def only_visits(pack: Pack) -> str:
     """An inferred pack's topic of visits, if it has just one."""
     names = [name for name in pack.topics if pack.inferred and holds_visits(pack, name) and not part_links(pack, name)]
+    names = [name for name in names if not is_periodic(pack, name)]
     return names[0] if len(names) == 1 else ""
 
 

@@ -88,8 +88,8 @@ class Names:
                 senses += inside[phrase, topic] if len(senses) > 1 else []
                 senses = [replace(senses[0], ids=tuple(dict.fromkeys(key for sense in senses for key in sense.ids)))]
             elif len(senses) > 1 and all(_subdivides(sense, phrase) for sense in senses):
-                values = tuple(s.condition.value for s in senses if isinstance(s.condition, p.Compare))
-                senses = [replace(senses[0], condition=p.OneOf(senses[0].field, values))]
+                sorts = tuple(s.condition.value for s in senses if isinstance(s.condition, p.Compare))
+                senses = [replace(senses[0], condition=p.OneOf(senses[0].field, sorts))]
             for sense in senses if phrase not in taken else ():
                 self.book.add([phrase], replace(sense, cost=PARTIAL + 0.2 * (len(sense.ids) > 1)), exact=True)
 

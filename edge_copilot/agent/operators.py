@@ -3,7 +3,17 @@
 from dataclasses import replace
 
 from edge_copilot.agent.conditions import present
-from edge_copilot.agent.mentions import IMPLIED, NOUNS, Mention, Step, Unread, is_happening, is_periodic, only_visits
+from edge_copilot.agent.mentions import (
+    IMPLIED,
+    NOUNS,
+    Mention,
+    Step,
+    Unread,
+    is_happening,
+    is_periodic,
+    only_begins_heading,
+    only_visits,
+)
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.packs import Topic
@@ -81,7 +91,8 @@ class Operators(Step):
                 self.request.flags.add("sort")
                 # "Sites by number of faults" asks for the sites.
                 ranked = self._noun_before(index)
-                if ranked and ranked.kind == "topic" and self.pack.topics[ranked.sense.topic].entity:
+                named = ranked and ranked.plural and (field := self._field(ranked)) and field.type == "text"
+                if ranked and (named or (ranked.kind == "topic" and self.pack.topics[ranked.sense.topic].entity)):
                     ranked.asked = not any(other.asked for other in self.items)
             self._drop(item)
 
@@ -183,7 +194,7 @@ class Operators(Step):
                 raise Unread(noun.text)
             self.request.cost += 0.5 * self._is_measured(noun)
             self.request.flags |= {"much", "many"}
-        elif noun and self._names_only_sorts(noun):
+        elif noun and (self._names_only_sorts(noun) or only_begins_heading(noun, self.pack)):
             raise Unread(noun.text)
         elif noun:
             noun.total = "count"
@@ -237,7 +248,10 @@ class Operators(Step):
         if len(nouns) != 1 or nouns[0].kind not in ("topic", "filter") or self._at(index - 1).kind != "rank":
             return None
         noun, topic = nouns[0], self.pack.topics[nouns[0].sense.topic]
-        if topic.entity or not (kind := self._sort_field(topic)):
+        # A "defect" may be the very column that says which it was.
+        held = [topic.fields.get(name) for name in p.fields_in((noun.sense.condition,))] if noun.sense.condition else []
+        own = [f.name for f in held if f and f.type == "category" and self.pack.inferred and not noun.sense.field]
+        if topic.entity or not (kind := own[0] if own else self._sort_field(topic)):
             return None
         noun.asked, noun.lead, noun.tight = False, {"of"}, False
         noun.sense = replace(noun.sense, role="noun") if noun.kind == "filter" else noun.sense
@@ -313,7 +327,10 @@ class Operators(Step):
             # "Most faults" counts them, where "the biggest faults" are measured.
             numerous = item.text.lower().split()[-1] in ENGLISH["numerous"].split()
             target = self._tallied(index + 1, target) if numerous and self.pack.inferred else target
-            if not target and item.text.lower() in ENGLISH["heights"].split():
+            if (
+                not (target and (target.plural or target.kind != "filter"))
+                and item.text.lower() in ENGLISH["heights"].split()
+            ):
                 request.flags.add("height")
             if target:
                 target.rank = role
@@ -350,7 +367,7 @@ class Operators(Step):
             # "Did not have in 2026 a fault" denies the fault.
             if target.kind == "period" and "verb" in target.lead and self._at(index + 2).kind in ("topic", "filter"):
                 target = self._at(index + 2)
-            if target.kind in ("", "not") or target.negation:
+            if target.kind in ("", "not", "bucket") or target.negation:
                 raise Unread(item.text)
             target.negation = "no" if role == "no" or (role == "after" and target.kind == "topic") else "except"
             if item.text.lower() == "never":

@@ -22,6 +22,12 @@ def _is_letter(text: str, tokens: list[Token], index: int) -> bool:
     return index > 0 and token.word == "a" and (capital or before.word == "an")
 
 
+def _stands_alone(tokens: list[Token], index: int) -> bool:
+    """Whether it is too long to be grammar, or has nothing left to govern: "which are missing"."""
+    word = tokens[index].word
+    return len(word) > 3 and (word.isdigit() or all(token.kind == "mark" for token in tokens[index + 1 :]))
+
+
 def _is_part(span: Span) -> bool:
     """Whether its words are only some of a value's."""
     condition = span.sense.condition
@@ -89,7 +95,7 @@ def with_owned_values(spans: list[Span], text: str, tokens: list[Token], pack: P
         word = tokens[start].word
         if end == start + 1 and _is_letter(text, tokens, start):
             dropped.update(span for span in spans if (span.start, span.end) == (start, end) and not span.sense.topic)
-        elif (start, end) in grammar and end == start + 1 and (len(word) < 4 or not word.isdigit()):
+        elif (start, end) in grammar and end == start + 1 and not _stands_alone(tokens, start):
             # "A", "IN" and "5" are values only beside their field, as in "grade A" and "district is 5".
             dropped.update(rival for rival in rivals if gaps.get(rival, 9) > 1)
         elif len({rival.sense.field for rival in rivals}) > 1:

@@ -27,7 +27,12 @@ def _bends(said: str, declared: str, sense: Sense) -> bool:
     derived = said.removesuffix("s").endswith(_NOUN_ENDINGS) and not declared.removesuffix("s").endswith(_NOUN_ENDINGS)
     if derived and (kind == "filler" or sense.role == "verb"):
         return False
+    # An operator is not an operation.
+    if {said.removesuffix("s")[-2:], declared.removesuffix("s")[-2:]} == {"or", "on"}:
+        return False
     if declared.endswith("s") and not declared.endswith("ss") and said.endswith(("ed", "ing")) and kind == "field":
+        return False
+    if kind == "field" and declared.endswith("ed") and said.endswith("s"):
         return False
     if said == declared or said.endswith(endings) or not said.isalpha():
         return True

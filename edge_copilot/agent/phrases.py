@@ -268,6 +268,8 @@ class Phrases(Step):
             assert mine is not None
             # Of "working stalls" or "paid in fines", the first word says which tally is meant.
             tallies = mine.additive and declared.additive and sense.topic == item.sense.topic and self.pack.inferred
+            # Two in a row are more likely the halves of one heading.
+            self.request.cost += 0.2 * (tallies and mine != declared and item.tight and not later)
             if tallies and mine != declared and not (later or other.plural or joined - {"at"}) and item.plural:
                 self.request.cost += 0.4
                 return True
@@ -284,8 +286,7 @@ class Phrases(Step):
         if other.kind == "filter":
             # In "an active permit", the second word is from the heading "permit status".
             mine = self.pack.topics[sense.topic].fields.get(sense.field)
-            headed = mine and self.pack.inferred and item.tight and not (later or item.plural)
-            headed = headed and mine and keys(mine.title)[:-1] == keys(item.text)
+            headed = mine and self.pack.inferred and not item.plural and keys(mine.title)[:-1] == keys(item.text)
             return bool(sense.field == declared.name or headed) and sense.topic == item.sense.topic
         entity = other.kind == "entity" and declared.link == sense.topic and "of" not in joined
         person = other.kind in ("me", "my") and declared.link == self.pack.people
@@ -315,6 +316,9 @@ class Phrases(Step):
                 isinstance(after.sense.condition, p.Matches) and before.kind not in ("rank", "newest")
             )
             counts = counts and not (named and after.text[:1].isupper())
+            # So is one after "segment".
+            labelled = self.pack.inferred and item.tight and not (before.plural or before.sense.role)
+            counts = counts and not (labelled and before.kind == "field")
             graded = "a" in item.lead and "at" in after.lead and self._is_number(after)
             # "The most 1 ratings" are ratings of 1.
             counts = counts and not (
@@ -324,6 +328,12 @@ class Phrases(Step):
                 self.request.limit = number
                 self.request.cost += 0.3 * (number > 20 and before.kind not in ("rank", "newest"))
                 self._drop(item)
+            elif labelled and before.kind == "field" and self._is_number(before) and after.kind != "unit":
+                # In "grade 1 leaks", the number is no count of leaks.
+                exactly = p.Compare(before.sense.field, "=", number)
+                before.sense = replace(before.sense, kind="filter", condition=exactly, opposite=None)
+                self.items.remove(item)
+                self.request.cost += 0.4
             elif (noun or item.plural or self._is_number(before) or graded) and "at" not in item.lead:
                 # In "a 2024 rating", the year is no amount.
                 if noun and self._is_number(noun) and not noun.plural and len(item.text) == 4 and 1900 < number < 2100:

@@ -165,6 +165,9 @@ class SubjectFinder:
                 item.sense = replace(item.sense, kind="filter", condition=answers[True], opposite=answers[False])
             elif field.long:
                 item.sense = replace(valued, role="noun")
+            elif item.negation == "except" and field.type == "category" and self.pack.inferred and not item.plural:
+                # "Rather than the state" leaves out a value, and not the rows that have one.
+                raise Unread(item.text)
             elif item.negation and field.part_of:
                 self._other_part(item, field)
             elif item.total or item.asked or (self._is_entity(item) and field.type == "text" and not item.negation):
@@ -210,6 +213,8 @@ class SubjectFinder:
         if "a" not in item.lead:
             return False
         counted = any(other.total in ("count", "share") and other.start < item.start for other in self.items)
+        first = self.items[0]
+        counted = counted or (first.asked and first.kind == "topic" and field.additive and not self.request.direction)
         if self.pack.inferred and counted and phrase_of(self.items, item) == [item]:
             return field.type != "number" or bool(field.unit or field.additive)
         return field.type != "number" and bool(item.lead & {"with", "verb"})

@@ -13,6 +13,7 @@ class ThingsAndRecords(Step):
         self._many_in_a_row()
         self._sorts_of_owners()
         self._times_visited()
+        self._tallied_by_records()
         if self.pack.inferred and not any(item.newest or item.kind in ("period", "bucket") for item in self.items):
             self._as_they_are()
         self._different_ones()
@@ -54,6 +55,14 @@ class ThingsAndRecords(Step):
         asked = "times" in self.request.flags and not self.request.direction
         if asked and topics and all(topic.entity for topic in topics) and (visits := only_visits(self.pack)):
             self.items.insert(0, Mention(Sense("topic", visits), "times", -1, plural=True, total="count"))
+
+    def _tallied_by_records(self) -> None:
+        """A bare "trees by risk" counts the trees, though only their visits have a risk."""
+        if self.pack.inferred and len(self.items) == 2 and not self.request.direction:
+            things, sort = self.items
+            field = self._field(sort)
+            if self._is_things(things) and things.plural and sort.by and field and field.type == "category":
+                things.total = things.total or "count" * (sort.sense.topic != things.sense.topic)
 
     def _as_they_are(self) -> None:
         """How things "are", or are "now", is what the latest visit to each found."""

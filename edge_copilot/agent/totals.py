@@ -53,7 +53,7 @@ class Totals(Draft):
                 or any(flag.startswith("overall") for flag in flags)
             ):
                 raise Unread(item.text if item else "")
-            if self.pack.inferred and item is None and "height" in flags and "count" not in flags:
+            if self.pack.inferred and "height" in flags and "count" not in flags:
                 raise Unread()
             self.request.cost += 0.35 * bool(
                 counts

@@ -1,7 +1,7 @@
 """Other ways to say the values of a category, in a pack that nobody wrote words for."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -36,6 +36,16 @@ def shared_parts(values: list[str], sense: Sense) -> Iterator[tuple[str, Sense]]
             one = p.Compare(sense.field, "=", next(iter(found)))
             condition = p.OneOf(sense.field, tuple(found)) if len(found) > 1 else one
             yield from ((said, replace(sense, condition=condition)) for said in dict.fromkeys(found.values()))
+
+
+def common_words(values: list[str]) -> list[str]:
+    """What most of a field's values have, such as "Water Board", says what they are."""
+    counts = Counter(
+        said
+        for value in values
+        for said in {" ".join(token.word for token in part) for part in _parts(tokenise(value))}
+    )
+    return sorted(said for said, count in counts.items() if count > max(3, len(values) / 2))
 
 
 def _parts(tokens: list[Token]) -> Iterator[list[Token]]:

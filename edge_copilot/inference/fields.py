@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 from edge_copilot.agent.tokens import phrases
@@ -72,12 +72,20 @@ def _of_number(column: Column, table: Table) -> Declared:
     # A plural counts things, also before a participle: "seals broken", "units tested".
     noun = -2 if len(heading.words) > 1 and heading.words[-1].endswith(("ed", "en")) else -1
     counted = column.kind == "integer" and not heading.unit and column.nouns[noun] != heading.words[noun]
-    summed = counted or heading.has("counting") or is_money(column) or heading.has("adding")
+    summed = counted or _looks_counted(column) or heading.has("counting") or is_money(column) or heading.has("adding")
     deducted = table.noun in words_of("findings") and "point" in column.nouns
     if deducted or (summed and not heading.has("merit") and heading.unit != "%" and not _is_a_stock(column, table)):
         field["additive"] = True
     # The number of spans makes nothing longer.
     return field | ({} if heading.words[0] == "number" or counted else _ranks(column))
+
+
+def _looks_counted(column: Column) -> bool:
+    """Whole numbers that are often none and now and then many."""
+    if column.kind != "integer" or column.unit_said or min(column.counts, default=1) != 0:
+        return False
+    values = [value for value in column.values if value is not None]
+    return column.counts[0] > len(values) / 5 and column.distinct > 10 and mean(values) > 2 * median(values)
 
 
 def _is_a_stock(column: Column, table: Table) -> bool:

@@ -1,5 +1,6 @@
 """The rows of a flat file that share a key."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -19,11 +20,13 @@ class Groups:
     def __init__(self, table: Table, names: list[str]) -> None:
         self.table, self.names = table, names
         self.last: dict[Any, int] = {}
-        pairs = []
+        pairs, earlier = [], defaultdict[Any, list[int]](list)
         for row, key in enumerate(table.keys_of(names)):
             if key is not None:
-                if key in self.last:
-                    pairs.append((self.last[key], row))
+                # In a sorted file, neighbours agree on what the whole group does not.
+                if rows := earlier[key]:
+                    pairs.append((rows[len(rows) // 2], row))
+                rows.append(row)
                 self.last[key] = row
         self.repeats = len(pairs) / table.size
         if table.time and not any(name == table.time or table.columns[name].of_event for name in names):

@@ -117,7 +117,8 @@ def spelt_out(written: list[str]) -> list[str]:
     for index, part in enumerate(parts):
         # "No smoking", "long span" and "NR date" are not short for anything.
         leading = part in ("no", "nr", "long") and index < len(parts) - 1 and parts[index + 1] not in ("of", "dd")
-        named = parts[index + 1 :][:1] in (["id"], ["name"], ["type"]) and ENGLISH["before_names"].get(part)
+        following = [_SHORT.get(word, word) for word in parts[index + 1 : index + 2]]
+        named = ENGLISH["in_pairs"].get(" ".join([part, *following]))
         words += [part] if leading else (named or _SHORT.get(part, part)).split()
     return words
 

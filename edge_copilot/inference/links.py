@@ -15,7 +15,8 @@ _LINKABLE = ("id", "name", "category", "number", "text")
 
 def find_links(tables: list[Table]) -> None:
     for child in tables:
-        for parent in tables:
+        # A table with a column for each year has the things' ids too.
+        for parent in sorted(tables, key=_is_yearly):
             settled = (child.known and parent.known) or _reaches(parent, child) or _reaches(child, parent)
             if not settled and child.part not in ("lookup", "range") and (link := _link(child, parent)):
                 child.links.append(link)

@@ -63,7 +63,7 @@ def _measure(name: str, periods: list[Column], table: Table, title: list[str]) -
 def _repeating_newest(periods: list[Column], table: Table) -> Column | None:
     rows = zip(*(column.values for column in reversed(periods)), strict=True)
     newest = [next((value for value in row if value is not None), None) for row in rows]
-    for column in table.own:
+    for column in (column for column in table.own if column.role != "bool"):
         same = sum(value == other for value, other in zip(column.values, newest, strict=True) if value is not None)
         if same >= REPEATING * table.size:
             return column

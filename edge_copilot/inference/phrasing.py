@@ -20,7 +20,13 @@ from edge_copilot.inference.column_names import (
 )
 from edge_copilot.inference.columns import Column, spells_out
 from edge_copilot.inference.headings import spelt_out, split
-from edge_copilot.inference.table_names import nouns_of_file, nouns_of_records, nouns_of_things, other_nouns_of_things
+from edge_copilot.inference.table_names import (
+    nouns_in_links,
+    nouns_of_file,
+    nouns_of_records,
+    nouns_of_things,
+    other_nouns_of_things,
+)
 from edge_copilot.inference.tables import Table
 from edge_copilot.inference.vocabulary import (
     ENGLISH,
@@ -102,6 +108,7 @@ class Phrasing:
         elif table.part == "things" and not said_of_event(table.noun) and table.noun not in EVENTS:
             sure = [noun for noun in nouns_of_things(table, self.hints) if keys(noun) not in self._values | self._nouns]
             guesses = list(other_nouns_of_things(table, [table.noun, *sure]))
+            guesses += nouns_in_links(table, self.tables)
             titled = [] if table.noun in words_of("bodies") else table.title_nouns
             guesses += [noun for noun in titled if noun in THINGS and not self._in_values(noun)]
         else:
@@ -147,6 +154,9 @@ class Phrasing:
         others = [
             other for name in [column.heading.words, *shorter] for other in swapped(name) if _key(other) not in taken
         ]
+        others = [
+            other for other in others if len(other) > 1 or column.role != "number" or not self._in_values(other[0])
+        ]
         shorter += initials_of(column)
         return map(" ".join, [*shorter, *with_nouns(column, table), *sorted(others, key=len)])
 
@@ -173,6 +183,8 @@ def _sure(column: Column, table: Table) -> list[str]:
         sure += [f"{table.noun} {words[0]}", f"{words[0]} of {table.noun}"]
     elif column.role == "number" and len(words) == 1 and table.part == "records":
         sure.append(f"{table.noun} {words[0]}")
+    if column.role == "category" and words[:-1] == (table.noun,) and words[-1] in words_of("aspects"):
+        sure += [words[-1]] * all(other.heading.words != words[-1:] for other in table.own)
     if words[0] in words_of("present") and own:
         sure += [" ".join(name) for name in (own, *as_written(own, column))]
     # As in "40 ft high", even where "High" is also a value.

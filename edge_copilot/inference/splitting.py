@@ -4,7 +4,9 @@ from edge_copilot.inference.columns import Column
 from edge_copilot.inference.groups import FEW_REPEATS, FEW_ROWS, REPEATS, Groups
 from edge_copilot.inference.table_names import noun_of_things
 from edge_copilot.inference.tables import Table, main_date
-from edge_copilot.inference.vocabulary import said_of_event, thing_in, words_of
+from edge_copilot.inference.vocabulary import is_visit, said_of_event, thing_in, words_of
+
+_TOLD_BY_ROW = ("category", "bool", "id", "number")
 
 
 def _describes_a_thing(column: Column) -> bool:
@@ -44,7 +46,8 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
     ]
     if not options:
         return None
-    _, groups = max(options, key=lambda option: option[0])
+    # A thing that has a row to itself holds no others.
+    _, groups = max(options, key=lambda option: (_is_own(option[1], table), option[0]))
     key = table.columns[groups.names[0]]
     if listed := [link.parent for link in table.links if list(link.pairs) == groups.names and not link.parent.noun]:
         return listed[0]
@@ -66,9 +69,26 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
     things = groups.table_of(details, noun, f"{noun}_id")
     things.part = "things"
     # Where a thing's sort or district has changed, each row keeps the one that it had.
-    table.moved -= {column.name for column in details if column.role in ("category", "bool") and groups.varies(column)}
+    table.moved -= {column.name for column in details if column.role in _TOLD_BY_ROW and groups.varies(column)}
     things.links = [link for link in table.links if link.pairs.keys() <= {column.name for column in details}]
     table.links = [link for link in table.links if link not in things.links]
+    return things
+
+
+def _is_own(groups: Groups, table: Table) -> bool:
+    return groups.names == [table.key] and bool(table.columns[table.key].thing)
+
+
+def split_places(table: Table) -> Table | None:
+    """Visits that name no thing were made to the smallest place that they name, such as a ward."""
+    places = [c for c in table.having("category") if c.names_place and c.filled == table.size and c.distinct > 2]
+    if not (places and table.time and is_visit(table.columns[table.time].event)):
+        return None
+    place = max(places, key=lambda column: column.distinct)
+    things = Groups(table, [place.name]).table_of(
+        [], next(n for n in place.nouns[::-1] if n not in words_of("weak")), ""
+    )
+    things.part = "things"
     return things
 
 

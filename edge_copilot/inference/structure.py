@@ -7,7 +7,7 @@ from edge_copilot.inference.columns import spells_out
 from edge_copilot.inference.headings import spelt_out, split
 from edge_copilot.inference.links import drop_copies, find_links, link_by_visit, range_ends
 from edge_copilot.inference.periodic import split_periods
-from edge_copilot.inference.splitting import split_parts, split_things
+from edge_copilot.inference.splitting import split_parts, split_places, split_things
 from edge_copilot.inference.table_names import noun_of_things
 from edge_copilot.inference.tables import (
     Table,
@@ -85,7 +85,7 @@ def _describe(table: Table) -> None:
     table.noun = titled if titled not in ("", *words_of("vague")) else (time.event if time else "") or titled
     # A form calls every row a submission, which says less than its own name does. A visit may have a job's number.
     named = table.noun and key and (key.given or (is_visit(table.noun) and key.event not in words_of("findings")))
-    if key and not key.given and key.nouns[0] in TITLED_EVENTS and key.nouns[0] in table.title_nouns:
+    if key and not key.given and key.nouns[0] in TITLED_EVENTS and (key.nouns[0] in table.title_nouns or not titled):
         table.noun = key.nouns[0]
     elif table.keyed_event and not named:
         table.noun = event_in([table.noun, table.keyed_event])
@@ -103,6 +103,10 @@ def _lists_things(table: Table, tables: list[Table]) -> bool:
     if table.keyed_event or table.keyed_thing:
         return not table.keyed_event
     time, thing = table.columns[table.time], thing_in(table.title_nouns)
+    # Rows with a bare id, in which one thing's id comes again and again, are about that thing.
+    bare = key is None or set(key.nouns) <= {"id", *table.title_nouns} - THINGS
+    if bare and any(c.role == "id" and c.thing and c.distinct < table.size / 4 for c in repeated):
+        return False
     # Its date says nothing of a visit, and the visits that belong to it are elsewhere.
     below = [other for other in tables if any(link.parent is table for link in other.links) and other.time]
     visited = any(other.noun and (other.noun not in words_of("findings") or not table.noun) for other in below)
@@ -145,6 +149,7 @@ def _find_things(new: list[Table], hints: list[str]) -> list[Table]:
         roots = sorted(records, key=lambda t: (any(link.parent in records for link in t.links), not t.time, -t.size))
         repeats = {noun for t in new if any(c.given == "parent" for c in t.own) for noun in t.title_nouns[-1:]}
         found = next(filter(None, (split_things(table, hints, repeats) for table in roots)), None)
+        found = found or next(filter(None, map(split_places, roots[:1])), None)
         if found and found.split_from:
             return [found]
         best = found or (best if best and likelihood(best)[0] > 0 else roots[0] if roots else best or new[0])

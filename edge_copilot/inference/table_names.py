@@ -54,6 +54,14 @@ def noun_of_things(
         *(noun for noun in unknown if noun in title and is_noun(noun) and not event_in([noun])),
         thing_in(title),
         *(noun for noun in numbered if noun in title and is_noun(noun) and not event_in([noun])),
+        *(
+            column.nouns[0]
+            for column in kinds
+            if column.nouns[1:] == ["type"]
+            and column.nouns[0] in title
+            and is_noun(column.nouns[0])
+            and not column.event
+        ),
         *(column.thing for column in columns),
         *chains,
         *(thing_in(column.nouns) for column in columns),
@@ -64,6 +72,10 @@ def noun_of_things(
     ]
     # Where only some of them are restaurants, that word must go on picking those.
     partial = {text for column in kinds if column.distinct > 1 for text in column.texts} - set(title)
+    # Nor are they businesses, if several of them have one "business id".
+    partial |= {c.thing for c in details if c.role == "id" and c is not key and c.distinct < most / 2} - {
+        key and key.thing
+    }
     return next((noun for noun in options if noun and noun not in partial), failing)
 
 
@@ -112,6 +124,8 @@ def nouns_of_things(things: Table, hints: list[str]) -> list[str]:
         *_in_names(things),
         *_typed(things),
     ]
+    # What has a "structure address" is a structure.
+    nouns += [column.nouns[0] for column in things.having("address") if column.nouns[0] in THINGS - {"road", "house"}]
     # A noun that has an id or a name of its own, shared by several of the things, is their owner's.
     owners = {column.nouns[-2] for column in owners_in(things)} - {things.noun}
     return [noun for noun in nouns if noun and noun not in owners]
@@ -185,6 +199,8 @@ def nouns_of_records(table: Table, tables: list[Table]) -> Iterator[str]:
         noun, *rest = column.nouns
         if column.name == table.key or (column.name == table.time and not above):
             yield column.event
+        if column.name == table.key and column.heading.written[-2:-1] == (table.noun,):
+            yield " ".join(column.heading.written[:-1])
         if column.name == table.key and not column.given and len(rest) == 1 and is_word(noun):
             yield from {noun} - words_of("unnaming") - words_of("weak") - THINGS
     # What is listed under a visit is what it found, unless another table has that.
@@ -193,6 +209,13 @@ def nouns_of_records(table: Table, tables: list[Table]) -> Iterator[str]:
     if above and (thing := thing_in(table.noun.split())):
         yield from (f"{thing} {noun}" for noun in (above.parent.noun, *phrases(ENGLISH["looks"])))
         yield from phrases(ENGLISH["looks"]) if table.link_to("entities") else ()
+
+
+def nouns_in_links(things: Table, tables: list[Table]) -> Iterator[str]:
+    """What other tables call the things' id."""
+    for table in tables:
+        for link in (link for link in table.links if link.parent is things and link.direct):
+            yield from _initials(table.columns[next(iter(link.pairs))])
 
 
 def nouns_of_file(table: Table, tables: list[Table]) -> Iterator[str]:

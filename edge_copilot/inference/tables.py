@@ -20,6 +20,8 @@ from edge_copilot.inference.vocabulary import (
 # Things are what is inspected. Entities are few and named. A lookup or a range only explains another's column.
 Part = Literal["things", "entities", "records", "lookup", "range"]
 NEARLY_UNIQUE = 0.98
+# Among fewer visits, it is no surprise that none was to the same thing.
+MANY_ROWS = 100
 
 
 @dataclass(eq=False)
@@ -79,11 +81,13 @@ class Table:
 
     @property
     def keyed_thing(self) -> str:
-        """What each row is, if it has a thing's id to itself and no visit's date but the last."""
+        """What each row is, if it has a thing's id to itself and its file is not named for what happened."""
         key, time = self.columns.get(self.key), self.columns.get(self.time)
         if key is None or key.given or key.of_event:
             return ""
-        happened = time and not time.heading.has("latest") and (time.event or titled_event(self))
+        happened = (
+            time and not time.heading.has("latest") and (titled_event(self) or (time.event and self.size < MANY_ROWS))
+        )
         return "" if happened else thing_in(key.nouns)
 
     @property
@@ -140,7 +144,7 @@ def main_date(table: Table, among: list[Column] | None = None) -> Column | None:
 
     def fit(column: Column) -> float:
         heading = column.heading
-        plain = set(heading.words) <= words_of("weak")
+        plain = set(heading.words) <= words_of("weak") | {"result"}
         own = column.event in table.title_nouns or titled_event(table) in column.nouns
         named = max(3 * own, 2 * (plain or is_visit(column.event)), 1.5 * heading.has("opening"), bool(column.event))
         named += (column.role == "date") / 4
