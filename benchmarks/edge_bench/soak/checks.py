@@ -20,7 +20,7 @@ _NOT_DERIVED = ("entries", "device", "imported_files", "set_aside")
 
 class Sample(NamedTuple):
     seconds: float
-    # Resident memory, and the part of it that is SQLite's page cache, which has a fixed limit.
+    # Resident memory apart from mapped files, and the part of it that is SQLite's page cache, which has a fixed limit.
     megabytes: float
     sqlite_megabytes: float
     handles: int

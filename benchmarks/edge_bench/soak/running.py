@@ -47,7 +47,10 @@ def _sample() -> Sample:
         handles = process.num_handles()
     else:
         handles = process.num_fds()
-    return Sample(_ran.value, process.memory_info().rss / 1e6, apsw.memory_used() / 1e6, handles)
+    # Linux may drop the idle pages of mapped files, which would hide a growth of the same size.
+    memory = process.memory_info()
+    own = memory.rss - getattr(memory, "shared", 0)
+    return Sample(_ran.value, own / 1e6, apsw.memory_used() / 1e6, handles)
 
 
 def _work(site: Site, name: str, seconds: float, cores: float) -> Outcome:
