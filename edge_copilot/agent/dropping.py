@@ -4,11 +4,10 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
-from edge_copilot.agent.kindred import is_countable, is_visit_word, listed
+from edge_copilot.agent.kindred import listed
 from edge_copilot.agent.lexicon import IGNORED, STATES
 from edge_copilot.agent.names import PARTIAL
 from edge_copilot.agent.senses import Sense, Span
-from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, keys
 from edge_copilot.packs import Pack
 from edge_copilot.query import plan as p
@@ -48,62 +47,6 @@ def may_narrow(span: Span, spans: list[Span], tokens: list[Token], text: str, pa
     rivals = [o.sense for o in spans if (o.start, o.end) == (span.start, span.end) and not o.sense.inflected]
     kinds = {sense.kind for sense in rivals if sense.role not in ("most", "least")}
     return "topic" in following and bool(kinds & {"filter", "field"})
-
-
-def _is_common_noun(span: Span, spans: list[Span], tokens: list[Token], text: str) -> bool:
-    """Not all kennels have that word in their name, nor is every "crane" the firm Crane Brothers."""
-    token = tokens[span.start]
-    if token.word.endswith("s") and is_countable(token.word):
-        return True
-    introduced = any(o.end == span.start and o.sense.role in ("at", "of", "verb") for o in spans)
-    return text[token.start].islower() and is_word(token.word) and not introduced
-
-
-def is_misplaced(span: Span, spans: list[Span], tokens: list[Token], text: str) -> bool:
-    """Whether a word of the pack stands where only its everyday sense can."""
-    sense, key = span.sense, tokens[span.start].key
-    # The "site" of "on-site" names no sites.
-    if sense.kind == "topic" and not sense.role and tokens[span.start].gap == "-":
-        return any(o.end == span.start and o.sense.kind in ("join", "filler") for o in spans)
-    if sense.role == "verb" and sense.inflected and tokens[span.start].word.endswith("s"):
-        return any((o.start, o.sense) == (span.start, Sense("topic", sense.topic)) for o in spans)
-    if sense.kind == "entity" and sense.cost >= PARTIAL and span.end == span.start + 1:
-        return _is_common_noun(span, spans, tokens, text)
-    before = {o.sense.kind for o in spans if o.end == span.start}
-    # "Last month" and "this year" are periods, and "per year" no unit of age.
-    if sense.kind in ("newest", "filler") and any(o.sense.kind == "bucket" and o.start == span.end for o in spans):
-        dated = any(o.sense.kind == "period" and (o.start, o.end) == (span.start, span.end + 1) for o in spans)
-        return dated and not (span.start and tokens[span.start - 1].word in ENGLISH["articles"].split())
-    # A "line segment" is not drawn as a line.
-    if sense.kind == "visual" and span.end == span.start + 1 and before.isdisjoint(("join",)) and span.start:
-        return any(o.start == span.end and o.sense.kind in ("topic", "field") for o in spans) and sense.role != ""
-    # In "a zero rating" it is a number, and "in" is inches only after one.
-    if sense.kind == "not" and tokens[span.start].word == ENGLISH["zero"]:
-        return span.start > 0 and tokens[span.start - 1].word in ENGLISH["articles"].split()
-    if sense.kind == "unit" and any((o.start, o.end, o.sense.kind) == (span.start, span.end, "join") for o in spans):
-        return "quantity" not in before
-    if sense.kind == "unit" and not before.isdisjoint(("each", "by")):
-        return any(o.sense.kind == "bucket" and o.start == span.start for o in spans)
-    if sense.kind not in ("field", "filter") or span.end > span.start + 1:
-        return False
-    if sense.kind == "filter" and sense.inflected and is_visit_word(tokens[span.start].word):
-        return any((o.start, o.sense.kind, o.sense.role) == (span.start, "topic", "verb") for o in spans)
-    weak = sense.inflected or sense.cost >= PARTIAL
-    # The second word of "meter reading" is not the value "Read".
-    if "field" in before and sense.kind == "filter" and sense.inflected and key in listed("nouns", "rows"):
-        return True
-    article = any(token.word in ENGLISH["articles"].split() for token in tokens[span.end :][:1])
-    plain = key in listed("verbs", "empty") | listed("verbs", "tying")
-    # "Earned an A" is not about the points earned.
-    valued = {
-        o.sense.field for o in spans if o.start == span.end + 1 and o.sense.kind == "filter" and o.sense.cost < PARTIAL
-    }
-    if plain and article and sense.kind == "field" and valued and sense.field not in valued:
-        return not any(o.start == span.end + 1 and o.sense.kind == "quantity" for o in spans)
-    # In "which firm operates the most", the verb is no part of the value "Operational".
-    governs = article or any(o.start == span.end and o.sense.kind == "compare" for o in spans)
-    verb = (plain and (sense.kind == "filter" or article)) or isinstance(sense.condition, p.Matches)
-    return weak and governs and verb and not before.isdisjoint(("topic", "field"))
 
 
 def only_describes(span: Span, unknown: set[int], tokens: list[Token], text: str) -> bool:
@@ -208,8 +151,8 @@ def with_filler_last(spans: list[Span], inferred: bool) -> list[Span]:
             extra = 0.5 if all(o.role != sense.role for o in rivals) else 0.0
         elif sense.kind == "rank" and inferred and any(o.kind == "field" and o.role for o in rivals):
             extra = 0.15
-        elif sense.kind == "every" and any(other.kind == "filter" for other in rivals):
-            # An "annual" check is a sort of check.
+        elif sense.kind in ("every", *["now"] * inferred) and any(other.kind == "filter" for other in rivals):
+            # An "annual" check is a sort of check, and a "current" permit a sort of permit.
             extra = 0.3
         elif sense.kind == "newest" and any(other.role in ("most", "least") for other in rivals):
             extra = 0.1

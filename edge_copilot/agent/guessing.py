@@ -223,10 +223,12 @@ class _Guesser:
 
     def _records(self, span: Span) -> Iterator[Span]:
         key, word = self.tokens[span.start].key, self.tokens[span.start].word
+        records = [name for name, topic in self.pack.topics.items() if not topic.entity] or list(self.pack.topics)
+        filed = records[0] if len(records) == 1 else ""
         for name, topic in self.pack.topics.items():
             visits = is_visit_word(word) and is_visit_word(topic.noun.split()[-1])
-            # Where one table is all there is, its rows are the reports.
-            alone = len(self.pack.topics) == 1 and key in listed("nouns", "filed")
+            # Where one table is all there is to file, its rows are the reports.
+            alone = name == filed and key in listed("nouns", "filed")
             if alone or (not topic.entity and (visits or key in listed("nouns", "rows"))):
                 yield Span(
                     span.start, span.end, Sense("topic", name, cost=LISTED + PLACED * (not visits)), guess=topic.nouns
@@ -256,7 +258,9 @@ class _Guesser:
     def _written_down(self, place: int) -> Iterator[Span]:
         """What something "had", or was "noted", may be a word of its notes."""
         span, word = self.path[place], self._word(place)
-        had = self._sense(place - 1).role in ("a", "with") or stem(self._word(place - 1)) in listed("verbs", "noting")
+        previous = self._word(place - 1)
+        had = self._sense(place - 1).role in ("a", "with") or previous in ENGLISH["having"].split()
+        had = had or stem(previous) in listed("verbs", "noting")
         if had and self._sense(place + 1).kind not in (*_NAMING, "unknown") and not is_generic(word):
             for topic in self.pack.topics.values():
                 if topic.text and findable(self.lexicon.session, topic.name, said := Matches(topic.text, word))[1]:

@@ -55,6 +55,10 @@ def opposites(word: str) -> frozenset[str]:
     return frozenset(flipped.union(*(meanings(base, True) for base in bases if len(base) > 3)))
 
 
+def opposed(word: str, other: str) -> bool:
+    return not opposites(word).isdisjoint(meanings(other, True))
+
+
 def takes_sides(word: str) -> bool:
     """Whether a yes-or-no heading could mean the opposite without this word."""
     sided = {each for each in meanings(word, True) if each[0] in "+-"}

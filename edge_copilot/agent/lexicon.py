@@ -160,7 +160,8 @@ class Lexicon(Phrasebook):
         ]
         for words, part in free:
             sense = Sense("topic", part.topic) if self._names_the_file(words, part) else part
-            self.add([words], replace(sense, cost=PARTIAL - 0.1 * self._is_of_the_whole(words, sense)))
+            cost = PARTIAL - 0.1 * self._is_of_the_whole(words, sense)
+            self.add([words], replace(sense, cost=cost), exact=self._only_describes(words, sense))
             # "Plants" may be all the things, or only the "Cutting Plant" sort, so both readings are offered.
             if (
                 sense.kind == "filter"
@@ -176,6 +177,12 @@ class Lexicon(Phrasebook):
             return False
         titles, key = [name.split("_") for name in source.files], keys(words)
         return any(word != words and keys(word) == key for title in titles if "and" not in title for word in title)
+
+    def _only_describes(self, word: str, sense: Sense) -> bool:
+        """The first word of "refusal charges" has no plural, where that of "ton lifted" has."""
+        field = self.pack.field(sense.topic, sense.field) if sense.kind == "field" else None
+        last = field.title.lower().split()[-1] if field and field.type == "number" else word
+        return last != word and not last.endswith("ed")
 
     def _is_of_the_whole(self, word: str, sense: Sense) -> bool:
         """Of "bridge condition" and "deck condition", the first is the condition."""

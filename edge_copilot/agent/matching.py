@@ -96,7 +96,15 @@ def _in_a_field(linked: Linked, session: Session) -> Iterator[Span]:
         field, end = session.pack.field(named.sense.topic, named.sense.field), named.start - 2
         worded = field.type == "text" or (field.type == "category" and field.title.split()[-1] in _WORDED)
         opener = max((each for each in openers if each.end < end), key=lambda each: each.end, default=None)
-        if opener and worded and not field.link and " ".join(words[end : named.start]) in _WITHIN:
+        # In "an owner with mill in the name", the name is the owner's.
+        before = {span.sense.kind for span in linked.spans if opener and span.end == opener.start}
+        theirs = "field" in before and "topic" not in before
+        if (
+            opener
+            and worded
+            and not (field.link or (theirs and opener.sense.role == "with"))
+            and " ".join(words[end : named.start]) in _WITHIN
+        ):
             said = [t.word for t in linked.tokens[opener.end : end] if t.kind != "mark" and t.word not in _UNSOUGHT]
             if 0 < len(said) <= _MOST_IN_A_FIELD:
                 sense = replace(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from edge_copilot.agent.kindred import is_countable
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.tokens import ENGLISH, keys
-from edge_copilot.packs import Field, Pack
+from edge_copilot.packs import Field, Pack, Topic
 from edge_copilot.query import plan as p
 
 NOUNS = ("topic", "field", "unit", "bucket", "set", "record")
@@ -83,6 +83,12 @@ def only_begins_heading(item: Mention, pack: Pack) -> bool:
     title = keys(pack.topics[item.sense.topic].fields[item.sense.field].title) if item.kind == "field" else ()
     stated = bool(title) and title[-1] in keys(ENGLISH["conditions"]) and title[:-1] == keys(item.text)
     return pack.inferred and stated and (item.plural or is_countable(item.text))
+
+
+def year_as_date(year: Field, topic: Topic) -> Field | None:
+    """A year is a number to average, and has a twin to compare with a period."""
+    twins = (field for field in topic.fields.values() if field.type == "date" and field.brings == (year.name,))
+    return next(twins, None) if year.type == "number" else None
 
 
 def holds_visits(pack: Pack, name: str) -> bool:

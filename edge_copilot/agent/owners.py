@@ -92,7 +92,6 @@ def with_owned_values(spans: list[Span], text: str, tokens: list[Token], pack: P
                 ]
             )
         }
-        word = tokens[start].word
         if end == start + 1 and _is_letter(text, tokens, start):
             dropped.update(span for span in spans if (span.start, span.end) == (start, end) and not span.sense.topic)
         elif (start, end) in grammar and end == start + 1 and not _stands_alone(tokens, start):

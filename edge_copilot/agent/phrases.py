@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from edge_copilot.agent.kindred import listed
 from edge_copilot.agent.linker import Linked
-from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread
+from edge_copilot.agent.mentions import NOUNS, Mention, Step, Unread, year_as_date
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.query import plan as p
@@ -290,10 +290,8 @@ class Phrases(Step):
             return bool(sense.field == declared.name or headed) and sense.topic == item.sense.topic
         entity = other.kind == "entity" and declared.link == sense.topic and "of" not in joined
         person = other.kind in ("me", "my") and declared.link == self.pack.people
-        # A year is a number to average, and a date to compare with a period.
-        twins = [f for f in self.pack.topics[item.sense.topic].fields.values() if f.brings == (declared.name,)]
-        if other.kind == "period" and declared.type == "number":
-            declared = next((twin for twin in twins if twin.type == "date"), declared)
+        if other.kind == "period":
+            declared = year_as_date(declared, self.pack.topics[item.sense.topic]) or declared
         if (
             entity or person or (other.kind == "period" and later and declared.type in ("date", "time"))
         ) and not other.via:
@@ -307,38 +305,45 @@ class Phrases(Step):
             item.kind in ("rank", "newest") or item.sense.role in ("most", "least") for item in self.items
         )
         for index, item in self._each("quantity"):
-            number, before = item.sense.number, self._at(index - 1)
-            noun = self._noun_from(index + 1)
-            counts = noun is not None or before.kind in ("rank", "newest") or self._at(index + 1).kind == "rank"
-            # A number before a name is part of an address, or of the name.
-            after = self._at(index + 1)
-            named = "at" in item.lead or (
-                isinstance(after.sense.condition, p.Matches) and before.kind not in ("rank", "newest")
-            )
-            counts = counts and not (named and after.text[:1].isupper())
-            # So is one after "segment".
-            labelled = self.pack.inferred and item.tight and not (before.plural or before.sense.role)
-            counts = counts and not (labelled and before.kind == "field")
-            graded = "a" in item.lead and "at" in after.lead and self._is_number(after)
-            # "The most 1 ratings" are ratings of 1.
-            counts = counts and not (
-                before.kind == "rank" and before.text.lower().split()[-1] in ENGLISH["numerous"].split()
-            )
-            if ranked and counts and isinstance(number, int) and number > 0 and self.request.limit is None:
+            number, before, after = item.sense.number, self._at(index - 1), self._at(index + 1)
+            if ranked and self._may_limit(index) and isinstance(number, int) and number > 0 and not self.request.limit:
                 self.request.limit = number
                 self.request.cost += 0.3 * (number > 20 and before.kind not in ("rank", "newest"))
                 self._drop(item)
-            elif labelled and before.kind == "field" and self._is_number(before) and after.kind != "unit":
-                # In "grade 1 leaks", the number is no count of leaks.
+                continue
+            self.request.cost += 0.4
+            if self._is_labelled(index) and self._is_number(before) and after.kind != "unit":
                 exactly = p.Compare(before.sense.field, "=", number)
                 before.sense = replace(before.sense, kind="filter", condition=exactly, opposite=None)
                 self.items.remove(item)
-                self.request.cost += 0.4
-            elif (noun or item.plural or self._is_number(before) or graded) and "at" not in item.lead:
-                # In "a 2024 rating", the year is no amount.
-                if noun and self._is_number(noun) and not noun.plural and len(item.text) == 4 and 1900 < number < 2100:
-                    raise Unread(item.text)
+            elif self._may_bound(index):
                 item.sense, item.bounds = Sense("bound"), [p.Bound("=", number)]
-                self.request.cost += 0.4
             else:
                 raise Unread(item.text)
+
+    def _is_labelled(self, index: int) -> bool:
+        """In "grade 1 leaks" and "segment 3", the number is a value of the field before it."""
+        before = self._at(index - 1)
+        named = before.kind == "field" and not (before.plural or before.sense.role)
+        return self.pack.inferred and named and self.items[index].tight
+
+    def _may_limit(self, index: int) -> bool:
+        item, before, after = (self._at(index + step) for step in (0, -1, 1))
+        ranking = before.kind in ("rank", "newest")
+        # A number before a name is part of an address, or of the name.
+        named = "at" in item.lead or (isinstance(after.sense.condition, p.Matches) and not ranking)
+        # "The most 1 ratings" are ratings of 1.
+        tallied = before.kind == "rank" and before.text.lower().split()[-1] in ENGLISH["numerous"].split()
+        if (named and after.text[:1].isupper()) or tallied or self._is_labelled(index):
+            return False
+        return self._noun_from(index + 1) is not None or ranking or after.kind == "rank"
+
+    def _may_bound(self, index: int) -> bool:
+        item, before, after = (self._at(index + step) for step in (0, -1, 1))
+        noun = self._noun_from(index + 1)
+        # In "a 2024 rating", the year is no amount.
+        dated = len(item.text) == 4 and 1900 < item.sense.number < 2100
+        if "at" in item.lead or (noun and self._is_number(noun) and not noun.plural and dated):
+            return False
+        graded = "a" in item.lead and "at" in after.lead and self._is_number(after)
+        return bool(noun or item.plural or self._is_number(before) or graded)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from edge_copilot.agent.conditions import present
-from edge_copilot.agent.mentions import NOUNS, Mention, Request, Unread
+from edge_copilot.agent.mentions import NOUNS, Mention, Request, Unread, year_as_date
 from edge_copilot.agent.senses import Sense
 from edge_copilot.agent.speaker import Speaker
 from edge_copilot.agent.things import ThingsAndRecords
@@ -33,7 +33,8 @@ def is_scale(item: Mention, request: Request, pack: Pack) -> bool:
     plain = field is not None and field.type == "number" and not (field.additive or field.unit)
     ranks = request.direction or "sort" in request.flags or item.total or item.bounds
     counts = item.by == "each" or any(other.total for other in request.mentions) or request.flags & {"count", "split"}
-    return bool(pack.inferred and plain and item.by and counts and not ranks)
+    yearly = field and year_as_date(field, pack.topics[item.sense.topic])
+    return bool(pack.inferred and plain and item.by and (counts or yearly) and not ranks)
 
 
 def phrase_of(items: list[Mention], item: Mention) -> list[Mention]:

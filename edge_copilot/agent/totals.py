@@ -221,6 +221,14 @@ class Totals(Draft):
                 leads = {"verb", "a", "that", "at"} if self.pack.inferred else {"verb", "a", "that"}
                 if measure and measure.total == "count" and item.lead & leads:
                     raise Unread(item.text)
+                # Nor is a word that only describes what is counted, as in "how many axle groups", a sort.
+                if (
+                    self.pack.inferred
+                    and measure
+                    and measure.total == "count"
+                    and modified(self.items, item) is measure
+                ):
+                    raise Unread(item.text)
                 before = self.items[: self.items.index(item)]
                 # "By roof type" is one sort, whatever else has a type.
                 if self.pack.inferred and item.tight and any(o.kind == "field" for o in before[-1:]):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations, pairwise, takewhile
 
+from edge_copilot.agent.kindred import opposed
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import phrases
 from edge_copilot.inference.columns import Column
@@ -59,7 +60,7 @@ def core_of(column: Column, table: Table) -> Phrase:
     core = tuple(word for word in column.heading.words if word not in empty)
     # The "violation points" of a violation are its points, but its "violation count" is no count.
     bare = tuple(word for word in core if word not in synonyms_of_thing(table.noun))
-    return bare if column.role == "category" else (bare or core) if column.role == "number" else ()
+    return bare if column.role in ("category", "name") else (bare or core) if column.role == "number" else ()
 
 
 def shorter_names(column: Column, table: Table) -> Iterator[Phrase]:
@@ -81,6 +82,8 @@ def shorter_names(column: Column, table: Table) -> Iterator[Phrase]:
     if column.role == "bool":
         nouns = phrases(said_of_event(table.noun).get("words", ""))
         yield tuple(word for word in strong if singular(word) not in nouns)
+        # "Cracked or loose" has two names, unless they are its two answers.
+        yield from ((word,) for word in strong if len(strong) == 2 and words[-2] == "or" and not opposed(*strong))
         return
     if len(words) in (2, 3) and words[-1] in words_of("aspects") | {"date", "number" * (column.role == "number")}:
         yield (words[-1], "of", *words[:-1])

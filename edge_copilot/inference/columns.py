@@ -124,6 +124,19 @@ class Column:
         return self.heading.has("person") or (self.heading.words[-1] == "by" and not self.heading.has("party"))
 
     @property
+    def is_deadline(self) -> bool:
+        return self.role == "date" and (self.heading.has("deadline") or "by" in self.heading.words[-2:])
+
+    @property
+    def is_street(self) -> bool:
+        return self.heading.words[-1] == "street" or self.heading.words[-2:] == ("street", "name")
+
+    @property
+    def is_house_number(self) -> bool:
+        named = set(self.heading.words) <= words_of("house_number") and self.mean_words < 1.3
+        return named and sum(text[0].isdigit() for text in self.sample) > 0.8 * len(self.sample)
+
+    @property
     def unit_said(self) -> str:
         """Its unit, which may be all that its header says."""
         return self.heading.unit or UNITS.get(self.heading.label, "")

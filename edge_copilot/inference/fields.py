@@ -223,7 +223,7 @@ def detections_of(measured: Column, fields: dict[str, Declared]) -> list[Declare
 def terms_of(name: str, column: Column, table: Table) -> list[Declared]:
     if names_findings(column, table):
         return [{"words": column.event, "where": f"not {name} missing", "noun": True}]
-    if column.role == "date" and (column.heading.has("deadline") or "by" in column.heading.words[-2:]):
+    if column.is_deadline:
         words = [form.format(column.heading.label) for form in phrases(ENGLISH["overdue"])]
         # A record's deadline may have been met, where a thing's next one is still to meet.
         words += ["overdue", "past due"] * (table.part == "things" and not {"due", "next"}.isdisjoint(column.nouns))

@@ -49,9 +49,7 @@ def _addresses(columns: list[Column]) -> Iterator[tuple[str, Column, Column]]:
     numbers = [
         column
         for column, after in zip(columns, [*columns[1:], *columns[-1:]], strict=True)
-        if set(column.heading.words) <= words_of("house_number")
-        if column.heading.words != ("number",) or after.heading.has("street")
-        if column.mean_words < 1.3 and sum(text[0].isdigit() for text in column.sample) > 0.8 * len(column.sample)
+        if column.is_house_number and (column.heading.words != ("number",) or after.heading.has("street"))
     ]
     streets = [c for c in columns if c.heading.has("street") and c.kind == "text" and c not in numbers]
     if numbers and streets and not any(column.heading.words == ("address",) for column in columns):

@@ -86,16 +86,15 @@ class Phrasing:
         return any(keys(word)[0] in value for value in self._values)
 
     def _subjects(self) -> Iterator[str]:
-        """The words before the last of a file's name are said of all the files, unless they list some of the values."""
+        """What a file's name says of all its rows, though a few values have the word too: "bird", of "bird strikes"."""
         for title in dict.fromkeys(table.title for table in self.tables):
             words = [word for word in spelt_out(split(title)) if word.isalpha() and word not in words_of("file_noise")]
             valued = [word for word in words if self._in_values(word) and singular(word) not in (*THINGS, *EVENTS)]
-            if len(valued) < 2 or any(keys(" ".join(valued)) == value[-len(valued) :] for value in self._values):
-                runs = [words[start:end] for end in range(len(words)) for start in range(max(end - 2, 0), end)]
-                for run in runs:
-                    said = [keys(word) for word in run]
-                    if self._values.isdisjoint([*said, keys(" ".join(run))]) and self._nouns.isdisjoint(said):
-                        yield from [" ".join(run)] * (run[-1] in valued and singular(run[-1]) not in THINGS)
+            said = keys(" ".join(valued))
+            whole = not self._values.isdisjoint([said, *map(keys, valued)]) or keys(" ".join(words[-1:])) == said[-1:]
+            # Words from several values list the sorts that the file holds.
+            if said and not whole and any(set(said) <= set(value) for value in self._values):
+                yield " ".join(valued)
 
     def filler(self) -> str:
         said = {key for phrase in (*self._values, *self._whole, *self._nouns) for key in phrase}
@@ -109,7 +108,7 @@ class Phrasing:
             sure = [noun for noun in nouns_of_things(table, self.hints) if keys(noun) not in self._values | self._nouns]
             guesses = list(other_nouns_of_things(table, [table.noun, *sure]))
             guesses += nouns_in_links(table, self.tables)
-            titled = [] if table.noun in words_of("bodies") else table.title_nouns
+            titled = [] if table.noun in (*words_of("bodies"), "street") else table.title_nouns
             guesses += [noun for noun in titled if noun in THINGS and not self._in_values(noun)]
         else:
             guesses = list(nouns_of_records(table, self.tables))
@@ -120,7 +119,7 @@ class Phrasing:
         guesses += nouns_of_file(table, self.tables)
         before = [noun for noun in (*self.hints, *table.title_nouns) if noun not in (*THINGS, *table.noun.split())]
         guesses += [f"{noun} {table.noun}" for noun in before[-3:] if not self._in_values(noun)]
-        guesses += [f"{said} {table.noun}" for said in self._subjects() if table.noun not in said.split()]
+        guesses += [f"{said} {table.noun}" for said in self._subjects() if keys(said) not in self._nouns]
         if table.title_nouns[-1:] == [table.noun] and self._nouns.isdisjoint(map(keys, table.title_nouns[-2:-1])):
             # The rows of "field visits" are all field visits, whatever a value says.
             guesses.append(" ".join(table.title_nouns[-2:]))
@@ -185,6 +184,9 @@ def _sure(column: Column, table: Table) -> list[str]:
         sure.append(f"{table.noun} {words[0]}")
     if column.role == "category" and words[:-1] == (table.noun,) and words[-1] in words_of("aspects"):
         sure += [words[-1]] * all(other.heading.words != words[-1:] for other in table.own)
+    # "Expire in May" is about the date, though a status may be "Expired".
+    if column.role == "date" and words[1:] == ("date",) and words[0] in ENGLISH["date_verbs"]:
+        sure += [ENGLISH["date_verbs"][words[0]]] * (words[0] not in EVENTS)
     if words[0] in words_of("present") and own:
         sure += [" ".join(name) for name in (own, *as_written(own, column))]
     # As in "40 ft high", even where "High" is also a value.

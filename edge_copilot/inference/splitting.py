@@ -57,7 +57,8 @@ def split_things(table: Table, hints: list[str], taken: set[str]) -> Table | Non
         table.time = main.name if (main := main_date(table, days)) else table.time
         groups = Groups(table, groups.names)
     details = _details(groups)
-    noun = noun_of_things(title, key, details, hints)
+    street = key.is_street and len(groups.names) == 1
+    noun = "street" if street else noun_of_things(title, key, details, hints)
     # An id outlasts a name, and tells namesakes apart.
     ids = [c for c in details if (c.role == "id" or c.heading.ends("id")) and c.filled >= key.filled]
     ids = [c for c in ids if key.role != "id" and len(groups.last) <= c.distinct <= 1.1 * len(groups.last)]
@@ -150,6 +151,9 @@ def _rank(groups: Groups, named: str) -> tuple[bool, int, int]:
 def _one_thing_each(table: Table, key: Column) -> Groups | None:
     """The rows of each thing that a column names. None if it names something that holds many things."""
     groups = Groups(table, [key.name])
+    numbers = [column for column in table.own if column.is_house_number and column.heading.words != ("number",)]
+    if key.heading.has("street") and numbers:
+        return Groups(table, [key.name, numbers[0].name]) if key.is_street else None
     addresses = [c for c in table.having("address") if "address" in c.heading.words and not c.heading.ends("id")]
     if key.role == "name" and addresses and groups.steady(addresses[0], 0.02) is False:
         # Branches of a chain share a name.

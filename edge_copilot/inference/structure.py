@@ -83,6 +83,9 @@ def _describe(table: Table) -> None:
         table.part, table.key = "range", ""
     titled = titled_event(table)
     table.noun = titled if titled not in ("", *words_of("vague")) else (time.event if time else "") or titled
+    # The rows of "refusal entries" that have a "refusal date" are refusals.
+    if time and not table.noun and time.nouns[1:] == ["date"] and time.nouns[0] in table.title_nouns:
+        table.noun = time.nouns[0] if is_noun(time.nouns[0]) and not thing_in(time.nouns) else ""
     # A form calls every row a submission, which says less than its own name does. A visit may have a job's number.
     named = table.noun and key and (key.given or (is_visit(table.noun) and key.event not in words_of("findings")))
     if key and not key.given and key.nouns[0] in TITLED_EVENTS and (key.nouns[0] in table.title_nouns or not titled):
@@ -181,7 +184,8 @@ def _settle(table: Table, tables: list[Table]) -> None:
     own = [noun for noun in table.title_nouns[-1:] if noun not in things and not (table.time and thing_in([noun]))]
     linked = any(link.parent is table for other in tables for link in other.links)
     above = table.link_to("records")
-    if table.time and above and above.parent.time and table.columns[table.time].heading.has("side_date"):
+    aside = table.time and (table.columns[table.time].heading.has("side_date") or table.columns[table.time].is_deadline)
+    if aside and above and above.parent.time:
         # What was found on a visit is dated by that, and not by the day it was put right.
         table.time = ""
     if table.keyed_thing and table.link_to("things") and not above and table.keyed_thing not in things:
@@ -193,7 +197,7 @@ def _settle(table: Table, tables: list[Table]) -> None:
     elif table.links and not table.time and own and not event_in(own):
         repeated = any(column.given == "parent" for column in table.own) and len(table.title_nouns) == 2
         headed = any(column.nouns == table.title_nouns for column in table.own)
-        whole = headed or (repeated and all(map(is_word, table.title_nouns)))
+        whole = headed or (repeated and all(map(in_dictionary, table.title_nouns)))
         table.noun = " ".join(table.title_nouns) if whole else own[0]
     elif not table.noun:
         key = table.columns.get(table.key)

@@ -43,40 +43,36 @@ def noun_of_things(
     # The branches of a few chains are known by their addresses.
     chains = [c.thing for c in details if c.heading.ends("name") and key and key.role == "address"]
     placed = any(column.role in ("address", "lat") or column.names_place for column in details)
-    sorts = [column.nouns[0] for column in kinds if column.nouns[1:] == ["type"] and not placed]
+    typed = [column.nouns[0] for column in kinds if column.nouns[1:] == ["type"]]
     # Rows with no id of their own may be numbered within something else.
     numbered = [c.nouns[0] for c in details if not key and len(c.nouns) == 2 and c.heading.ends("id")]
     options = [
         _body(key, details),
-        "street" if key and key.heading.words[-2:] in (("street",), ("street", "name")) else "",
         *(noun for noun in [thing_in(title)] if " " in noun and noun.split()[-1] in unknown),
         *(column.thing for column in columns if column.thing in title),
-        *(noun for noun in unknown if noun in title and is_noun(noun) and not event_in([noun])),
+        *(noun for noun in unknown if noun in title and _is_plain(noun)),
         thing_in(title),
-        *(noun for noun in numbered if noun in title and is_noun(noun) and not event_in([noun])),
-        *(
-            column.nouns[0]
-            for column in kinds
-            if column.nouns[1:] == ["type"]
-            and column.nouns[0] in title
-            and is_noun(column.nouns[0])
-            and not column.event
-        ),
+        *(noun for noun in numbered if noun in title and _is_plain(noun)),
+        *(noun for noun in typed if noun in title and _is_plain(noun)),
         *(column.thing for column in columns),
         *chains,
         *(thing_in(column.nouns) for column in columns),
         thing_in(hints),
         *(column.thing for column in kinds if column.heading.ends("aspects")),
-        *(noun for noun in unknown if is_noun(noun) and not event_in([noun])),
-        *(noun for noun in sorts if noun not in empty and is_noun(noun) and not event_in([noun])),
+        *(noun for noun in unknown if _is_plain(noun)),
+        *(noun for noun in typed if noun not in empty and _is_plain(noun) and not placed),
     ]
     # Where only some of them are restaurants, that word must go on picking those.
     partial = {text for column in kinds if column.distinct > 1 for text in column.texts} - set(title)
     # Nor are they businesses, if several of them have one "business id".
-    partial |= {c.thing for c in details if c.role == "id" and c is not key and c.distinct < most / 2} - {
-        key and key.thing
-    }
+    owners = {column.thing for column in details if column.role == "id" and column.distinct < most / 2}
+    partial |= owners - {column.thing for column in columns}
     return next((noun for noun in options if noun and noun not in partial), failing)
+
+
+def _is_plain(word: str) -> bool:
+    """Whether it is a noun, and not one for what happens."""
+    return is_noun(word) and not event_in([word])
 
 
 def _body(key: Column | None, details: list[Column]) -> str:
@@ -108,8 +104,8 @@ def nouns_of_things(things: Table, hints: list[str]) -> list[str]:
         hints,
         *(column.nouns for column in [*[key] * bool(key), *names] if column),
     ]
-    if things.noun in words_of("bodies") and things.noun not in things.title_nouns and things.split_from:
-        # The file is named after what they run.
+    if things.noun in (*words_of("bodies"), "street") and things.noun not in things.title_nouns and things.split_from:
+        # The file is named after what they run, or what stands in them.
         return [things.noun]
     held = [noun for noun in (key.nouns if key else ()) if noun in words_of("held")]
     titled = [noun for noun in (key.nouns[:1] if key else ()) if noun in things.title_nouns and is_noun(noun)]
@@ -121,11 +117,12 @@ def nouns_of_things(things: Table, hints: list[str]) -> list[str]:
         *titled,
         *map(thing_in, said),
         *held,
+        *_initials(key)[:1],
         *_in_names(things),
         *_typed(things),
     ]
     # What has a "structure address" is a structure.
-    nouns += [column.nouns[0] for column in things.having("address") if column.nouns[0] in THINGS - {"road", "house"}]
+    nouns += [column.nouns[0] for column in things.having("address") if column.nouns[0] in THINGS - words_of("streets")]
     # A noun that has an id or a name of its own, shared by several of the things, is their owner's.
     owners = {column.nouns[-2] for column in owners_in(things)} - {things.noun}
     return [noun for noun in nouns if noun and noun not in owners]

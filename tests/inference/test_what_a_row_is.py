@@ -82,11 +82,13 @@ FILES = {
     },
     "hostels": {
         "active_locations.csv": table(
-            "Location ID,Location start date,Location Name,Beds,Location Town,Provider ID,Provider Name,Ramp,Alarm,Lift",
+            "Location ID,Start date,Location Name,Beds,Location Town,Provider ID,Provider Name,Ramp,Alarm,Lift",
             HOSTELS,
         )
     },
-    "piers": {"X26.csv": table("STRUCTURE_NUMBER,FACILITY_CARRIED,DATE_OF_INSPECT,PIER_CONDITION,MODEL_YEAR,SPAN", PIERS)},
+    "piers": {
+        "X26.csv": table("STRUCTURE_NUMBER,FACILITY_CARRIED,DATE_OF_INSPECT,PIER_CONDITION,MODEL_YEAR,SPAN", PIERS)
+    },
     "bays": {"bay_condition.csv": table("Yard Name,Bay ID,Surface,sq_feet,Year Built,Last Inspection Date", BAYS)},
     "leaks": {"leak_survey.csv": table("LEAK_NO,ADDRESS,TOWN,DATE_REPORTED,GRADE,CAUSE,vdismissdate", LEAKS)},
     "wards": {"audits.csv": table("audit_date,ward,score", AUDITS)},
@@ -98,10 +100,13 @@ FILES = {
         ),
         "machine_inventory.csv": table(
             "Machine ID,Clinic ID,Machine Type,Capacity,Last Inspection Date,Deficiency",
-            [[f"M{n}00", f"K{n % 9}00", ["Dental", "Mobile"][n % 2], n, day(n % 9), "Leak" * (n % 7 == 0)] for n in range(45)],
+            [
+                [f"M{n}00", f"K{n % 9}00", ["Dental", "Mobile"][n % 2], n, day(n % 9), "Leak" * (n % 7 == 0)]
+                for n in range(45)
+            ],
         ),
     },
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")
