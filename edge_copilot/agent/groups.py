@@ -95,6 +95,11 @@ class Groups(Draft):
                 and item is not head
             ) and item.sense.topic != self.topic.name:
                 raise Unread(item.text)
+        # In "how many sites has each company", the two nouns are not one thing.
+        counted = measure and measure.kind == "topic" and measure.total == "count" and self.topic.entity
+        for item in wanted if counted else ():
+            if item.by and item.kind == "topic" and item not in grouped:
+                raise Unread(item.text)
         people = [
             item for item in self.paths if (field := declared(item, self.pack)) and field.link == self.pack.people
         ]

@@ -171,6 +171,7 @@ class Linker:
     def _spans(self, text: str, tokens: list[Token], today: date, starts: range) -> list[Span]:
         spans = [Span(i, end, sense) for i in starts for end, sense in self.lexicon.at(tokens, i)]
         spans += [*PeriodReader(tokens, today).spans(starts), *self._quantities(tokens, starts)]
+        spans += self._written_apart(tokens, starts) if self.pack.inferred else []
         # "B200s": a plural's ending is part of the name.
         spans += [
             replace(span, end=span.end + 1)
@@ -178,6 +179,13 @@ class Linker:
             if span.end < len(tokens) and tokens[span.end].word == "s" and tokens[span.end].attached
         ]
         return self._with_codes(text, tokens, [*spans, *self._our_own(tokens, spans)], starts)
+
+    def _written_apart(self, tokens: list[Token], starts: range) -> Iterator[Span]:
+        """The "hot spots" of a question are the "hotspots" of a file."""
+        for start, (first, second) in zip(starts, itertools.pairwise(tokens[starts.start :]), strict=False):
+            if first.kind == second.kind == "word" and min(len(first.word), len(second.word)) > 2:
+                whole = replace(first, word=first.word + second.word, key=stem(first.word + second.word))
+                yield from (Span(start, start + 2, sense) for _, sense in self.lexicon.at([whole], 0) if sense.topic)
 
     def _our_own(self, tokens: list[Token], spans: list[Span]) -> Iterator[Span]:
         """The speaker belongs to "our team", where "our sites" are everyone's."""

@@ -60,12 +60,10 @@ def _supposes(linked: Linked) -> bool:
     return marked and "quantity" in kinds and bool(kinds & {"record", "entity"})
 
 
-def _guesses(reading: Reading) -> bool:
-    """Whether it narrows by words that may mean something else."""
-    return any(
-        span.sense.kind == "filter" and (span.guess or (span.sense.cost >= GUESSED and is_stray(span)))
-        for span in reading.path
-    )
+def _guesses(reading: Reading) -> set[Span]:
+    """The words that it narrows by, and that may mean something else."""
+    filters = (span for span in reading.path if span.sense.kind == "filter")
+    return {span for span in filters if span.guess or (span.sense.cost >= GUESSED and is_stray(span))}
 
 
 def _liberties(linked: Linked, reading: Reading) -> Iterator[str]:
@@ -204,7 +202,14 @@ class Resolver:
     def _chosen(self, linked: Linked, readings: Readings, said: tuple[str, ...] = ()) -> Resolved:
         """Readings that give the same answer are as good as one."""
         # A guess that words describe the records is dropped if it finds none.
-        sound = [each for each in readings.found if not _guesses(each) or self.run(each.plan).sources]
+        empty = [each for each in readings.found if _guesses(each) and not self.run(each.plan).sources]
+        # Nor is it saved by reading the other words in a stranger way.
+        refuted = _guesses(empty[0]) if empty else set()
+        sound = [
+            each
+            for each in readings.found
+            if each not in empty and (each in readings.rivals or not refuted & _guesses(each))
+        ]
         if not sound:
             return Resolved(answer=self.asking(SAY["nothing_described"], readings.found[:1]))
         readings = Readings(sound)

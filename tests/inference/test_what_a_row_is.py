@@ -212,3 +212,27 @@ def test_why_shows_the_column_of_causes(ask):
 def test_different_values_among_the_latest_records_are_counted(ask):
     answer = ask("ovens", "how many different test results were there at each oven's last check").to_json()
     assert answer["value"] == 2, answer["text"]
+
+
+def test_a_thing_is_not_grouped_by_another_word_for_itself(ask):
+    assert ask("scanners", "how many clinics does each facility have").status == "clarify"
+
+
+def test_the_day_of_opening_dates_a_request_before_that_of_closing(trial):
+    rows = [[f"R{n:03}", f"2025-01-{n + 13}", f"2025-02-{n + 13}", f"{n % 4} Hotspot Road"] for n in range(12)]
+    trial.load({"requests.csv": table("Request ID,Created Date,Closed Date,Address", rows)})
+    assert trial.value("requests where at during 2025-01 count") == 12
+
+
+def test_a_street_with_house_numbers_is_many_things(trial):
+    rows = [[f"R{n:03}", day(n), n % 45 + 1, f"{named(n % 9)} Way"] for n in range(135)]
+    trial.load({"building_complaints.csv": table("Complaint ID,Date,House Number,Street Name", rows)})
+    assert trial.value("buildings count") == 45
+
+
+def test_a_word_of_the_files_name_is_said_of_every_row(trial):
+    sorts = ["Gull", "Unknown bird", "Bat"]
+    rows = [[f"Field {named(n % 4)}", day(n), sorts[n % 3], "Yes" * (n % 2)] for n in range(30)]
+    trial.load({"bird_strikes.csv": table("Airport Name,Date,Species,Flameout", rows)})
+    assert trial.copilot.ask("how many bird strikes").to_json()["value"] == 30
+    assert trial.copilot.ask("how many strikes had a flame out").to_json()["value"] == 15
