@@ -99,7 +99,8 @@ def _in_title(column: Column, table: Table) -> bool:
 
 
 def _is_vague(column: Column, table: Table) -> bool:
-    return column.role == "category" and not _in_title(column, table)
+    numbered = column.is_street and any(other.is_house_number for other in table.own)
+    return column.role == "category" and not (numbered or _in_title(column, table))
 
 
 def _may_name_things(column: Column, table: Table) -> bool:
