@@ -147,12 +147,13 @@ class _Guesser:
         return (later and not placed) or not set(words).isdisjoint(KINDRED["verbs"]["inverting"].split())
 
     def _is_from_the_title(self, place: int) -> bool:
-        """Before the noun for the rows, a word of their file's name is true of them all."""
+        """Before the noun for the rows or their score, a word of their file's name is true of them all."""
         nouns = (self._sense(index) for index in range(place + 1, place + 3))
         noun = next((sense for sense in nouns if sense.kind != "unknown"), _NOTHING)
         titles = [self.pack.title, *(name for source in self.pack.sources.values() for name in source.files)]
+        graded = noun.kind == "field" and stem(self._word(place + 1)) in keys(ENGLISH["gradings"])
         named = stem(self._word(place)) in stems(" ".join(titles))
-        return named and ((noun.kind == "topic" and not noun.role) or is_generic(self._word(place + 1)))
+        return named and ((noun.kind == "topic" and not noun.role) or graded or is_generic(self._word(place + 1)))
 
     def _is_glossed(self, place: int) -> bool:
         """Whether a value or a field says the same in other words: "urgent (class C)", "class C (urgent)"."""

@@ -107,8 +107,10 @@ def _in_a_field(linked: Linked, session: Session) -> Iterator[Span]:
         ):
             said = [t.word for t in linked.tokens[opener.end : end] if t.kind != "mark" and t.word not in _UNSOUGHT]
             if 0 < len(said) <= _MOST_IN_A_FIELD:
-                sense = replace(
-                    named.sense, kind="filter", condition=p.Matches(field.name, " ".join(said)), opposite=None
+                # That no text has all of several words shows only that it was put another way.
+                cost, condition = GUESSED * (len(said) > 1), p.Matches(field.name, " ".join(said))
+                sense = Sense(
+                    "filter", named.sense.topic, field.name, condition=condition, cost=named.sense.cost + cost
                 )
                 yield Span(opener.start if opener.sense.kind == "mention" else opener.end, named.end, sense)
 

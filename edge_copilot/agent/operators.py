@@ -267,6 +267,9 @@ class Operators(Step):
     def _total(self, index: int, item: Mention) -> None:
         numbers = [other for other in self.items if self._is_number(other) and not other.total and not other.negation]
         later = [other for other in numbers if other.start > item.start]
+        # The second word of "average maximum speed" ranks nothing.
+        if self.pack.inferred and (after := self._at(index + 1)).kind == "rank" and after.tight:
+            raise Unread(after.text)
         bound = next(
             (other for other in [*self.items[index:], *self.items[index - 1 : index]] if other.kind == "bound"), None
         )

@@ -74,7 +74,9 @@ def _of_number(column: Column, table: Table) -> Declared:
     counted = column.kind == "integer" and not heading.unit and column.nouns[noun] != heading.words[noun]
     summed = counted or _looks_counted(column) or heading.has("counting") or is_money(column) or heading.has("adding")
     deducted = table.noun in words_of("findings") and "point" in column.nouns
-    if deducted or (summed and not heading.has("merit") and heading.unit != "%" and not _is_a_stock(column, table)):
+    # What was done at each visit adds up, however like the last it was.
+    flows = (counted and noun == -2) or not (summed and _is_a_stock(column, table))
+    if deducted or (summed and flows and not heading.has("merit") and heading.unit != "%"):
         field["additive"] = True
     # The number of spans makes nothing longer.
     return field | ({} if heading.words[0] == "number" or counted else _ranks(column))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from edge_copilot.agent.kindred import is_equipment, is_generic
+from edge_copilot.agent.kindred import is_countable, is_equipment, is_generic
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import phrases
 from edge_copilot.inference.columns import Column
@@ -121,6 +121,8 @@ def nouns_of_things(things: Table, hints: list[str]) -> list[str]:
         *_in_names(things),
         *_typed(things),
     ]
+    # What has a "camp name" of its own is a camp.
+    nouns += [c.nouns[0] for c in names if c.nouns[1:] == ["name"] and is_countable(c.nouns[0]) and c.is_own_name]
     # What has a "structure address" is a structure.
     nouns += [column.nouns[0] for column in things.having("address") if column.nouns[0] in THINGS - words_of("streets")]
     # A noun that has an id or a name of its own, shared by several of the things, is their owner's.

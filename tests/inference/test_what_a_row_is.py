@@ -236,3 +236,13 @@ def test_a_word_of_the_files_name_is_said_of_every_row(trial):
     trial.load({"bird_strikes.csv": table("Airport Name,Date,Species,Flameout", rows)})
     assert trial.copilot.ask("how many bird strikes").to_json()["value"] == 30
     assert trial.copilot.ask("how many strikes had a flame out").to_json()["value"] == 15
+
+
+def test_what_was_done_at_each_visit_adds_up_however_steady_it_is(trial):
+    rows = [[f"T{n % 12}00", day(n // 12), 100 * (n % 12 + 1) + n // 12] for n in range(72)]
+    trial.load({"services.csv": table("Tank ID,Service Date,Gallons Pumped", rows)})
+    assert trial.copilot.ask("gallons pumped in 2025").to_json()["value"] == sum(row[2] for row in rows)
+
+
+def test_a_clause_that_widens_a_question_groups_nothing(ask):
+    assert ask("scanners", "how many machines in Ashby, whatever their type").to_json()["value"] == 15
