@@ -6,6 +6,7 @@ from datetime import date
 from edge_copilot.agent.mentions import Mention, Unread
 from edge_copilot.agent.scopes import Scope, Scopes
 from edge_copilot.agent.subject import modified
+from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.query import plan as p
 
 
@@ -45,6 +46,10 @@ class Dating:
             self.scopes.home(item, item.via_topic, item.via) if item.via else (self.scopes.nearest(item, dated), "")
         )
         if scope is None:
+            raise Unread(item.text)
+        # What was "completed in May" is not what was reported then.
+        finished = self.pack.inferred and "finished" in self.request.flags and not item.via
+        if finished and not set(keys(scope.topic.fields["at"].title)).isdisjoint(keys(ENGLISH["opening"])):
             raise Unread(item.text)
         first, last = item.sense.period.days(self.today)
         # A state on one day is better told by the state than by that day's records.

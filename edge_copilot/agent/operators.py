@@ -370,7 +370,9 @@ class Operators(Step):
             # "Did not have in 2026 a fault" denies the fault.
             if target.kind == "period" and "verb" in target.lead and self._at(index + 2).kind in ("topic", "filter"):
                 target = self._at(index + 2)
-            if target.kind in ("", "not", "bucket") or target.negation:
+            # The "non" of "non-detect (ND)" denies the word that it is joined to, and no later one.
+            stray = self.pack.inferred and item.text.lower() == "non" and not target.tight
+            if target.kind in ("", "not", "bucket") or target.negation or stray:
                 raise Unread(item.text)
             target.negation = "no" if role == "no" or (role == "after" and target.kind == "topic") else "except"
             if item.text.lower() == "never":

@@ -44,6 +44,8 @@ class Phrases(Step):
                 raise Unread(linked.said(span))
             if linked.tokens[span.start].word in ENGLISH["past"].split():
                 request.flags.add("past")
+            if sense.kind == "filler" and linked.tokens[span.start].word in ENGLISH["finishing"].split():
+                request.flags.add("finished")
             if linked.tokens[span.end - 1].key in _RECORDING:
                 request.flags.add("recorded")
             following = path[place + 1 : place + 2]

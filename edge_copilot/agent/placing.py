@@ -50,6 +50,9 @@ class _Placing:
         if sense.role == "verb":
             plural = sense.inflected and self._word(span.start).endswith("s")
             return plural and Sense("topic", sense.topic) in self._rivals(span)
+        # What is "out of service" is in a state, and has had no service.
+        if f"{self._word(span.start - 2)} {self._word(span.start - 1)}" == ENGLISH["lacking"]:
+            return not self._word(span.end - 1).endswith("s")
         joined = not sense.role and self.tokens[span.start].gap == "-"
         return joined and not self._before(span).isdisjoint(("join", "filler"))
 

@@ -57,9 +57,8 @@ def _check_records(pack: Pack) -> None:
         require_declared([field.link for field in topic.fields.values()], pack.topics, where, "topic")
         require_declared([field.fact for field in topic.fields.values()], pack.facts, where, "fact")
         require_declared([*topic.show, topic.card, *topic.evidence, topic.amount], topic.fields, where, "field")
-        require_declared(
-            [name for field in topic.fields.values() for name in field.brings], topic.fields, where, "field"
-        )
+        beside = [name for field in topic.fields.values() for name in (*field.brings, field.sorts)]
+        require_declared(beside, topic.fields, where, "field")
         cited = [*topic.cites, *(name for field in topic.fields.values() for name in field.cites)]
         require_declared(cited, {**pack.settings, **pack.notices, **pack.lookups}, where, "setting")
 

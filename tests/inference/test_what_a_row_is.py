@@ -246,3 +246,13 @@ def test_what_was_done_at_each_visit_adds_up_however_steady_it_is(trial):
 
 def test_a_clause_that_widens_a_question_groups_nothing(ask):
     assert ask("scanners", "how many machines in Ashby, whatever their type").to_json()["value"] == 15
+
+
+@pytest.mark.parametrize("question", ["how many leaks were completed in 2025", "how many leaks were non-logged (rust)"])
+def test_a_word_that_was_passed_over_hands_its_meaning_to_no_other(ask, question):
+    assert ask("leaks", question).status != "answered"
+
+
+def test_what_is_out_of_service_is_not_what_has_had_a_service(trial):
+    trial.load({"services.csv": table("Tank ID,Service Date", [[f"T{n % 4}00", day(n // 4)] for n in range(24)])})
+    assert trial.copilot.ask("which tanks are out of service").status != "answered"
