@@ -12,7 +12,7 @@ from edge_copilot.agent.lexicon import Lexicon
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.lookups import Lookups
 from edge_copilot.agent.matching import findable
-from edge_copilot.agent.placing import well_placed
+from edge_copilot.agent.placing import in_place
 from edge_copilot.agent.senses import Sense, Span
 from edge_copilot.agent.spelling import is_word
 from edge_copilot.agent.tokens import ENGLISH, Token, keys
@@ -31,7 +31,7 @@ _BRACKETS, _LONGEST_GLOSS = re.compile(r"\([^()]+\)"), 3
 def with_guesses(linked: Linked, lexicon: Lexicon) -> Linked:
     guesses = list(_Guesser(linked, lexicon).spans()) if lexicon.pack.inferred else []
     topics = [span for span in guesses if span.sense.kind == "topic"]
-    placed = well_placed([*linked.spans, *topics], linked.tokens, linked.text) if topics else []
+    placed = in_place([*linked.spans, *topics], linked.tokens, linked.text) if topics else []
     guesses = [span for span in guesses if span not in topics or span in placed]
     return replace(linked, spans=[*linked.spans, *guesses]) if guesses else linked
 

@@ -23,7 +23,7 @@ from edge_copilot.agent.kindred import is_generic, is_listed
 from edge_copilot.agent.lexicon import Lexicon
 from edge_copilot.agent.lookups import Lookups
 from edge_copilot.agent.owners import with_owned_values
-from edge_copilot.agent.placing import well_placed
+from edge_copilot.agent.placing import in_place
 from edge_copilot.agent.senses import HINTS, SPAN_COST, Sense, Span
 from edge_copilot.agent.spelling import corrections, is_word, nearest
 from edge_copilot.agent.tokens import ENGLISH, Token, tokenise
@@ -133,7 +133,7 @@ class Linker:
 
     def _widened(self, text: str, tokens: list[Token], spans: list[Span]) -> list[Span]:
         """With the senses that someone writing the pack would have added, and without those they would have seen to."""
-        spans = well_placed(spans, tokens, text)
+        spans = in_place(spans, tokens, text)
         lookups = Lookups(self.session, text, tokens, spans)
         loosely = [_whole_words_first(tokens, span) for span in self.lexicon.loose.of_several(tokens, spans)]
         spans = [*spans, *lookups.records(), *lookups.house_numbers(), *loosely]

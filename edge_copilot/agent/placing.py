@@ -13,7 +13,7 @@ from edge_copilot.query import plan as p
 _ARTICLES = ENGLISH["articles"].split()
 
 
-def well_placed(spans: list[Span], tokens: list[Token], text: str) -> list[Span]:
+def in_place(spans: list[Span], tokens: list[Token], text: str) -> list[Span]:
     placing = _Placing(spans, tokens, text)
     return [span for span in spans if not placing.rules_out(span)]
 
