@@ -51,7 +51,8 @@ def as_written(phrase: Phrase, column: Column) -> Iterator[Phrase]:
 
 def initials_of(column: Column) -> list[Phrase]:
     """The usual abbreviation of a header that is written out."""
-    return [(short,) for short, whole in ENGLISH["abbreviations"].items() if " " in whole == column.heading.label]
+    label = column.heading.label
+    return [(short,) for short, whole in ENGLISH["abbreviations"].items() if whole == label and " " in label]
 
 
 def core_of(column: Column, table: Table) -> Phrase:

@@ -310,8 +310,9 @@ class Declaring:
 
 def _mark_owners(table: Table, fields: dict[str, Declared], names: dict[Column, str]) -> None:
     """An owner's id is something to group by."""
-    for column in (c for c in owners_in(table) if c in names and c.role == "id" and c.thing and table.part == "things"):
-        fields[names[column]]["type"] = "category"
+    for column in owners_in(table) if table.part == "things" else ():
+        if column in names and column.role == "id" and column.thing:
+            fields[names[column]]["type"] = "category"
     for column, name in names.items():
         if (owner := owner_sorted_by(column, table)) and owner in names:
             fields[name]["sorts"] = names[owner]

@@ -14,16 +14,15 @@ def identifies(column: Column, table: Table) -> bool:
 
 
 def owners_in(table: Table) -> list[Column]:
-    """Columns such as "business id" and "provider name", with the ids first."""
+    """Columns such as "business id" and "provider name"."""
     linking = {table.key, *(name for link in table.links for name in link.pairs)}
-    found = [
+    return [
         column
         for column in table.having("id", "name")
         if len(column.nouns) > 1 and column.name not in linking and not column.of_event
         if column.heading.ends("id") or column.heading.ends("name")
         if column.distinct <= (1 - REPEATS) * column.filled and identifies(column, table)
     ]
-    return sorted(found, key=lambda column: column.role != "id")
 
 
 def owner_sorted_by(column: Column, table: Table) -> Column | None:

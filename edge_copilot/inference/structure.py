@@ -8,7 +8,7 @@ from edge_copilot.inference.headings import spelt_out, split
 from edge_copilot.inference.links import drop_copies, find_links, link_by_visit, range_ends
 from edge_copilot.inference.periodic import split_periods
 from edge_copilot.inference.splitting import split_parts, split_places, split_things
-from edge_copilot.inference.table_names import noun_of_things
+from edge_copilot.inference.table_names import is_plain_noun, noun_of_things
 from edge_copilot.inference.tables import (
     Table,
     choose_key,
@@ -170,7 +170,7 @@ def _name_things(things: Table, hints: list[str]) -> None:
     title = things.title_nouns
     things.key = things.key or next((c.name for c in things.having("name") if c.distinct == things.size), "")
     key = things.columns.get(things.key)
-    plain = title and is_noun(title[-1]) and not event_in(title[-1:]) and not any(map(year_column, things.columns))
+    plain = title and is_plain_noun(title[-1]) and not any(map(year_column, things.columns))
     placed = things.having("address", "lat", "point", "name") or not things.having("date", "time")
     failing = title[-1] if plain else "site" if placed else "record"
     things.noun = noun_of_things(title, None if key and key.given else key, things.own, hints, failing)

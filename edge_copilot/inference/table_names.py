@@ -50,17 +50,17 @@ def noun_of_things(
         _body(key, details),
         *(noun for noun in [thing_in(title)] if " " in noun and noun.split()[-1] in unknown),
         *(column.thing for column in columns if column.thing in title),
-        *(noun for noun in unknown if noun in title and _is_plain(noun)),
+        *(noun for noun in unknown if noun in title and is_plain_noun(noun)),
         thing_in(title),
-        *(noun for noun in numbered if noun in title and _is_plain(noun)),
-        *(noun for noun in typed if noun in title and _is_plain(noun)),
+        *(noun for noun in numbered if noun in title and is_plain_noun(noun)),
+        *(noun for noun in typed if noun in title and is_plain_noun(noun)),
         *(column.thing for column in columns),
         *chains,
         *(thing_in(column.nouns) for column in columns),
         thing_in(hints),
         *(column.thing for column in kinds if column.heading.ends("aspects")),
-        *(noun for noun in unknown if _is_plain(noun)),
-        *(noun for noun in typed if noun not in empty and _is_plain(noun) and not placed),
+        *(noun for noun in unknown if is_plain_noun(noun)),
+        *(noun for noun in typed if noun not in empty and is_plain_noun(noun) and not placed),
     ]
     # Where only some of them are restaurants, that word must go on picking those.
     partial = {text for column in kinds if column.distinct > 1 for text in column.texts} - set(title)
@@ -70,7 +70,7 @@ def noun_of_things(
     return next((noun for noun in options if noun and noun not in partial), failing)
 
 
-def _is_plain(word: str) -> bool:
+def is_plain_noun(word: str) -> bool:
     """Whether it is a noun, and not one for what happens."""
     return is_noun(word) and not event_in([word])
 
