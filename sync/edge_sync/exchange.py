@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 
 from edge_copilot import fiction, freshness
 from edge_copilot.errors import PackError
@@ -33,6 +34,10 @@ def pack_name(store: Store) -> str:
         return ""
 
 
+def _author(store: Store) -> tuple[str, str, bool]:
+    return store.log.setting("writer") or "", pack_name(store), fiction.is_fictional(store.home)
+
+
 def check(key: str, data: bytes) -> bytes:
     if objects.is_segment(key):
         segments.check(key, data)
@@ -54,10 +59,7 @@ class Exchange:
         self.holdings.create()
         self.ledger = Ledger(store.db, remote.address)
         self.ledger.open()
-        self.journal = Journal(remote, self.ledger, self.report, self._author, clock)
-
-    def _author(self) -> tuple[str, str, bool]:
-        return self.store.log.setting("writer") or "", pack_name(self.store), fiction.is_fictional(self.store.home)
+        self.journal = Journal(remote, self.ledger, self.report, partial(_author, store), clock)
 
     def run(self, *, with_photos: bool = True, verify: bool = False) -> Report:
         started = self.clock()
@@ -87,7 +89,7 @@ class Exchange:
     def _require_same_fleet(self) -> None:
         """Checked until the home and the remote have a segment in common."""
         address, theirs, fictional = self.remote.address, self.journal.pack, self.journal.fictional
-        if (not theirs and fictional is None) or len(self.ledger.to_fetch(SEGMENTS)) < len(self.ledger.named(SEGMENTS)):
+        if (not theirs and fictional is None) or self.ledger.has_in_common(SEGMENTS):
             return
         objection = "" if fictional is None else self._mixing(fictional)
         if theirs and (ours := pack_name(self.store)) not in ("", theirs):

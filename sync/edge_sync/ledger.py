@@ -62,6 +62,12 @@ class Ledger:
             AND NOT EXISTS (SELECT 1 FROM sync_held h WHERE h.key = k.key)"""
         return dict(self.db.execute(sql, (self.id, *under(folder), TRIED)))
 
+    def has_in_common(self, folder: str) -> bool:
+        """Whether this device holds any of those that a note names."""
+        sql = """SELECT 1 FROM sync_known JOIN sync_held USING (key)
+            WHERE remote = ? AND key BETWEEN ? AND ? AND state <> ? LIMIT 1"""
+        return bool(self.db.execute(sql, (self.id, *under(folder), TRIED)).get)
+
     def to_send(self, folder: str) -> dict[str, tuple[str | None, int]]:
         """The state and number of entries of each held object that the remote lacks."""
         sql = """SELECT h.key, state, entries FROM sync_held h LEFT JOIN sync_known k ON remote = ? AND k.key = h.key
