@@ -63,7 +63,7 @@ class Lexicon(Phrasebook):
             self.units |= dict.fromkeys(ENGLISH["bare_degrees"].split(), "°F")
         # For each short text that describes records, the values that have each stem.
         self.descriptions: dict[tuple[str, str], dict[str, set[str]]] = {}
-        self._names = Names(self, self.pack)
+        self._named_values: list[tuple[str, Sense]] = []
         self._parts: list[tuple[str, Sense]] = []
         self.codes: list[tuple[str, Sense]] = []
         self._add_english()
@@ -72,8 +72,9 @@ class Lexicon(Phrasebook):
         self._add_parts()
         self._crowds = {name: Crowd(known) for name, known in session.names.items() if len(known) > CROWD}
         self._visitors = Phrasebook()
-        self._names.add_entities({name: known for name, known in session.names.items() if name not in self._crowds})
-        self._names.add_partial(self)
+        names = Names(self, self.pack, self._named_values)
+        names.add_entities({name: known for name, known in session.names.items() if name not in self._crowds})
+        names.add_partial(self)
 
     @cached_property
     def loose(self) -> LoosePhrases:
@@ -246,7 +247,7 @@ class Lexicon(Phrasebook):
                 self._parts += shared_parts(values, sense)
                 self.codes += named if are_codes(values) else []
             else:
-                self._names.whole += named
+                self._named_values += named
                 shared = common_words(values[:MOST_SORTS]) if self.pack.inferred else []
                 self._parts += [(words, Sense("field", topic.name, field.name)) for words in shared]
 

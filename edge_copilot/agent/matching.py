@@ -1,6 +1,7 @@
 """Words to look for in the records' text. A report seldom uses all of the asker's, so some may be left out."""
 
 import re
+import weakref
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
@@ -185,9 +186,16 @@ def _text_field(sense: Sense, pack: Pack) -> str:
     )
 
 
-@lru_cache(maxsize=32)
 def findable(session: Session, topic: str, condition: p.Matches) -> tuple[p.Matches, bool]:
     """As many of the words as are found together, and whether any are. Half of them may be left out."""
+    # A weak reference, so that the cache does not keep a session that a write has outdated.
+    return _findable(weakref.ref(session), topic, condition)
+
+
+@lru_cache(maxsize=32)
+def _findable(reference: weakref.ref[Session], topic: str, condition: p.Matches) -> tuple[p.Matches, bool]:
+    session = reference()
+    assert session
     field, holding = condition.field, dict[str, set[str]]()
     for said in condition.text.split()[:MOST_WORDS]:
         spellings = [said] if not said.isalpha() or is_word(said) else [said, *corrections(said)[:3]]

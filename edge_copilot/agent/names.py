@@ -1,6 +1,7 @@
 """The ways to name a thing or a person: by id, by number, by name, and by part of a name."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 from edge_copilot.agent.phrasebook import Phrasebook
@@ -14,11 +15,11 @@ PARTIAL = 0.25
 
 
 class Names:
-    """Adds them to a book."""
+    """Adds them to a book. `values` are names of other kinds, of which a part will do too."""
 
-    def __init__(self, book: Phrasebook, pack: Pack) -> None:
+    def __init__(self, book: Phrasebook, pack: Pack, values: Iterable[tuple[str, Sense]] = ()) -> None:
         self.book, self.pack = book, pack
-        self.whole: list[tuple[str, Sense]] = []
+        self.whole = list(values)
 
     def add_entities(self, names: dict[str, dict[str, str]]) -> None:
         for name, known in names.items():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 from edge_copilot.agent import unrecorded
 from edge_copilot.agent.clauses import NAMING
@@ -90,7 +90,7 @@ class Resolver:
     checks: bool = True
 
     def __post_init__(self) -> None:
-        self._quote = cache(lambda text: self.searcher.quote(text, today=self.today))
+        self._quote = cache(partial(self.searcher.quote, today=self.today))
 
     def resolve(self, linked: Linked, background: str = "") -> Resolved:
         """`background` is the small talk around it, which may tell what passage is wanted."""

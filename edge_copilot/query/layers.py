@@ -44,17 +44,20 @@ class Layered:
 def read_by(sql: str, definitions: Mapping[str, str | Layered]) -> dict[str, str]:
     """The SQL of everything that some SQL reads, each after what it reads itself."""
     words, needed = _words_reached(sql, definitions), dict[str, str]()
-
-    def visit(text: str, trail: tuple[str, ...]) -> None:
-        for name in _RELATION.findall(text):
-            if name in trail:
-                raise PackError(f"The pack's SQL goes in a circle: {' > '.join((*trail, name))}.")
-            if name in definitions and name not in needed:
-                visit(written := _layered(definitions[name]).written(words), (*trail, name))
-                needed[name] = written
-
-    visit(sql, ())
+    _add_needed(needed, sql, (), definitions, words)
     return needed
+
+
+def _add_needed(
+    needed: dict[str, str], text: str, trail: tuple[str, ...], definitions: Mapping[str, str | Layered], words: set[str]
+) -> None:
+    for name in _RELATION.findall(text):
+        if name in trail:
+            raise PackError(f"The pack's SQL goes in a circle: {' > '.join((*trail, name))}.")
+        if name in definitions and name not in needed:
+            written = _layered(definitions[name]).written(words)
+            _add_needed(needed, written, (*trail, name), definitions, words)
+            needed[name] = written
 
 
 def _words_reached(sql: str, definitions: Mapping[str, str | Layered]) -> set[str]:

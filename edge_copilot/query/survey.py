@@ -30,6 +30,9 @@ class Scope:
     # Given an alias for the rows, SQL that keeps those related to the plan around this one.
     within: Callable[[str], str]
 
+    def rows(self, compiler: Compiler, row: str, view: str = "") -> str:
+        return f"{compiler.rows(self.plan, row, view)} AND {self.within(row)}"
+
 
 @dataclass
 class Tally:
@@ -89,16 +92,14 @@ class Survey:
 
     def _related(self, scope: Scope, has: p.Has) -> Callable[[str], str]:
         theirs, mine = relation(self.pack, scope.topic.name, has)
+        compiler = self.compiler
 
         def within(row: str) -> str:
-            outer = self.compiler.alias()
-            chosen = f"SELECT {outer}.{quoted(mine)} {self._rows(scope, outer)}"
-            return f"{self.compiler.value(has.topic, row, theirs)} IN ({chosen})"
+            outer = compiler.alias()
+            chosen = f"SELECT {outer}.{quoted(mine)} {scope.rows(compiler, outer)}"
+            return f"{compiler.value(has.topic, row, theirs)} IN ({chosen})"
 
         return within
-
-    def _rows(self, scope: Scope, row: str, view: str = "") -> str:
-        return f"{self.compiler.rows(scope.plan, row, view)} AND {scope.within(row)}"
 
     def _may_be_unknown(self, topic: Topic, condition: p.Condition) -> bool:
         fields = [self.pack.field(topic.name, path) for path in p.fields_in((condition,))]
@@ -110,7 +111,8 @@ class Survey:
         topic, row = scope.topic, self.compiler.alias()
         names = [*topic.cites, *(name for path in scope.fields for name in self.pack.field(topic.name, path).cites)]
         tally = Tally(scope, {name: [] for name in names})
-        rows, kept = self._rows(scope, row), f"coalesce({self.compiler.all(topic.name, row, scope.uncertain)}, 0)"
+        rows = scope.rows(self.compiler, row)
+        kept = f"coalesce({self.compiler.all(topic.name, row, scope.uncertain)}, 0)"
         ruled = topic.rule and "outcome" in topic.fields
         varying = [name for name in tally.cited if self._varies(topic, name)]
         lackable = [] if ruled else list(self._may_lack(scope))
@@ -134,7 +136,8 @@ class Survey:
                 sql = f"SELECT value FROM json_each(:ids) LIMIT {MOST_SOURCES + 1}"
                 self.ids = [key for (key,) in self.session.fetch(sql, {"ids": next(values)})]
         if topic.unsure:
-            ((tally.unsure,),) = self._fetch(f"SELECT count(*) {self._rows(scope, row, f'unsure_{topic.name}')}")
+            unsure = scope.rows(self.compiler, row, f"unsure_{topic.name}")
+            ((tally.unsure,),) = self._fetch(f"SELECT count(*) {unsure}")
         return tally
 
     def _varies(self, topic: Topic, name: str) -> bool:

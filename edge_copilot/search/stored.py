@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from edge_copilot.query.session import Session
@@ -34,12 +34,21 @@ _FEW_PIECES = 1000
 Allowed = Callable[[int], Item | None]
 
 
+def _holding(session: Session, form: Phrase, lexicon: Lexicon) -> list[int]:
+    if not all(part in lexicon.spellings for part in form):
+        return []
+    either = (" OR ".join(f'"{word}"' for word in lexicon.spellings[part]) for part in form)
+    wanted = " AND ".join(f"({words})" for words in either)
+    sql = "SELECT json_group_array(rowid) FROM searched_words WHERE searched_words MATCH :wanted"
+    return list(json.loads(session.fetch(sql, {"wanted": wanted})[0][0]))
+
+
 class Stored:
     """Everything indexed that is not a binding document. Pieces go by their number in the index."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self._holders = lru_cache(maxsize=256)(self._holding)
+        self._holders = lru_cache(maxsize=256)(partial(_holding, session))
 
     @cached_property
     def items(self) -> dict[int, Item]:
@@ -92,14 +101,6 @@ class Stored:
         for form, worth in sorted(term.forms.items(), key=lambda item: item[1]):
             found |= dict.fromkeys(self._holders(form, lexicon), worth)
         return found
-
-    def _holding(self, form: Phrase, lexicon: Lexicon) -> list[int]:
-        if not all(part in lexicon.spellings for part in form):
-            return []
-        either = (" OR ".join(f'"{word}"' for word in lexicon.spellings[part]) for part in form)
-        wanted = " AND ".join(f"({words})" for words in either)
-        sql = "SELECT json_group_array(rowid) FROM searched_words WHERE searched_words MATCH :wanted"
-        return list(json.loads(self.session.fetch(sql, {"wanted": wanted})[0][0]))
 
     def pieces_of(self, assets: Collection[str]) -> list[int] | None:
         """These assets' pieces in order, if they are so few that a search should start from them."""
