@@ -71,7 +71,30 @@ class Scopes:
         own = topic.name in self.pack.lineage(self.root.topic.name)
         return own or (topic.entity and link_to(self.pack, self.root.topic, topic.name) is not None)
 
+    def _said_of_assets(self) -> set[Mention]:
+        """The words in a clause about the root's assets: "jobs at sites that had a fault"."""
+        asset, own_phrase = self.pack.assets.topic, phrase_of(self.items, self.subject.root)
+        after_asset = about_asset = False
+        found = set()
+        for item in self.items:
+            if "pause" in item.lead or item in own_phrase:
+                after_asset = about_asset = False
+            # Leaving out a name or a period opens no clause about the assets.
+            denied = item.negation and item.kind not in ("entity", "record", "period")
+            about_asset = about_asset or (after_asset and bool(item.lead & {"with", "that"} or denied))
+            if item.sense.topic == asset and self.names_topic(item) and self.root.topic.name != asset:
+                after_asset = not item.by
+            if about_asset:
+                found.add(item)
+        return found
+
     def _place_negations(self) -> None:
+        of_assets = self._said_of_assets()
+
+        def deniable(noun: Mention) -> bool:
+            """In "jobs at sites with no urgent jobs", the second noun is other records than the first."""
+            return not self._is_reached(noun) or (noun in of_assets and not self.pack.topics[noun.sense.topic].entity)
+
         for index, item in enumerate(self.items):
             noun = (
                 modified(self.items, item)
@@ -81,8 +104,10 @@ class Scopes:
             # "Never failed a test" denies the tests, as "no failed test" does.
             for other in self.items[index + 1 : index + 2] if item.negation == "no" and item.kind == "filter" else ():
                 noun = noun or (other if other.sense.topic == item.sense.topic and other.lead <= {"a", "at"} else None)
-            if noun and noun.kind == "topic" and not self._is_reached(noun) and not noun.negation:
+            if noun and noun.kind == "topic" and deniable(noun) and not noun.negation:
                 item.negation, noun.negation = "", "no"
+            elif item.negation == "no" and item.kind == "topic" and deniable(item):
+                continue
             elif (
                 item.negation and item.kind == "topic" and self._is_reached(item) and "later" not in self.request.flags
             ):
@@ -102,20 +127,11 @@ class Scopes:
         return "outcome" in self.pack.topics[item.sense.topic].fields
 
     def _open_scopes(self) -> None:
-        root, asset = self.subject.root, self.pack.assets.topic
-        after_asset = about_asset = False
-        own_phrase = phrase_of(self.items, root)
+        of_assets = self._said_of_assets()
         for item in self.items:
-            if "pause" in item.lead or item in own_phrase:
-                after_asset = about_asset = False
-            # Leaving out a name or a period opens no clause about the assets.
-            denied = item.negation and item.kind not in ("entity", "record", "period")
-            about_asset = about_asset or (after_asset and bool(item.lead & {"with", "that"} or denied))
-            if item.sense.topic == asset and self.names_topic(item) and self.root.topic.name != asset:
-                after_asset = not item.by
-            if item is root or not self.names_topic(item):
+            if item is self.subject.root or not self.names_topic(item):
                 continue
-            topic = self.pack.topics[item.sense.topic]
+            topic, about_asset = self.pack.topics[item.sense.topic], item in of_assets
             if topic.entity and self._is_reached(item):
                 self.root.members += [item] if topic.name == self.root.topic.name else []
                 continue
@@ -131,7 +147,8 @@ class Scopes:
         for scope in reversed(self.all):
             narrower = self._related(scope.topic.name, item.sense.topic)
             # In "checks with no defects", where that is a column of the checks, no other records are meant.
-            if scope is self.root and item.kind == "filter" and narrower and self.pack.inferred and not about_asset:
+            own = self.pack.inferred or "pause" in item.lead
+            if scope is self.root and item.kind == "filter" and narrower and own and not about_asset:
                 return scope
             if not narrower or (item.negation == "no" and not self.is_rule(item)):
                 continue

@@ -67,6 +67,11 @@ PLANS = {
     "wells inspected only by drone": (
         "wells where has inspections (method = drone) and not has inspections (method != drone)"
     ),
+    "jobs at wells that had no corrective jobs": "jobs where not has jobs (maintenance_type = corrective) via well",
+    "jobs at wells with no jobs in 2025": f"jobs where not has jobs ({Y}) via well",
+    "jobs, only the scheduled ones, no breakdowns": (
+        "jobs where maintenance_type = scheduled and maintenance_type != corrective"
+    ),
     "spills with no repair afterwards": "spills where not has jobs after",
     # The latest, and several steps
     "who inspected well 3 last": "inspections where well = WELL-0003 order at desc top 1 show inspector",
