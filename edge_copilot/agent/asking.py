@@ -165,7 +165,8 @@ class Asking:
         return answer
 
     def _learn(self, answer: Answer, reply: str) -> None:
-        learn_from_pick(self.copilot, self.user, self.today, self.replies.last.question, answer, reply)
+        if not self.replies.points:
+            learn_from_pick(self.copilot, self.user, self.today, self.replies.last.question, answer, reply)
 
     def _answered(self, linked: Linked) -> Iterator[tuple[_Part, Answer]]:
         try:
@@ -193,6 +194,7 @@ class Asking:
             for part in parts:
                 if nearby is background:
                     part = self._unless_after_failure(self._unless_lent(part, background), text)
+                    part = part if follows and follows.plan else self._unless_dangling(part, text)
                 answer = self._deliver(part)
                 yield part, answer
                 unanswered = answer.status != "answered"
@@ -293,6 +295,16 @@ class Asking:
             return part
         if part.question.carried or Leaning(self.conversation.link(said), self.copilot.session.pack).leans:
             return _Part(part.question, Resolved(answer=self.resolver.asking(SAY["after_failure"], [reading])))
+        return part
+
+    def _unless_dangling(self, part: _Part, said: str) -> _Part:
+        """With nothing for "it" to stand for, "is it running?" would be answered for everything."""
+        reading = part.resolved.reading
+        if not reading or part.question.carried or self.recalled:
+            return part
+        if words := Leaning(self.conversation.link(said), self.copilot.session.pack).dangling(reading.plan):
+            asked = self.resolver.asking(SAY["no_referent"].format(words=words), [reading])
+            return _Part(part.question, Resolved(answer=asked, unclear=words))
         return part
 
     def _unless_lent(self, part: _Part, background: list[Earlier]) -> _Part:

@@ -1,15 +1,23 @@
 """How a message's own words show that it leans on the one before."""
 
+from itertools import pairwise
+
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.pointers import NAMES, POINTERS
 from edge_copilot.agent.senses import ASKING, Span
 from edge_copilot.agent.tokens import ENGLISH
 from edge_copilot.packs import Pack
+from edge_copilot.query.plan import Plan
 
 PLACE, PERIOD = "place", "period"
 _QUIET = ("filler", "join", "only")
 _RANKING = ("rank", "newest", "by", "each", "every")
 _WORDS = {name: tuple(listing.split()) for name, listing in ENGLISH["leaning"].items()}
+
+
+def is_pointer(words: str) -> bool:
+    """Whether the words are of the kind that `Leaning.dangling` gives."""
+    return words.partition(" ")[0] in (*ENGLISH["pronouns"].split(), *_WORDS["picking"], *_WORDS["definite"])
 
 
 class Leaning:
@@ -36,6 +44,10 @@ class Leaning:
     @property
     def points(self) -> bool:
         """Whether a pronoun stands for something outside the message."""
+        return self._pronoun is not None
+
+    @property
+    def _pronoun(self) -> int | None:
         for before, span in zip([None, *self.path], self.path, strict=False):
             word, opens = self.words[span.start], not any(noun.end <= span.start for noun in self.nouns)
             held = before is not None and (
@@ -43,8 +55,28 @@ class Leaning:
             )
             pronoun = span.sense.kind in _QUIET and span.end == span.start + 1 and word in ENGLISH["pronouns"].split()
             if pronoun and (opens or held or word in _WORDS["plural"]):
-                return word not in _WORDS["dummy"] or not self._has(*NAMES)
-        return False
+                return None if word in _WORDS["dummy"] and self._has(*NAMES) else span.start
+        return None
+
+    def dangling(self, plan: Plan) -> str:
+        """The words that need an earlier message, without which the plan is about everything."""
+        if self._has(*NAMES, "me", "my"):
+            return ""
+        if (at := self._pronoun) is not None:
+            word, later = self.words[at], set(self.words[at + 1 :])
+            awaited = word in _WORDS["dummy"] and not later.isdisjoint(_WORDS["awaited"])
+            named = [n for n in self.nouns if n.end <= at and not self.words[n.start].endswith(_WORDS["holding"])]
+            within = named and (word not in _WORDS["dummy"] or plan.groups or any(map(self._is_entities, named)))
+            return "" if awaited or within else word
+        if plan.groups:
+            return ""
+        for at, (first, second) in enumerate(pairwise(self.words)):
+            if first in _WORDS["picking"] and second in _WORDS["one"] and not any(n.start < at for n in self.nouns):
+                return "" if any(map(self._is_entities, self.nouns)) else f"{first} {second}"
+        last = self.nouns[-1] if self.nouns else None
+        if last and self.definite and not plan.where and (last is self.telling[-1] or self.says("parting")):
+            return f"{_WORDS['definite'][0]} {self.linked.said(last)}"
+        return ""
 
     @property
     def definite(self) -> bool:

@@ -1,8 +1,10 @@
 """A message as a reply to `clarify`: a "yes", a reading that is picked, or another word for an unknown one."""
 
+import re
 from itertools import pairwise
 
 from edge_copilot.agent.conversation import Conversation
+from edge_copilot.agent.leaning import is_pointer
 from edge_copilot.agent.linker import Linked
 from edge_copilot.agent.tokens import ENGLISH, Token, phrases, tokenise
 from edge_copilot.memory import Turn
@@ -22,6 +24,11 @@ class Replies:
     def question(self) -> str:
         """The question whose readings were offered, if any were."""
         return self.last.question if self.last.options else ""
+
+    @property
+    def points(self) -> bool:
+        """Whether what was asked back is a word like "it", which stands for something else each time."""
+        return is_pointer(self.last.unclear)
 
     def confirmed(self, message: str) -> str:
         """A "yes" to a change that was offered today stands for that change."""
@@ -45,15 +52,20 @@ class Replies:
     def completed(self, linked: Linked) -> Linked:
         """A short reply to "I don't know what X means" stands in for X."""
         path = [span for span in linked.likeliest() if span.sense.kind not in (*_QUIET, "total")]
-        if any(first.sense.kind == "topic" and second.sense.kind == "entity" for first, second in pairwise(path)):
+        kinds = [span.sense.kind for span in path]
+        if kinds[-1:] not in (["entity"], ["record"]) if self.points else ("topic", "entity") in pairwise(kinds):
             return linked
-        names = 0 < len(path) <= 2 and all(span.sense.kind in ("topic", "field", "filter", "entity") for span in path)
+        names = 0 < len(path) <= 2 and (self.points or set(kinds) <= {"topic", "field", "filter", "entity"})
         # More words than "I mean …" make a follow-up of it.
         others = sum(token.kind == "word" for token in linked.tokens) - sum(span.end - span.start for span in path)
         if not self.last.unclear or not names or others > 2 or len({s.sense.topic for s in path}) > 1:
             return linked
         words = " ".join(linked.said(span) for span in path)
-        return self.conversation.link(self.last.question.replace(self.last.unclear, words, 1))
+        if self.points and " " in self.last.unclear:
+            # A name narrows "the job", where it replaces "it".
+            words = f"{self.last.unclear} {words}"
+        unclear = re.compile(rf"(?<!\w){re.escape(self.last.unclear)}(?!\w)", re.IGNORECASE)
+        return self.conversation.link(unclear.sub(lambda _: words, self.last.question, count=1))
 
 
 def _telling(linked: Linked) -> list[Token]:

@@ -83,9 +83,39 @@ def test_the_repair_is_that_of_the_last_record(chat):
     assert spill in chat("what did the repair cost?").result.plan
 
 
-@pytest.mark.parametrize("question", ["how much did that cost?", "how many spills did they have?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "how much did that cost?",
+        "how many spills did they have?",
+        "is it producing?",
+        "Is there a note about it?",
+        "who fixed it?",
+        "which one is worst",
+        "how big was the spill?",
+    ],
+)
 def test_a_pointer_with_nothing_before_it_is_asked_back(ask, question):
     assert ask(question).status == "clarify"
+
+
+@pytest.mark.parametrize(
+    "question", ["cost by area and chart it", "what is the spill count", "which well had a spill on it"]
+)
+def test_words_that_only_look_like_pointers_are_answered(ask, question):
+    assert ask(question).status == "answered"
+
+
+@pytest.mark.parametrize(
+    ("question", "whole"),
+    [("how much did it cost?", "total cost at {}"), ("how big was the spill?", "how big was the spill at {}?")],
+)
+def test_a_name_completes_a_question_whose_pointer_was_asked_back(ask, chat, question, whole):
+    well = ask("wells with spills").result.rows[0][0]
+    assert chat(question).status == "clarify"
+    answer = chat(well)
+    assert answer.result.plan == ask(whole.format(well)).result.plan
+    assert "Learned" not in answer.text
 
 
 @pytest.mark.parametrize("words", ["the wells from yesterday", "those wells I was looking at yesterday,"])
