@@ -279,6 +279,8 @@ class Asking:
         heir, linked = Heir(follows, pack), self.conversation.link(said)
         leaning, plan = Leaning(linked, pack), heir.spelt_out(reading.plan)
         if question.changed is not None:
+            if worded := self.resolver.planned(follows.linked).reading:
+                plan = heir.rebased(plan, worded.plan, question.changed)
             plan = heir.continued(plan, question.changed, leaning.lifted)
         elif leaning.swaps or (leaning.leans and plan == reading.plan and not (question.carried and leaning.nouns)):
             narrowed = heir.narrowed(plan, leaning, FollowUp(linked, follows, pack).slots)

@@ -36,7 +36,11 @@ class Attaching:
             follows_asset = before.kind == "topic" and before.sense.topic == asset != sense.topic
             self.request.cost += LINKED * (follows_asset and "that" in item.lead and not (sense.field or sense.role))
             # In "jobs at sites with a lift", it is the sites that have one.
-            had = follows_asset and "with" in item.lead and sense.field not in self.pack.assets.carried
+            # So it is in "jobs at lift sites".
+            noun = modified(self.items, item)
+            precedes_asset = noun is not None and noun.kind == "topic" and noun.sense.topic == asset != sense.topic
+            of_asset = bool(precedes_asset and sense.field) or (follows_asset and "with" in item.lead)
+            had = of_asset and sense.field not in self.pack.assets.carried
             self.request.cost += 2 * IMPLIED * (had and scope is self.root)
             scope = self._second_value(scope, item)
             self._count(scope, item)

@@ -8,7 +8,7 @@ from edge_copilot.agent.followups import FollowUp
 from edge_copilot.agent.inheriting import Heir
 from edge_copilot.agent.leaning import Leaning
 from edge_copilot.agent.linker import Linked, Linker
-from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier, PointerReader, Rewritten, after_opening
+from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier, PointerReader, Rewritten, after_opening, edited
 from edge_copilot.agent.references import members, references_in
 from edge_copilot.agent.reshaping import Reshaper
 from edge_copilot.agent.senses import Sense
@@ -70,6 +70,7 @@ class Conversation:
             whole, linked = linked, self._without_replaced(linked) or linked
             if plan := self._replanned(whole, linked, follows):
                 yield Rewritten(follows.linked.text, (follows.linked.text,), plan)
+            linked = self._each_of_them(linked, follows) or linked
         pointing = any(mark.sense.kind != "continuing" for mark in POINTERS.marks(linked.tokens))
         pointed = (
             PointerReader(linked, [*nearby, *history()], self.linker.pack, self.today).resolved()
@@ -99,6 +100,24 @@ class Conversation:
         leaning = Leaning(whole, self.linker.pack)
         lifted = Heir(follows, self.linker.pack).lifting(leaning.lifted) if leaning.only_lifts else None
         return lifted or Reshaper(wanted, follows.plan, self.linker.pack).reshaped()
+
+    def _each_of_them(self, linked: Linked, follows: Earlier) -> Linked | None:
+        """In "cost for each", with no noun to go by, each is a row of the last answer."""
+        words, topics = [token.word for token in linked.tokens], self.linker.pack.topics
+        each, one = ENGLISH["each_one"].split()
+        if each not in words[1:] or not (follows.plan and follows.listed):
+            return None
+        at = words.index(each, 1)
+        end = at + 1 + (words[at + 1 : at + 2] == [one])
+        for span in linked.likeliest():
+            sense = span.sense
+            own = sense.kind in NAMES or (sense.kind == "topic" and topics[sense.topic].entity)
+            if own or (span.start >= end and sense.kind not in ("filler", "join", "period")):
+                return None
+        start = next(span.start for span in linked.likeliest() if span.end > at)
+        # Groups that have no ids are kept as they are, with another measure.
+        plain = follows.plan.groups and next(iter(follows.members), "") == follows.plan.topic
+        return self.link(edited(linked, [(start, end, "instead" if plain else "for each of them")]))
 
     def _without_replaced(self, linked: Linked) -> Linked | None:
         """In "the number rather than the cost", what follows the mark only says what goes."""

@@ -65,6 +65,20 @@ class Heir:
             else replace(plan, topic=self._kin(plan), where=tuple(dict.fromkeys(where)))
         )
 
+    def rebased(self, plan: p.Plan, worded: p.Plan, slots: frozenset[str]) -> p.Plan:
+        """With what "top 5" or "the max" changed in the last plan, and not in its words, whose plan is `worded`."""
+        last = self.last
+        if not (plan.topic == worded.topic == last.topic and plan.measure and worded.measure and last.measure):
+            return plan
+        if not slots & {"total", "ask"} and plan.measure.field and plan.measure.op == worded.measure.op:
+            fits = last.measure.op != "sum" or self.pack.field(plan.topic, plan.measure.field).additive
+            if fits and last.measure.field and last.measure.field == worded.measure.field:
+                plan = replace(plan, measure=replace(plan.measure, op=last.measure.op))
+        ranking = (worded.groups, worded.order, worded.top)
+        if not slots & {"rank", "sort", "quantity", "by"} and (plan.groups, plan.order, plan.top) == ranking:
+            plan = replace(plan, groups=last.groups, order=last.order, top=last.top)
+        return plan
+
     def continued(self, plan: p.Plan, slots: frozenset[str], lifted: set[str]) -> p.Plan:
         """The last question with a fragment worked into its words: what those words no longer hold is put back."""
         if plan.topic != self.last.topic:
@@ -127,6 +141,12 @@ class Heir:
         if topic.entity and (link := link_to(pack, before, topic.name)):
             inner = p.Plan(last.topic, self._conditions(), measure=p.Measure("count"), groups=(p.Group(link),))
             return replace(plan, where=(p.InPlan("id", inner), *plan.where))
+        # After "who did that job?", "what was the cause?" goes back to the job.
+        for through in last.where if before.entity and not leaning.points else ():
+            if isinstance(through, p.InPlan) and through.plan.groups and through.plan.topic == plan.topic:
+                stands = not (through.plan.top or through.plan.having or through.plan.latest_per)
+                if stands and (leaning.definite or not leaning.nouns):
+                    return replace(plan, where=tuple(dict.fromkeys([*through.plan.where, *plan.where])))
         for field in topic.fields.values():
             if field.link in pack.lineage(last.topic) and (before.entity or leaning.definite or leaning.points):
                 named = any(field.name in p.fields_in((condition,)) for condition in plan.where)

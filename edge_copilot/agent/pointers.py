@@ -105,9 +105,11 @@ class PointerReader:
                     span.sense.kind in ("filler", "join", "unknown") or kind == "period"
                 ):
                     yield span.start, end, kind
-            # "Which of" is one span, and the "of" may open a pointer.
+            # "Which of" and "after that" are one span each, whose last word may open a pointer.
             for end, sense in POINTERS.at(self.linked.tokens, span.end - 1) if span.end > span.start + 1 else ():
-                if sense.kind == "things" and span.sense.kind == "which":
+                if (sense.kind == "things" and span.sense.kind == "which") or (
+                    sense.kind == "thing" and end > span.end
+                ):
                     yield span.end - 1, end, sense.kind
 
     def _nth(self, start: int, end: int) -> tuple[int, str]:
@@ -184,11 +186,15 @@ class PointerReader:
         known = any(earlier.members or earlier.spans(*NAMES) for earlier in self.earlier)
         if word in ("they", "it") and subject and nouns and not (named or known) and before[0].sense.kind == "count":
             raise NoReferent(word)
+        subject = subject or self.linked.tokens[end - 1].word == "one"
         if (nouns and not subject) or (named and kind == "thing") or (nouns and not self.earlier):
             return None
         if kind == "things" and after and after[0].sense.role in ("that", "with"):
             return None
-        found = self._named(kind == "things", people=word in ENGLISH["persons"].split())
+        person = word in ENGLISH["persons"].split()
+        if kind == "thing" and not person and (record := self._last_record()):
+            return 0, record
+        found = self._named(kind == "things", people=person)
         for earlier in self.earlier if found is None and word == "it" else ():
             # Small talk may name the rule that "it" is.
             cues = [hint for hint in earlier.linked.hints if hint.sense.kind == "cue" and not hint.sense.number]
@@ -201,11 +207,38 @@ class PointerReader:
             ):
                 return 0, earlier.linked.said(cues[0])
         someone = any(span.sense.kind in (*NAMES, "field") for span in before)
-        if found is None and word in ENGLISH["persons"].split() and not someone:
+        if found is None and person and not someone:
             raise NoReferent(word)
         if found is None and kind == "things" and not named and not nouns:
             raise NoReferent(word)
         return found
+
+    def _last_record(self) -> str:
+        """After "the last job at site 4", "who did it?" is about the job, and "is it running?" about the site."""
+        last = self.earlier[0] if self.earlier else None
+        if not (last and last.listed and last.plan) or last.plan.groups:
+            return ""
+        topic, ids = self.pack.topics[last.plan.topic], last.members.get(last.plan.topic, ())
+        if topic.entity or topic.mass or len(ids) != 1:
+            return ""
+        own, senses = self.pack.lineage(topic.name), [span.sense for span in self.path]
+        others = any(
+            (sense.topic and sense.topic not in own)
+            or (sense.kind == "topic" and sense.role != "verb")
+            or sense.kind in ("period", "newest", "now", "ever", "count", "total", "rank", "by", "each")
+            for sense in senses
+        )
+        present = any(token.word in ENGLISH["present"].split() for token in self.linked.tokens)
+        state = any(sense.kind == "filter" and not sense.role and not sense.field for sense in senses)
+        assets = last.members.get(self.pack.assets.topic, ())
+        if present and (state or not any(sense.topic for sense in senses)):
+            return assets[0] if len(assets) == 1 else ""
+        if not others:
+            return f"{topic.noun} {ids[0]}"
+        # The asset that the talk began with is still meant, though the last question named only its record.
+        began = any(span.sense.ids == assets for before in self.earlier[1:] for span in before.spans("entity"))
+        wider = any(s.kind in ("topic", "period") or s.topic == self.pack.assets.topic for s in senses)
+        return assets[0] if len(assets) == 1 and began and wider and last.spans("record") else ""
 
     def _determined(self, start: int, before: list[Span], after: list[Span]) -> tuple[int, str] | None:
         """What a pointing word and its noun stand for: "that site", "those three jobs"."""

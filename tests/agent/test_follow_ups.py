@@ -78,6 +78,49 @@ def test_a_row_is_found_by_its_place(chat):
     assert chat("and the fifth one?").status == "clarify"
 
 
+def test_it_is_the_last_record_or_its_asset(ask, chat):
+    job = chat("the last job on well 1").result.rows[0][0]
+    assert chat("who did it?").result.plan == f"jobs where id = {job} show technician"
+    assert chat("how long did it take?").result.plan == f"jobs where id = {job} show duration"
+    assert chat("how many spills did it have?").result.plan == ask("how many spills did well 1 have?").result.plan
+
+
+def test_a_state_in_the_present_is_the_assets_and_not_the_records(ask, chat):
+    chat("the last inspection of well 1")
+    chat("who did it?")
+    assert chat("is it producing?").result.plan == ask("is well 1 producing?").result.plan
+
+
+def test_that_one_is_found_behind_a_phrase(ask, chat):
+    chat("is well 2 producing?")
+    assert chat("who looks after that one?").result.plan == ask("who looks after well 2?").result.plan
+
+
+def test_the_talk_returns_to_a_record_after_its_person(chat):
+    job = chat("the most expensive job").result.rows[0][0]
+    chat(f"cost of {job}")
+    chat("who was the technician?")
+    assert chat("what was the root cause?").result.plan == f"jobs where id = {job} show root_cause"
+
+
+@pytest.mark.parametrize("words", ["how many jobs each?", "how many jobs on each one", "job count for each in 2026"])
+def test_each_is_a_row_of_the_last_answer(chat, words):
+    wells = {row[0] for row in chat("top 3 wells by cost in 2026").result.rows}
+    assert {row[0] for row in chat(words).result.rows} == wells
+
+
+@pytest.mark.parametrize(
+    ("turns", "plan"),
+    [
+        (("average job cost", "and the max", "what about labor cost"), "jobs max labor_cost"),
+        (("top 2 wells by cost", "top 4", "what about parts cost"), "jobs sum parts_cost by well order desc top 4"),
+        (("jobs by contractor", "cost for each"), "jobs sum cost by contractor"),
+    ],
+)
+def test_a_change_of_shape_outlasts_the_next_follow_up(chat, turns, plan):
+    assert [chat(words) for words in turns][-1].result.plan == plan
+
+
 def test_the_repair_is_that_of_the_last_record(chat):
     spill = chat("the biggest spill").result.rows[0][0]
     assert spill in chat("what did the repair cost?").result.plan

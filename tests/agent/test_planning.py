@@ -72,6 +72,7 @@ PLANS = {
     "jobs, only the scheduled ones, no breakdowns": (
         "jobs where maintenance_type = scheduled and maintenance_type != corrective"
     ),
+    "jobs at pumpjack wells": "jobs where has equipment (equipment = pump_jack)",
     "spills with no repair afterwards": "spills where not has jobs after",
     # The latest, and several steps
     "who inspected well 3 last": "inspections where well = WELL-0003 order at desc top 1 show inspector",
