@@ -59,6 +59,12 @@ def _past_the_limits(questions: list[str]) -> str:
     return SAY["too_long"].format(most=MOST_WORDS) if too_long else ""
 
 
+def _is_to_come(plan: p.Plan, today: date) -> bool:
+    """Whether the records would be dated after today, so that "none" would pass for a forecast."""
+    firsts = [c.period.days(today)[0] for c in plan.where if isinstance(c, p.During) and c.field == "at"]
+    return any(first and first > today for first in firsts)
+
+
 def _unreferred(text: str, error: NoReferent) -> _Part:
     return _Part(Rewritten(text), Resolved(answer=Answer("clarify", SAY["no_referent"].format(words=error.words))))
 
@@ -323,6 +329,8 @@ class Asking:
         prose: list[Quotation] = []
         if reading:
             answer = self._run(replace(reading, plan=self.taught.with_defaults(question.text, reading.plan)))
+            if answer.result and not answer.result.sources and _is_to_come(reading.plan, self.day):
+                return Answer("no_data", SAY["not_yet"])
             prose = add_prose(answer, self.copilot.searcher, question.text if "why" in reading.flags else "")
             notes = (
                 [] if reading.plan.measure else self.remembering.fitting(self.conversation.link(question.text), 0.75)

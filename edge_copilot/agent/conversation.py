@@ -8,10 +8,19 @@ from edge_copilot.agent.followups import FollowUp
 from edge_copilot.agent.inheriting import Heir
 from edge_copilot.agent.leaning import Leaning
 from edge_copilot.agent.linker import Linked, Linker
-from edge_copilot.agent.pointers import NAMES, POINTERS, Earlier, PointerReader, Rewritten, after_opening, edited
+from edge_copilot.agent.pointers import (
+    NAMES,
+    POINTERS,
+    Earlier,
+    NoReferent,
+    PointerReader,
+    Rewritten,
+    after_opening,
+    edited,
+)
 from edge_copilot.agent.references import members, references_in
 from edge_copilot.agent.reshaping import Reshaper
-from edge_copilot.agent.senses import Sense
+from edge_copilot.agent.senses import ASKING, Sense, Span
 from edge_copilot.agent.tokens import ENGLISH, phrases
 from edge_copilot.errors import InputError
 from edge_copilot.memory import Memory
@@ -66,6 +75,9 @@ class Conversation:
     ) -> Iterator[Rewritten]:
         """What a question may stand for, likeliest first. `nearby` is the rest of its message."""
         linked = self.link(question)
+        if mark := next((mark for mark in POINTERS.marks(linked.tokens) if mark.sense.kind == "widening"), None):
+            yield from self._widened(linked, mark, follows)
+            return
         if follows:
             whole, linked = linked, self._without_replaced(linked) or linked
             if plan := self._replanned(whole, linked, follows):
@@ -93,6 +105,19 @@ class Conversation:
             for completion in FollowUp(rewritten, follows, self.linker.pack).completions():
                 yield replace(completion, carried=(*(carried if not drawn else ()), *completion.carried))
         yield Rewritten(pointed.text, carried)
+
+    def _widened(self, linked: Linked, mark: Span, follows: Earlier | None) -> Iterator[Rewritten]:
+        """A "not just the urgent ones" takes a condition away, and doesn't turn it round."""
+        pack, text = self.linker.pack, linked.text
+        head, tail = text[: linked.tokens[mark.start].start].rstrip(" ,"), text[linked.tokens[mark.end - 1].end :]
+        asked, going = Leaning(self.link(head), pack), Leaning(self.link(tail), pack)
+        new = any(span.sense.kind in (*ASKING, *NAMES, "period", "filter", "by", "total") for span in asked.telling)
+        if follows and follows.plan and not new and (plan := Heir(follows, pack).lifting(going.families)):
+            yield Rewritten(follows.linked.text, (follows.linked.text,), plan)
+        elif head and not going.says("adding"):
+            yield Rewritten(head)
+        else:
+            raise NoReferent(linked.said(mark))
 
     def _replanned(self, whole: Linked, wanted: Linked, follows: Earlier) -> Plan | None:
         if follows.plan is None:

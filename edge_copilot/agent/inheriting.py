@@ -3,6 +3,7 @@
 Answered by itself, "cost?" would be the cost of everything, which is the surest way for a follow-up to mislead.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from edge_copilot.agent.leaning import PERIOD, PLACE, Leaning
@@ -114,6 +115,11 @@ class Heir:
         """A plan that was read alone, about the last answer's records. None if the two can't be joined."""
         if "id" in p.fields_in(plan.where):
             return plan
+        # Read alone, "the northern ones" are assets. Here they are the last records.
+        own = set(p.fields_in(plan.where)) <= set(self.pack.topics[self.last.topic].fields)
+        if leaning.says("ones") and not leaning.nouns and plan.where and own and not self._kin(plan):
+            counted = plan.measure if plan.measure == p.Measure("count") else None
+            plan = p.Plan(self.last.topic, plan.where, measure=counted) if counted == plan.measure else plan
         if topic := self._kin(plan):
             spoken = {self._family(topic, c) for c in plan.where} | leaning.lifted
             # "The April one" is among the last records, where "and in April" leaves them.
@@ -132,6 +138,19 @@ class Heir:
         listing = not plan.measure and len(plan.show) == 1
         return bool(listing and self.last.groups and self.pack.field(plan.topic, plan.show[0]).additive)
 
+    def _found_through(self, topic: str) -> Iterator[p.Condition]:
+        """What picked out the records of a topic by which the last answer's things were found."""
+        for each in self.last.where:
+            if (
+                isinstance(each, p.InPlan)
+                and each.plan.topic == topic
+                and each.plan.groups
+                and not each.plan.latest_per
+            ):
+                yield from each.plan.where
+            elif isinstance(each, p.Has) and each.topic == topic:
+                yield from each.where
+
     def _linked(self, plan: p.Plan, leaning: Leaning) -> p.Plan | None:
         """The things that the last records belong to, or the records of another topic that belong with them."""
         last, pack, ids = self.last, self.pack, self.earlier.members
@@ -142,11 +161,10 @@ class Heir:
             inner = p.Plan(last.topic, self._conditions(), measure=p.Measure("count"), groups=(p.Group(link),))
             return replace(plan, where=(p.InPlan("id", inner), *plan.where))
         # After "who did that job?", "what was the cause?" goes back to the job.
-        for through in last.where if before.entity and not leaning.points else ():
-            if isinstance(through, p.InPlan) and through.plan.groups and through.plan.topic == plan.topic:
-                stands = not (through.plan.top or through.plan.having or through.plan.latest_per)
-                if stands and (leaning.definite or not leaning.nouns):
-                    return replace(plan, where=tuple(dict.fromkeys([*through.plan.where, *plan.where])))
+        if before.entity and not leaning.points and (leaning.definite or not leaning.nouns):
+            spoken = {self._family(plan.topic, c) for c in plan.where} | leaning.lifted
+            kept = [c for c in self._found_through(plan.topic) if self._family(plan.topic, c) not in spoken]
+            plan = replace(plan, where=(*kept, *plan.where))
         for field in topic.fields.values():
             if field.link in pack.lineage(last.topic) and (before.entity or leaning.definite or leaning.points):
                 named = any(field.name in p.fields_in((condition,)) for condition in plan.where)

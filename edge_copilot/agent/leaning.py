@@ -65,8 +65,14 @@ class Leaning:
         if (at := self._pronoun) is not None:
             word, later = self.words[at], set(self.words[at + 1 :])
             awaited = word in _WORDS["dummy"] and not later.isdisjoint(_WORDS["awaited"])
-            named = [n for n in self.nouns if n.end <= at and not self.words[n.start].endswith(_WORDS["holding"])]
-            within = named and (word not in _WORDS["dummy"] or plan.groups or any(map(self._is_entities, named)))
+            # "Reports that say …" and "ovens and their checks" point within the message.
+            before = [
+                span
+                for span in (self.nouns if word in _WORDS["dummy"] else self.telling)
+                if span.end <= at and span.sense.kind not in ASKING
+                if not self.words[span.start].endswith(_WORDS["holding"])
+            ]
+            within = before and (word not in _WORDS["dummy"] or plan.groups or any(map(self._is_entities, before)))
             return "" if awaited or within else word
         if plan.groups:
             return ""
@@ -118,6 +124,8 @@ class Leaning:
             return False
         if self.swaps or self.points or self.definite or self._chooses or self.telling[0].sense.kind == "not":
             return True
+        if self.says("ones") and not self.nouns:
+            return True
         if self.nouns:
             # "On which sites?" has no verb, and "which sites?" nothing else.
             bare = all(self._is_entities(span) or span.sense.kind == "which" for span in self.telling)
@@ -135,6 +143,14 @@ class Leaning:
             for span in self.telling
         )
         return {PERIOD} if self._has("ever") else {PLACE} if all_of or self.says("everywhere") else set()
+
+    @property
+    def families(self) -> set[str]:
+        """The kinds of condition that it names, as `Heir` tells them apart."""
+        senses = [span.sense for span in self.telling]
+        places = {PLACE for sense in senses if sense.kind == "entity" and sense.topic != self.pack.people}
+        periods = {PERIOD for sense in senses if sense.kind == "period"}
+        return places | periods | {sense.field for sense in senses if sense.kind == "filter" and sense.field}
 
     @property
     def only_lifts(self) -> bool:

@@ -101,7 +101,7 @@ class PointerReader:
         for span in self.path:
             found = [(end, sense.kind) for end, sense in POINTERS.at(self.linked.tokens, span.start)]
             for end, kind in sorted(found, key=lambda each: (-each[0], each[1] != "determiners")):
-                if kind not in ("continuing", "earlier", "before", "replacing", "preferring") and (
+                if kind not in ("continuing", "earlier", "before", "replacing", "preferring", "widening") and (
                     span.sense.kind in ("filler", "join", "unknown") or kind == "period"
                 ):
                     yield span.start, end, kind

@@ -18,6 +18,8 @@ class Totals(Draft):
         for noun in self.scopes.root.members:
             following = modified(self.items, noun)
             compound = following is not None and following.kind == "field" and following.sense.role != "implied"
+            # "The biggest fault by cost" is still one fault.
+            compound = compound and not (following and following.by and not noun.by)
             counted = noun.kind != "field" and is_noun(self.items, noun) and noun.sense.role not in ("verb", "mass")
             # With no article, as in "to repair" and "on repair", it is the work as a whole.
             one = "a" in noun.lead if "at" in noun.lead else "numerous" not in self.flags

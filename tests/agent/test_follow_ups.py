@@ -100,7 +100,21 @@ def test_the_talk_returns_to_a_record_after_its_person(chat):
     job = chat("the most expensive job").result.rows[0][0]
     chat(f"cost of {job}")
     chat("who was the technician?")
-    assert chat("what was the root cause?").result.plan == f"jobs where id = {job} show root_cause"
+    assert chat("what was the root cause?").result.sources == [job]
+
+
+def test_the_ones_are_among_the_last_records(ask, chat):
+    chat("count corrective jobs by area")
+    assert chat("list the GM-01 ones").result.sources == ask("corrective jobs in GM-01").result.sources
+
+
+def test_hers_are_the_last_records(ask, chat):
+    chat("count jobs in 2025")
+    assert chat("how many of theirs were corrective").result.value == ask("count corrective jobs in 2025").result.value
+
+
+def test_a_period_to_come_has_no_count(ask):
+    assert ask("how many spills next year").status == "no_data"
 
 
 @pytest.mark.parametrize("words", ["how many jobs each?", "how many jobs on each one", "job count for each in 2026"])
@@ -114,6 +128,8 @@ def test_each_is_a_row_of_the_last_answer(chat, words):
     [
         (("average job cost", "and the max", "what about labor cost"), "jobs max labor_cost"),
         (("top 2 wells by cost", "top 4", "what about parts cost"), "jobs sum parts_cost by well order desc top 4"),
+        (("count corrective jobs in 2025", "not just corrective"), "jobs where at during 2025 count"),
+        (("count corrective jobs in 2025", "not only in 2025"), "jobs where maintenance_type = corrective count"),
         (("jobs by contractor", "cost for each"), "jobs sum cost by contractor"),
     ],
 )
@@ -143,7 +159,13 @@ def test_a_pointer_with_nothing_before_it_is_asked_back(ask, question):
 
 
 @pytest.mark.parametrize(
-    "question", ["cost by area and chart it", "what is the spill count", "which well had a spill on it"]
+    "question",
+    [
+        "cost by area and chart it",
+        "what is the spill count",
+        "which well had a spill on it",
+        "reports that mention a leak",
+    ],
 )
 def test_words_that_only_look_like_pointers_are_answered(ask, question):
     assert ask(question).status == "answered"
