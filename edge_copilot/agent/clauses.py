@@ -80,6 +80,7 @@ class ClauseReader:
             elif not clause.aside and (
                 "asides" in marks
                 or "widening" in marks
+                or (not span.start and "interjections" in marks and self._pauses_at(index + 1))
                 or (bare and "statements" in marks and span.sense.kind != "period")
             ):
                 following = Clause(sentence, aside=True)
@@ -127,6 +128,9 @@ class ClauseReader:
         if word == "need":
             return not clause.first
         return word in _PLEAS or not (clause.first & set(ASKING) and not clause.opener)
+
+    def _pauses_at(self, index: int) -> bool:
+        return index + 1 < len(self.path) and self.path[index].sense.role == "pause"
 
     def _asks_at(self, index: int) -> bool:
         for span, following in zip(self.path[index:], [*self.path[index + 1 :], None], strict=False):

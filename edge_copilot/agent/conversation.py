@@ -82,7 +82,7 @@ class Conversation:
             whole, linked = linked, self._without_replaced(linked) or linked
             if plan := self._replanned(whole, linked, follows):
                 yield Rewritten(follows.linked.text, (follows.linked.text,), plan)
-            linked = self._each_of_them(linked, follows) or linked
+            linked = self._each_of_them(linked, follows) or self._share_of_the_last(linked) or linked
         pointing = any(mark.sense.kind != "continuing" for mark in POINTERS.marks(linked.tokens))
         pointed = (
             PointerReader(linked, [*nearby, *history()], self.linker.pack, self.today).resolved()
@@ -143,6 +143,16 @@ class Conversation:
         # Groups that have no ids are kept as they are, with another measure.
         plain = follows.plan.groups and next(iter(follows.members), "") == follows.plan.topic
         return self.link(edited(linked, [(start, end, "instead" if plain else "for each of them")]))
+
+    def _share_of_the_last(self, linked: Linked) -> Linked | None:
+        """In "what share of that was urgent", the pointer is the last figure, and not a list of records."""
+        for span in (span for span in linked.spans if span.sense.kind == "share"):
+            at = span.end - (linked.tokens[span.end - 1].word == "of")
+            if [token.word for token in linked.tokens[at : at + 2]] == ["of", "that"] and any(
+                other.start == at + 2 and other.sense.role == "verb" for other in linked.spans
+            ):
+                return self.link(edited(linked, [(at, at + 2, "")]))
+        return None
 
     def _without_replaced(self, linked: Linked) -> Linked | None:
         """In "the number rather than the cost", what follows the mark only says what goes."""

@@ -27,7 +27,8 @@ class FollowUp:
     def __init__(self, linked: Linked, before: Earlier, pack: Pack) -> None:
         self.linked, self.before, self.pack = linked, before, pack
         start = after_opening(linked)
-        self.continues = bool(start) or any(token.word in ("same", "instead") for token in linked.tokens)
+        words = [token.word for token in linked.tokens if token.kind != "mark"]
+        self.continues = bool(start) or "same" in words or "instead" in words or words[-1:] == ["only"]
         self.path = [
             span
             for span in self._path(linked)

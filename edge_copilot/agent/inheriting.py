@@ -125,6 +125,10 @@ class Heir:
             # "The April one" is among the last records, where "and in April" leaves them.
             kept = [c for c in self._conditions() if leaning.definite or self._family(topic, c) not in spoken]
             plan = replace(plan, topic=topic, where=tuple(dict.fromkeys([*kept, *plan.where])))
+            # After a total of money, "what share was urgent?" is a share of that money.
+            summed = self.last.measure.field if self.last.measure and self.last.measure.op == "sum" else ""
+            if plan.measure and plan.measure.op == "share" and not (plan.measure.field or leaning.nouns):
+                plan = replace(plan, measure=replace(plan.measure, field=summed))
             if leaning.swaps:
                 wanted = p.Measure("sum", plan.show[0]) if self._adds_up(plan) else plan.measure
                 return self._shaped(

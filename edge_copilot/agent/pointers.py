@@ -292,6 +292,9 @@ class PointerReader:
                 for name, ids in before.members.items()
                 if fits(name) and (before.listed or plural or len(ids) == 1)
             ]
+            if count == 1 and not topic and not fits(next(iter(before.members), named[0].sense.topic)):
+                # After "who did job 7?", "that one" is the job, and not the team that is shown beside the person.
+                things = []
             assets = [span for span in named if span.sense.topic == pack.assets.topic]
             if (
                 not plural

@@ -45,6 +45,10 @@ class Reshaper:
             for span in linked.likeliest()
             if span.end > opening and span.sense.kind not in _QUIET
         ]
+        # "The average per job" is the average of the jobs, and no grouping.
+        if len(self.senses) == 3 and self.senses[0].role == "mean" and self.senses[1].kind in ("by", "each"):
+            own = self.senses[2].kind == "topic" and self.senses[2].topic == plan.topic
+            self.senses = self.senses[:1] if own else self.senses
         self.kinds = {sense.kind for sense in self.senses}
 
     def _own_sense(self, linked: Linked, start: int, end: int) -> Sense | None:
@@ -141,6 +145,8 @@ class Reshaper:
         if not self.words.isdisjoint(ENGLISH["swapping"].split()) and "ungroup" not in self.kinds:
             measure = p.Measure("count") if "count" in self.kinds and not field else None
             totals = [sense.role for sense in self.senses if sense.kind == "total"]
+            if totals and not field and not measure and plan.measure and plan.measure.field and not self.topic.mass:
+                field = self.pack.field(plan.topic, plan.measure.field)
             if field and field.type == "number" and (totals or field.additive):
                 measure = p.Measure(next(iter(totals), "sum"), field.name)
             return replace(plan, measure=measure, having=()) if measure else None

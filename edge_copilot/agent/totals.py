@@ -6,7 +6,7 @@ from edge_copilot.agent.conditions import bare
 from edge_copilot.agent.draft import Draft
 from edge_copilot.agent.mentions import Mention, Unread
 from edge_copilot.agent.subject import declared, is_noun, modified, phrase_of
-from edge_copilot.agent.tokens import ENGLISH
+from edge_copilot.agent.tokens import ENGLISH, keys
 from edge_copilot.query import plan as p
 
 _EXTREMES = {"most": "max", "least": "min"}
@@ -19,7 +19,9 @@ class Totals(Draft):
             following = modified(self.items, noun)
             compound = following is not None and following.kind == "field" and following.sense.role != "implied"
             # "The biggest fault by cost" is still one fault.
-            compound = compound and not (following and following.by and not noun.by)
+            compound = compound and not (
+                following and following.by and following.start > noun.start + len(keys(noun.text))
+            )
             counted = noun.kind != "field" and is_noun(self.items, noun) and noun.sense.role not in ("verb", "mass")
             # With no article, as in "to repair" and "on repair", it is the work as a whole.
             one = "a" in noun.lead if "at" in noun.lead else "numerous" not in self.flags

@@ -103,6 +103,12 @@ def test_the_talk_returns_to_a_record_after_its_person(chat):
     assert chat("what was the root cause?").result.sources == [job]
 
 
+def test_that_one_is_the_named_record_after_its_person(ask, chat):
+    job = ask("the most expensive job").result.rows[0][0]
+    chat(f"who was the technician on job {job}")
+    assert chat("parts cost on that one?").result.sources == [job]
+
+
 def test_the_ones_are_among_the_last_records(ask, chat):
     chat("count corrective jobs by area")
     assert chat("list the GM-01 ones").result.sources == ask("corrective jobs in GM-01").result.sources
@@ -130,6 +136,11 @@ def test_each_is_a_row_of_the_last_answer(chat, words):
         (("top 2 wells by cost", "top 4", "what about parts cost"), "jobs sum parts_cost by well order desc top 4"),
         (("count corrective jobs in 2025", "not just corrective"), "jobs where at during 2025 count"),
         (("count corrective jobs in 2025", "not only in 2025"), "jobs where maintenance_type = corrective count"),
+        (("cost by area", "average per job instead"), "jobs mean cost by area"),
+        (("total cost", "average per job?"), "jobs mean cost"),
+        (("jobs per technician", "flowline jobs only"), "jobs where equipment = flowline count by technician"),
+        (("total cost", "what share was corrective"), "jobs share cost (maintenance_type = corrective)"),
+        (("total cost", "what percentage of that was corrective"), "jobs share cost (maintenance_type = corrective)"),
         (("jobs by contractor", "cost for each"), "jobs sum cost by contractor"),
     ],
 )

@@ -75,6 +75,8 @@ PLANS = {
     "jobs at pumpjack wells": "jobs where has equipment (equipment = pump_jack)",
     "count jobs, not only corrective": "jobs count",
     "which well had the biggest spill by volume": "spills max volume by well order desc top 1",
+    "top 5 wells by repair cost": "jobs sum cost by well order desc top 5",
+    "fine, count jobs": "jobs count",
     "spills with no repair afterwards": "spills where not has jobs after",
     # The latest, and several steps
     "who inspected well 3 last": "inspections where well = WELL-0003 order at desc top 1 show inspector",
