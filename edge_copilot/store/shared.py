@@ -12,6 +12,7 @@ from edge_copilot.packs import Pack, builtin_files, load_pack
 from edge_copilot.store import log
 from edge_copilot.store.cache import Cache
 from edge_copilot.store.database import open_database, room_to_write, transaction
+from edge_copilot.store.heap import release_freed_memory
 from edge_copilot.store.log import BATCH, PACK, Change, Entry, Log
 from edge_copilot.store.tables import Tables
 from edge_copilot.store.versions import same_content, standing
@@ -59,6 +60,8 @@ class Store:
         with transaction(self.db), room_to_write(self.db):
             yield
             self.log.set_setting("generation", self.generation + 1)
+        if not self.db.in_transaction:
+            release_freed_memory()
 
     @property
     def generation(self) -> int:
