@@ -167,7 +167,10 @@ class PeriodReader:
         return self._word(index + 1) == "s" and self.tokens[index + 1].attached
 
     def _written(self, index: int) -> Iterator[_Point]:
-        parts = [int(part) for part in re.split(r"[-/.]", self.tokens[index].word)]
+        written = re.split(r"[-/.]", self.tokens[index].word)
+        parts = [int(part) for part in written]
+        if len(written[0]) == 4 and parts[0] <= 999:
+            return
         # Where day and month can't be told apart there are two readings, and the question is asked back.
         orders = [parts] if parts[0] > 999 else [[parts[2], parts[1], parts[0]], [parts[2], parts[0], parts[1]]]
         # Another date in the question may show which comes first.

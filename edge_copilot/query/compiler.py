@@ -113,7 +113,8 @@ class Compiler:
         if plan.overall:
             function = _FUNCTIONS.get(plan.overall, "count")
             return f"SELECT {function}(c{len(keys)}) AS c0 FROM (SELECT {named} {body})"
-        if plan.top is None:
+        # A total with no groups is one row, even where it is of nothing.
+        if plan.top is None or not keys:
             return f"SELECT {named} {body}" + (f" ORDER BY {order}" if order else "")
         if not ranked:
             return f"SELECT {named} {body} ORDER BY {order or 1} LIMIT {self.bind(plan.top)}"

@@ -41,8 +41,17 @@ def test_a_plan_that_once_crashed_is_refused_by_name(targets, plan, cause):
         targets[Plans].copilot.query(plan)
 
 
+def test_a_ranked_total_of_nothing_has_its_row(targets):
+    assert targets[Plans].copilot.query("jobs where cost < 0 max cost order desc top 5").result.rows == [[None]]
+
+
 def test_an_empty_list_of_times_matches_nothing(targets):
     assert targets[Plans].copilot.query("inspections where at in () count").result.value == 0
+
+
+@pytest.mark.parametrize("written", ["0022-01", "0012-01-02"])
+def test_a_year_with_leading_zeros_is_no_period(targets, written):
+    assert targets[Linking].copilot.ask(f"count jobs in {written}").status != "answered"
 
 
 def test_the_work_on_a_message_of_slips_is_bounded(targets, monkeypatch):
