@@ -223,6 +223,8 @@ class FollowUp:
             self._said(old, before) for old in self.earlier if old not in gone and old.slot not in ("ask", "unknown")
         ]
         changed = frozenset(part.slot for part in self.parts if part.slot != "ask") | ({"versus"} if also else set())
+        if not self.continues and any(token.word == "ones" for token in self.linked.tokens):
+            changed |= {"list"}
         return Rewritten(", ".join([edited(before, edits), *added]), tuple(kept), changed=changed)
 
     def _inheriting(self, slots: set[str]) -> Iterator[Rewritten]:

@@ -95,6 +95,8 @@ class Heir:
     def _shaped(self, plan: p.Plan, slots: frozenset[str]) -> p.Plan:
         """With the parts of the last plan's shape that the follow-up did not speak of."""
         last = self.last
+        if "list" in slots and not (last.groups or self.pack.topics[plan.topic].mass):
+            return replace(plan, measure=None)
         if slots & _MEASURING:
             regrouped = "instead" in slots and plan.measure and not plan.groups
             return replace(plan, groups=last.groups) if regrouped else plan

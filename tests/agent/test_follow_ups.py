@@ -66,7 +66,12 @@ def test_a_fragment_after_a_failure_is_neither_about_everything_nor_a_lesson(cha
 
 @pytest.mark.parametrize(
     ("question", "same"),
-    [("job cost over 2025", "job cost in 2025"), ("wells of our team", "wells of my team"), ("our wells", "wells")],
+    [
+        ("job cost over 2025", "job cost in 2025"),
+        ("wells of our team", "wells of my team"),
+        ("our wells", "wells"),
+        ("heading out to WELL-0002, is it producing", "is WELL-0002 producing"),
+    ],
 )
 def test_wordings_that_mean_the_same(ask, question, same):
     assert ask(question, user="U-112").result.plan == ask(same, user="U-112").result.plan
@@ -141,6 +146,7 @@ def test_each_is_a_row_of_the_last_answer(chat, words):
         (("jobs per technician", "flowline jobs only"), "jobs where equipment = flowline count by technician"),
         (("total cost", "what share was corrective"), "jobs share cost (maintenance_type = corrective)"),
         (("total cost", "what percentage of that was corrective"), "jobs share cost (maintenance_type = corrective)"),
+        (("count jobs", "show me the ones from 2025"), "jobs where at during 2025"),
         (("jobs by contractor", "cost for each"), "jobs sum cost by contractor"),
     ],
 )
