@@ -150,6 +150,9 @@ class Tables:
             except BadRecord:
                 # Written under another pack. It stays in the log and in exports.
                 continue
+            # Logged under another key, an asset could be there twice, and every device's sync would stop at it.
+            if source.name == self.pack.assets.source and row[self.makers[source.name].key_index] != entry.key:
+                continue
             readable.append((entry.key, row, record))
             overlays = laid.get(entry.key)
             stretches += self._stretches(entry, row, record, overlays) if overlays else [_lasting(row, entry.version)]

@@ -45,6 +45,16 @@ def test_a_ranked_total_of_nothing_has_its_row(targets):
     assert targets[Plans].copilot.query("jobs where cost < 0 max cost order desc top 5").result.rows == [[None]]
 
 
+def test_an_asset_logged_under_another_key_stops_nothing(targets):
+    target, ran = targets[Segments], []
+    sql = "SELECT content FROM entries WHERE collection = 'metadata'"
+    content = " ".join(target.copilot.store.db.execute(sql).fetchall()[0][0].split())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(target.copilot, "history", lambda: ran.append(target.copilot.query("wells count").result.value))
+        target.run(f"2record\tmetadata\tanother\t\t{content}\t".encode())
+    assert ran == [target.copilot.query("wells count").result.value]
+
+
 def test_an_empty_list_of_times_matches_nothing(targets):
     assert targets[Plans].copilot.query("inspections where at in () count").result.value == 0
 
