@@ -61,7 +61,8 @@ def _past_the_limits(questions: list[str]) -> str:
 
 def _is_to_come(plan: p.Plan, today: date) -> bool:
     """Whether the records would be dated after today, so that "none" would pass for a forecast."""
-    firsts = [c.period.days(today)[0] for c in plan.where if isinstance(c, p.During) and c.field == "at"]
+    conditions = [*plan.where, *(each for c in plan.where if isinstance(c, p.Has) for each in c.where)]
+    firsts = [c.period.days(today)[0] for c in conditions if isinstance(c, p.During) and c.field == "at"]
     return any(first and first > today for first in firsts)
 
 

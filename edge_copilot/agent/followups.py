@@ -223,7 +223,8 @@ class FollowUp:
             self._said(old, before) for old in self.earlier if old not in gone and old.slot not in ("ask", "unknown")
         ]
         changed = frozenset(part.slot for part in self.parts if part.slot != "ask") | ({"versus"} if also else set())
-        if not self.continues and any(token.word == "ones" for token in self.linked.tokens):
+        # After "show me", which is no part of the question, "the ones from March" asks for a list.
+        if [token.word for token in self.linked.tokens[:2]] == ["the", "ones"] and not self.continues:
             changed |= {"list"}
         return Rewritten(", ".join([edited(before, edits), *added]), tuple(kept), changed=changed)
 

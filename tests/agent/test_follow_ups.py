@@ -124,8 +124,9 @@ def test_hers_are_the_last_records(ask, chat):
     assert chat("how many of theirs were corrective").result.value == ask("count corrective jobs in 2025").result.value
 
 
-def test_a_period_to_come_has_no_count(ask):
-    assert ask("how many spills next year").status == "no_data"
+@pytest.mark.parametrize("question", ["how many spills next year", "which wells need an inspection tomorrow"])
+def test_a_period_to_come_is_not_answered_with_none(ask, question):
+    assert ask(question).status == "no_data"
 
 
 @pytest.mark.parametrize("words", ["how many jobs each?", "how many jobs on each one", "job count for each in 2026"])
@@ -147,6 +148,7 @@ def test_each_is_a_row_of_the_last_answer(chat, words):
         (("total cost", "what share was corrective"), "jobs share cost (maintenance_type = corrective)"),
         (("total cost", "what percentage of that was corrective"), "jobs share cost (maintenance_type = corrective)"),
         (("count jobs", "show me the ones from 2025"), "jobs where at during 2025"),
+        (("average job cost", "leave out the scheduled ones"), "jobs where maintenance_type != scheduled mean cost"),
         (("jobs by contractor", "cost for each"), "jobs sum cost by contractor"),
     ],
 )
