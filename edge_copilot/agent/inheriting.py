@@ -119,9 +119,9 @@ class Heir:
             return plan
         # Read alone, "the northern ones" are assets. Here they are the last records.
         own = set(p.fields_in(plan.where)) <= set(self.pack.topics[self.last.topic].fields)
-        if leaning.says("ones") and not leaning.nouns and plan.where and own and not self._kin(plan):
-            counted = plan.measure if plan.measure == p.Measure("count") else None
-            plan = p.Plan(self.last.topic, plan.where, measure=counted) if counted == plan.measure else plan
+        plain = plan.measure in (None, p.Measure("count"))
+        if leaning.says("ones") and not leaning.nouns and plan.where and own and plain and not self._kin(plan):
+            plan = p.Plan(self.last.topic, plan.where, measure=plan.measure)
         if topic := self._kin(plan):
             spoken = {self._family(topic, c) for c in plan.where} | leaning.lifted
             # "The April one" is among the last records, where "and in April" leaves them.
@@ -166,9 +166,9 @@ class Heir:
         if topic.entity and (link := link_to(pack, before, topic.name)):
             inner = p.Plan(last.topic, self._conditions(), measure=p.Measure("count"), groups=(p.Group(link),))
             return replace(plan, where=(p.InPlan("id", inner), *plan.where))
+        spoken = {self._family(plan.topic, c) for c in plan.where} | leaning.lifted
         # After "who did that job?", "what was the cause?" goes back to the job.
         if before.entity and not leaning.points and (leaning.definite or not leaning.nouns):
-            spoken = {self._family(plan.topic, c) for c in plan.where} | leaning.lifted
             kept = [c for c in self._found_through(plan.topic) if self._family(plan.topic, c) not in spoken]
             plan = replace(plan, where=(*kept, *plan.where))
         for field in topic.fields.values():
@@ -182,7 +182,6 @@ class Heir:
                 return plan if named else replace(plan, where=(*plan.where, theirs))
         if leaning.definite or last.top or before.entity:
             return None
-        spoken = {self._family(plan.topic, c) for c in plan.where} | leaning.lifted
         shared = [c for c in last.where if self._family(last.topic, c) in {PLACE, PERIOD} - spoken]
         fits = all(name.partition(".")[0] in topic.fields for name in p.fields_in(tuple(shared)))
         return replace(plan, where=(*plan.where, *shared)) if fits else None

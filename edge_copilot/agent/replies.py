@@ -53,9 +53,11 @@ class Replies:
         """A short reply to "I don't know what X means" stands in for X."""
         path = [span for span in linked.likeliest() if span.sense.kind not in (*_QUIET, "total")]
         kinds = [span.sense.kind for span in path]
-        if kinds[-1:] not in (["entity"], ["record"]) if self.points else ("topic", "entity") in pairwise(kinds):
-            return linked
-        names = 0 < len(path) <= 2 and (self.points or set(kinds) <= {"topic", "field", "filter", "entity"})
+        if self.points:
+            fits = kinds[-1:] in (["entity"], ["record"])
+        else:
+            fits = set(kinds) <= {"topic", "field", "filter", "entity"} and ("topic", "entity") not in pairwise(kinds)
+        names = 0 < len(path) <= 2 and fits
         # More words than "I mean …" make a follow-up of it.
         others = sum(token.kind == "word" for token in linked.tokens) - sum(span.end - span.start for span in path)
         if not self.last.unclear or not names or others > 2 or len({s.sense.topic for s in path}) > 1:
